@@ -1,0 +1,1 @@
+"""Games written as a user would write them, with public names only."""

@@ -1,0 +1,7 @@
+"""Connect-three, and its relatives up to Connect Four and beyond."""
+
+from .evaluation import Features, ThreatEvaluator
+from .game import BLACK, WHITE, ConnectN, Position
+from .opponent import computer
+
+__all__ = ["BLACK", "WHITE", "ConnectN", "Features", "Position", "ThreatEvaluator", "computer"]

@@ -1,0 +1,251 @@
+"""The rules, and what can be proven of a position at a glance."""
+
+from typing import Final, NamedTuple
+
+from attrs import field, frozen
+
+from gamesearch import IllegalActionError, UsageError
+
+WHITE: Final = 0
+BLACK: Final = 1
+
+LONGEST_SIDE = 32
+_STONES = {WHITE: "W", BLACK: "B", None: "."}
+
+
+class Position(NamedTuple):
+    """Each side's stones as a set of bits. `ConnectN.owner` reads one cell without bit work.
+
+    The cell in `column` and `row`, counted from 0 at the bottom left, is bit number
+    `column * (rows + 1) + row`. The spare bit above each column keeps lines from wrapping.
+
+    Attributes:
+        white: The stones of seat 0, which moves first.
+        black: The stones of seat 1.
+        player: The seat to move.
+    """
+
+    white: int
+    black: int
+    player: int
+
+
+@frozen
+class ConnectN:
+    """Drop stones into columns; the first to line up `connect`, in any direction, wins.
+
+    Actions are columns, counted from 0. People see and type them counted from 1.
+
+    Attributes:
+        columns: The board's width, from 1 to 32.
+        rows: Its height, from 1 to 32.
+        connect: The length of a winning line, from 2 to 32.
+        scored: If False, a win is worth 1. If True, it is worth 1 more for each stone that the
+            winner has to spare: on 7 by 6, 22 less the stones played. A loss is the negative.
+        cells: Every cell of the board, as a set of bits.
+        steps: How many bits apart neighbours are, in each direction in which a line fits.
+    """
+
+    columns: int = 4
+    rows: int = 4
+    connect: int = 3
+    scored: bool = False
+
+    cells: int = field(init=False, repr=False, eq=False)
+    steps: tuple[int, ...] = field(init=False, repr=False, eq=False)
+    _bottom_row: int = field(init=False, repr=False, eq=False)
+    _centre_first: tuple[int, ...] = field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        for name, least in ("columns", 1), ("rows", 1), ("connect", 2):
+            size = getattr(self, name)
+            if not (isinstance(size, int) and least <= size <= LONGEST_SIDE):
+                raise UsageError(
+                    f"{name} must be a whole number from {least} to {LONGEST_SIDE}, not {size!r}."
+                )
+        columns, height = range(self.columns), self.rows + 1
+        bottom_row = sum(1 << column * height for column in columns)
+        tall, wide = self.rows >= self.connect, self.columns >= self.connect
+        steps = (1,) * tall + (height,) * wide + (height - 1, height + 1) * (tall and wide)
+        centre_first = sorted(columns, key=lambda column: abs(2 * column + 1 - self.columns))
+        object.__setattr__(self, "cells", bottom_row * ((1 << self.rows) - 1))
+        object.__setattr__(self, "steps", steps)
+        object.__setattr__(self, "_bottom_row", bottom_row)
+        object.__setattr__(self, "_centre_first", tuple(centre_first))
+
+    # The rules.
+
+    @property
+    def utility_range(self) -> tuple[float, float]:
+        """From the quickest possible loss to the quickest possible win."""
+        best = max(1.0, self._prize(2 * self.connect - 1))
+        return -best, best
+
+    def initial(self) -> Position:
+        """The empty board, with white to move."""
+        return Position(0, 0, WHITE)
+
+    def actions(self, state: Position) -> list[int]:
+        """The columns that are not full."""
+        landings = self.landings(state)
+        return [column for column in range(self.columns) if landings & self._column(column)]
+
+    def apply(self, state: Position, action: int) -> Position:
+        """Drop the mover's stone into column `action`."""
+        stone = self.landings(state) & self._column(action) if action >= 0 else 0
+        if not stone:
+            raise IllegalActionError(f"Column {action} (from 0) is full or off the board: {state}")
+        if state.player == WHITE:
+            return Position(state.white | stone, state.black, BLACK)
+        return Position(state.white, state.black | stone, WHITE)
+
+    def is_terminal(self, state: Position) -> bool:
+        """Whether the last move made a line or filled the board."""
+        last_mover = self.stones(state, 1 - state.player)
+        return self._has_line(last_mover) or (state.white | state.black) == self.cells
+
+    def utility(self, state: Position, player: int) -> float:
+        """The prize for the winner, its negative for the loser, and 0 for a draw."""
+        if not self._has_line(self.stones(state, 1 - state.player)):
+            return 0.0
+        prize = self._prize((state.white | state.black).bit_count())
+        return -prize if player == state.player else prize
+
+    # Help for the search. It reads threats on the board, and never plays a move out.
+
+    def key(self, state: Position) -> int:
+        """The position as one number."""
+        return state.white + (state.white | state.black)
+
+    def bounds(self, state: Position, player: int) -> tuple[float, float]:
+        """How soon either side can win at best, given the threats that stand now."""
+        played = (state.white | state.black).bit_count()
+        if self.threats(state, state.player) & self.landings(state):
+            low = high = self._prize(played + 1)
+        elif not self._safe_landings(state):
+            low = high = -self._prize(played + 2)
+        else:
+            low, high = -self._prize(played + 4), self._prize(played + 3)
+        return (low, high) if player == state.player else (-high, -low)
+
+    def candidates(self, state: Position) -> list[int]:
+        """A win, or else the moves that do not lose at once, those that threaten most first."""
+        mine, landings = self.stones(state, state.player), self.landings(state)
+        worthy = (
+            self.threats(state, state.player) & landings
+            or self._safe_landings(state)
+            or self.threats(state, 1 - state.player) & landings  # lost, but block one threat
+            or landings
+        )
+        empty = self.cells & ~(state.white | state.black)
+        # An insertion sort of (threats, column) packed in one int: compiled, each list is slow.
+        ranked = [0] * worthy.bit_count()
+        filled = 0
+        for column in self._centre_first:
+            stone = worthy & self._column(column)
+            if stone:
+                threats = (self._completions(mine | stone) & empty).bit_count()
+                place = filled
+                while place > 0 and ranked[place - 1] // LONGEST_SIDE < threats:
+                    ranked[place] = ranked[place - 1]
+                    place -= 1
+                ranked[place] = threats * LONGEST_SIDE + column
+                filled += 1
+        for place in range(filled):
+            ranked[place] %= LONGEST_SIDE
+        return ranked
+
+    # Reading a position, for evaluators.
+
+    def owner(self, state: Position, column: int, row: int) -> int | None:
+        """The seat whose stone is in a cell, or None. Row 0 is the bottom."""
+        if not (0 <= column < self.columns and 0 <= row < self.rows):
+            raise UsageError(f"{self} has no cell in column {column} and row {row}.")
+        cell = 1 << column * (self.rows + 1) + row
+        return WHITE if state.white & cell else BLACK if state.black & cell else None
+
+    def stones(self, state: Position, player: int) -> int:
+        """The cells that `player` holds."""
+        return state.white if player == WHITE else state.black
+
+    def landings(self, state: Position) -> int:
+        """The cells in which a stone can land now."""
+        return ((state.white | state.black) + self._bottom_row) & self.cells
+
+    def threats(self, state: Position, player: int) -> int:
+        """The empty cells that would complete a line for `player`."""
+        empty = self.cells & ~(state.white | state.black)
+        return self._completions(self.stones(state, player)) & empty
+
+    # For people.
+
+    def render(self, state: Position) -> str:
+        """The board in characters, over its column numbers: W, B, and a dot for an empty cell."""
+        columns, width = range(self.columns), len(str(self.columns))
+        lines = [
+            [_STONES[self.owner(state, column, row)] for column in columns]
+            for row in reversed(range(self.rows))
+        ]
+        lines.append([self.action_name(state, column) for column in columns])
+        return "\n".join(" ".join(text.rjust(width) for text in line) for line in lines)
+
+    def action_name(self, state: Position, action: int) -> str:
+        """The column, counted from 1."""
+        return str(action + 1)
+
+    def parse_action(self, state: Position, text: str) -> int:
+        """The action for a column counted from 1.
+
+        Raises:
+            IllegalActionError: There is no such column, or it is full.
+        """
+        text = text.strip()
+        number = int(text) if text.isdecimal() and len(text) < 10 else 0
+        if not 1 <= number <= self.columns:
+            raise IllegalActionError(
+                f"{text[:40]!r} is not a column. Type a number from 1 to {self.columns}."
+            )
+        if number - 1 not in self.actions(state):
+            raise IllegalActionError(f"Column {number} is full. Choose another.")
+        return number - 1
+
+    def _column(self, column: int) -> int:
+        return ((1 << self.rows) - 1) << column * (self.rows + 1)
+
+    def _prize(self, played: int) -> float:
+        """What a win with the board's `played`th stone is worth; 0 if the board fills first."""
+        spare = self.columns * self.rows - played
+        if spare < 0:
+            return 0.0
+        return float(1 + spare // 2) if self.scored else 1.0
+
+    def _has_line(self, stones: int) -> bool:
+        lines = 0
+        for step in self.steps:
+            starts = stones
+            for distance in range(1, self.connect):
+                starts &= stones >> distance * step
+            lines |= starts
+        return lines != 0
+
+    def _completions(self, stones: int) -> int:
+        """The cells, empty or not, at which a line of `stones` lacks only one."""
+        found = 0
+        for step in self.steps:
+            behind = -1  # the cells that have `count` stones just behind them
+            for count in range(self.connect):
+                if count:
+                    behind &= stones << count * step
+                line = behind
+                for distance in range(1, self.connect - count):
+                    line &= stones >> distance * step
+                found |= line
+        return found
+
+    def _safe_landings(self, state: Position) -> int:
+        """The landings after which the opponent has no win in one."""
+        landings, dangers = self.landings(state), self.threats(state, 1 - state.player)
+        urgent = landings & dangers
+        if urgent & (urgent - 1):
+            return 0  # two to block
+        return (urgent or landings) & ~(dangers >> 1)

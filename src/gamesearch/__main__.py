@@ -1,0 +1,6 @@
+"""`python -m gamesearch`."""
+
+from gamesearch.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Agents, and the referee that they play under."""

@@ -1,0 +1,72 @@
+"""The AlphaBeta engine."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from gamesearch.arguments import positive_count
+from gamesearch.engines.alphabeta.kernel import Kernel
+from gamesearch.engines.alphabeta.pruned_search import PrunedSearch
+from gamesearch.engines.alphabeta.runner import Runner
+from gamesearch.engines.base import DeepeningEngine
+from gamesearch.engines.meter import Meter
+from gamesearch.engines.search import Search
+from gamesearch.protocols import A, Chance, Evaluator, Game, S
+from gamesearch.rules import Rules
+
+_INTERPRETED_TABLE_SIZE = 100_000
+
+
+class AlphaBeta(DeepeningEngine[S, A]):
+    """Finds the value that `Expectiminimax` finds, with far less work.
+
+    It deepens, remembers positions from one search to the next, orders moves, and prunes both
+    decisions and chance. It uses the game's `key`, `bounds` and `candidates` if it has them.
+
+    Args:
+        game: The rules.
+        evaluator: Estimates states at the depth limit; by default, as the middle of the range.
+        chance: Odds to reason with in place of the game's own.
+        shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
+        native: Compile the search together with the game. Needs the extra `native`.
+        table_size: The most states to remember, and the most estimates of them. By default
+            100,000 interpreted; compiled, 2,000,000 or as many as fit in 256 MB.
+
+    Raises:
+        RulesError: The game lacks a method, or an optional member is malformed.
+        NativeError: The game does not compile, or compiling it changes its rules.
+    """
+
+    def __init__(
+        self,
+        game: Game[S, A],
+        evaluator: Evaluator[S] | None = None,
+        *,
+        chance: Chance[S, Hashable] | None = None,
+        shortlist: Callable[[S], Sequence[A]] | None = None,
+        native: bool = False,
+        table_size: int | None = None,
+    ) -> None:
+        super().__init__(Rules(game, evaluator, chance, shortlist, hooks=True))
+        self._native = native
+        self._table_size = None if table_size is None else positive_count("table_size", table_size)
+        self._runner = self._new_runner()
+
+    def _new_runner(self) -> Runner[S, A]:
+        if not self._native:
+            return Runner(Kernel(self._rules, self._table_size or _INTERPRETED_TABLE_SIZE))
+        from gamesearch.native import native_runner
+
+        return native_runner(self._rules, self._table_size)
+
+    def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
+        return PrunedSearch(self._rules, meter, root, seat, self._runner)
+
+    def _forget(self) -> None:
+        self._runner.clear()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_runner"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._runner = self._new_runner()

@@ -1,0 +1,93 @@
+"""One state on the search's stack.
+
+Native mode lays these fields out in memory from their annotations, and compiles the methods.
+"""
+
+from typing import Generic, TypeVar
+
+from gamesearch.protocols import A, S
+from gamesearch.values import clamp
+
+K = TypeVar("K")  # a table key
+
+# A frame's stages.
+ARRIVED = 0  # not yet looked at
+OPEN = 1  # has moves left to search
+CLOSED = 2  # has its value
+
+
+class Frame(Generic[S, A, K]):
+    """All values are for the root's seat.
+
+    A closed frame's `value` is the state's value at `depth` if it lies between `alpha` and `beta`.
+    At or below `alpha` it is an upper bound on that, and at or above `beta` a lower bound.
+    """
+
+    # The question.
+    state: S
+    depth: int
+    alpha: float
+    beta: float
+
+    # The answer.
+    stage: int
+    value: float
+    floor: float  # the value at this depth lies from floor to ceiling
+    ceiling: float
+    low: float  # the value at this and every greater depth lies from low to high
+    high: float
+
+    # The search of its moves.
+    key: K
+    player: int
+    first_node: int
+    moves: list[A]
+    count: int
+    tried: int
+    best: int  # the index of the move that last narrowed the window, or -1
+    lower: float  # what is left of the window
+    upper: float
+    moves_low: float  # what the moves prove
+    moves_high: float
+
+    # Moves to try first.
+    hinted: bool = False
+    hint: A
+    has_killer: bool = False
+    killer: A  # the last move to cause a cutoff at this height of the stack
+
+    # For a chance state: each outcome's probability, and the answer for it.
+    odds: list[float]
+    floors: list[float]
+    ceilings: list[float]
+    lows: list[float]
+    highs: list[float]
+    searched_sum: float  # of probability times value
+    unsearched_odds: float
+
+    def ask(self, depth: int, alpha: float, beta: float) -> None:
+        self.depth, self.alpha, self.beta, self.stage = depth, alpha, beta, ARRIVED
+
+    def close_at(self, value: float) -> None:
+        self.value = self.floor = self.ceiling = value
+        self.stage = CLOSED
+
+    def settled(self) -> bool:
+        """Close the frame if what is known already answers its question."""
+        if self.floor >= self.beta or self.floor >= self.ceiling:
+            self.value = self.floor
+        elif self.ceiling <= self.alpha:
+            self.value = self.ceiling
+        else:
+            return False
+        self.stage = CLOSED
+        return True
+
+    def close(self) -> None:
+        """Combine what the moves showed with what was known before."""
+        low, high = self.low, self.high
+        self.low, self.high = clamp(self.moves_low, low, high), clamp(self.moves_high, low, high)
+        self.value = value = clamp(self.value, self.floor, self.ceiling)
+        self.floor = value if value > self.alpha else max(self.floor, self.low)
+        self.ceiling = value if value < self.beta else min(self.ceiling, self.high)
+        self.stage = CLOSED

@@ -1,0 +1,153 @@
+"""Fail-soft alpha-beta on an explicit stack: the one source of both modes.
+
+It can pause before any node, so that Python keeps the clock, and its depth is not bound by any
+call stack. Native mode compiles these methods as they stand, so they keep to what Numba compiles.
+"""
+
+from typing import Any, Generic
+
+from gamesearch.engines.alphabeta.entries import Estimate, Proof
+from gamesearch.engines.alphabeta.frame import ARRIVED, CLOSED, OPEN, Frame
+from gamesearch.engines.alphabeta.star1 import Star1, chance_search
+from gamesearch.engines.alphabeta.storage import History, Stack, Table
+from gamesearch.engines.alphabeta.transpositions import Transpositions
+from gamesearch.engines.search import below
+from gamesearch.protocols import CHANCE, A, S
+from gamesearch.rules import Rules
+from gamesearch.values import LOSS, WIN, clamp, just_above, just_below
+
+
+class Kernel(Generic[S, A]):
+    rules: Rules[S, A]
+    chance: Star1[S, A]
+    stack: Stack[S, A]
+    history: History[A]
+    table: Transpositions[S, A]
+    seat: int
+    ply: int
+    max_ply: int
+    nodes: int
+
+    def __init__(self, rules: Rules[S, A], table_size: int) -> None:
+        self.rules = rules
+        self.chance = chance_search(rules)
+        self.stack = Stack()
+        self.history = History()
+        self.table = Transpositions(Table(Proof, table_size), Table(Estimate, table_size))
+
+    def advance(self, pause: int) -> bool:
+        """Search until frame 0 is closed (True), or `pause` nodes or `max_ply` is reached."""
+        frames = self.stack.frames
+        while True:
+            frame = frames[self.ply]
+            if frame.stage == ARRIVED:
+                self.enter(frame)
+            if frame.stage == OPEN:
+                if self.nodes >= pause or self.ply >= self.max_ply:
+                    return False
+                self.descend(frame, frames[self.ply + 1])
+            elif self.ply == 0:
+                return True
+            else:
+                self.back_up(frames[self.ply - 1], frame)
+
+    def enter(self, frame: Frame[S, A, Any]) -> None:
+        """Close a frame from the cheapest source that can, or else open it."""
+        rules, state = self.rules, frame.state
+        frame.hinted = False
+        if rules.is_terminal(state):
+            frame.low = frame.high = rules.payoff(state, self.seat)
+            frame.close_at(frame.low)
+            return
+        low, high = rules.bounds(state, self.seat) if rules.has_bounds else (LOSS, WIN)
+        frame.low = frame.floor = low
+        frame.high = frame.ceiling = high
+        if rules.has_bounds and frame.settled():
+            return
+        if frame.depth == 0:
+            frame.close_at(clamp(rules.estimate(state, self.seat), low, high))
+            return
+        frame.key = rules.key(state)
+        self.table.recall(frame, self.seat, rules.players)
+        if not frame.settled():
+            self.open(frame)
+
+    def open(self, frame: Frame[S, A, Any]) -> None:
+        """List the moves, likeliest first: the table's, then the killer, then by history."""
+        rules, stack = self.rules, self.stack
+        frame.player = rules.mover(frame.state)
+        frame.lower, frame.upper = max(frame.alpha, frame.floor), min(frame.beta, frame.ceiling)
+        frame.tried, frame.best, frame.first_node, frame.stage = 0, -1, self.nodes, OPEN
+        if frame.player == CHANCE:
+            self.chance.open(rules, stack, self.ply)
+            return
+        maximising = frame.player == self.seat
+        frame.value = frame.moves_low = frame.moves_high = LOSS if maximising else WIN
+        stack.hold_actions(self.ply, rules.options(frame.state))
+        if not rules.ordered:
+            self.history.sort(int(maximising), frame)
+            if frame.has_killer:
+                stack.promote(frame, frame.killer)
+        if frame.hinted:
+            stack.promote(frame, frame.hint)
+
+    def descend(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
+        """Apply the next move. After the first, ask only whether it is better: a null window."""
+        self.nodes += 1
+        child.state = self.rules.apply(frame.state, frame.moves[frame.tried])
+        self.ply += 1
+        if frame.player == CHANCE:
+            self.chance.ask(frame, child)
+            return
+        alpha, beta = frame.lower, frame.upper
+        if frame.tried > 0 and frame.depth > 1:
+            if frame.player == self.seat:
+                beta = just_above(alpha)
+            else:
+                alpha = just_below(beta)
+        child.ask(below(frame.depth), alpha, beta)
+
+    def back_up(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
+        """Hand a closed child to its parent, which may ask it again with a wider window."""
+        if frame.player == CHANCE:
+            finished = self.chance.take(frame, child)
+        elif frame.lower < child.value < frame.upper and child.floor < child.ceiling:
+            child.ask(child.depth, frame.lower, frame.upper)
+            finished = False
+        else:
+            finished = self.take(frame, child)
+        if finished:
+            frame.close()
+            self.table.remember(frame, self.seat, self.rules.players, self.nodes)
+        if child.stage == CLOSED:
+            self.ply -= 1
+
+    def take(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> bool:
+        """Take in a move's answer. True if the decision is settled."""
+        value, maximising = child.value, frame.player == self.seat
+        if maximising:
+            frame.value = max(frame.value, value)
+            frame.moves_low = max(frame.moves_low, child.low)
+            frame.moves_high = max(frame.moves_high, child.high)
+            if value > frame.lower:
+                frame.lower, frame.best = value, frame.tried
+        else:
+            frame.value = min(frame.value, value)
+            frame.moves_low = min(frame.moves_low, child.low)
+            frame.moves_high = min(frame.moves_high, child.high)
+            if value < frame.upper:
+                frame.upper, frame.best = value, frame.tried
+        frame.tried += 1
+        if frame.lower < frame.upper:
+            return frame.tried == frame.count
+
+        # A cutoff. The moves left unsearched could be anything.
+        if frame.tried < frame.count:
+            if maximising:
+                frame.moves_high = WIN
+            else:
+                frame.moves_low = LOSS
+        if not self.rules.ordered:
+            frame.killer, frame.has_killer = frame.moves[frame.best], True
+            self.history.reward(int(maximising), frame.killer, min(frame.depth, 100) ** 2)
+        return True

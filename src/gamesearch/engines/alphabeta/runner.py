@@ -1,0 +1,62 @@
+"""Running the kernel, within a budget."""
+
+import sys
+from typing import Any, Generic
+
+from gamesearch.engines import limits
+from gamesearch.engines.alphabeta.frame import Frame
+from gamesearch.engines.alphabeta.kernel import Kernel
+from gamesearch.engines.meter import Meter
+from gamesearch.engines.search import BOTTOMLESS, Score
+from gamesearch.protocols import A, S
+from gamesearch.rules import Rules
+
+# With no horizon a cycle would be followed for ever, so such a search gives up early.
+BOTTOMLESS_STEPS = 1_000
+
+
+class Runner(Generic[S, A]):
+    """Runs an interpreted kernel. Native mode overrides how it is advanced."""
+
+    def __init__(self, kernel: Kernel[S, A]) -> None:
+        self.kernel = kernel
+        self.root: Frame[S, A, Any] = kernel.stack.frames[0]
+
+    def score(
+        self,
+        rules: Rules[S, A],
+        meter: Meter,
+        state: S,
+        seat: int,
+        depth: int,
+        alpha: float,
+        beta: float,
+    ) -> Score:
+        kernel, root, room = self.kernel, self.root, meter.room
+        max_ply = BOTTOMLESS_STEPS if depth == BOTTOMLESS else limits.MAX_STEPS
+        kernel.seat, kernel.ply, kernel.max_ply, kernel.nodes = seat, 0, max_ply, 0
+        root.state = state
+        root.ask(depth, alpha, beta)
+        try:
+            while True:
+                if meter.timed:
+                    meter.check_clock()
+                if self.advance(rules, room):
+                    return Score(root.value, root.low, root.high)
+                if kernel.ply >= max_ply:
+                    raise limits.line_too_long(kernel.stack.frames[max_ply].state)
+                if kernel.nodes >= room:
+                    raise meter.out_of_room()
+        finally:
+            meter.nodes += kernel.nodes
+
+    def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
+        """Interpreted, the rules themselves watch the clock, so there is no need to pause."""
+        self.kernel.rules = rules
+        return self.kernel.advance(room)
+
+    def clear(self) -> None:
+        kernel = self.kernel
+        for store in kernel.table.proofs, kernel.table.estimates, kernel.history, kernel.stack:
+            store.clear()
+        self.root = kernel.stack.frames[0]

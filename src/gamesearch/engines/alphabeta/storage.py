@@ -1,0 +1,111 @@
+"""The kernel's storage as Python objects. `gamesearch.native.storage` is its compiled form."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Generic, TypeVar
+
+from gamesearch.engines.alphabeta.entries import Estimate, Proof, Ring
+from gamesearch.engines.alphabeta.frame import Frame
+from gamesearch.protocols import A, S
+from gamesearch.rules import require_hashable
+
+E = TypeVar("E", Proof[Any, Any], Estimate[Any])
+
+
+class Table(Ring, Generic[E]):
+    """At most `size` entries."""
+
+    def __init__(self, blank: Callable[[], E], size: int) -> None:
+        self.size = size
+        self._blank: Callable[[], E] = blank
+        self._missing: E = blank()
+        self._missing.reset()
+        self.clear()
+
+    def clear(self) -> None:
+        self._index: dict[tuple[Hashable, int], E] = {}
+        self.entries: list[E] = []
+        self.hand = 0
+
+    def find(self, key: Hashable, tag: int) -> E:
+        """The entry, or a blank one that must not be written to."""
+        try:
+            return self._index.get((key, tag), self._missing)
+        except TypeError:
+            require_hashable("state or key", key)
+            raise
+
+    def claim(self, key: Hashable, tag: int) -> E:
+        """The entry, added if it is missing."""
+        entry = self._index.get((key, tag))
+        if entry is None:
+            # Always a new object, indexed last, so Ctrl-C cannot leave old values under a new key.
+            entry = self._blank()
+            entry.reset()
+            entry.key, entry.tag = key, tag
+            if len(self.entries) < self.size:
+                self.entries.append(entry)
+            else:
+                slot = self.victim()
+                self._index.pop((self.entries[slot].key, self.entries[slot].tag), None)
+                self.entries[slot] = entry
+            self._index[key, tag] = entry
+        return entry
+
+
+class Stack(Generic[S, A]):
+    """The frames of the line being searched, and their moves."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.frames: dict[int, Frame[S, A, Any]] = defaultdict(Frame)
+
+    def hold_actions(self, ply: int, actions: Sequence[A]) -> None:
+        frame = self.frames[ply]
+        frame.moves, frame.count = list(actions), len(actions)
+
+    def hold_outcomes(self, ply: int, outcomes: Sequence[tuple[A, float]]) -> None:
+        """Keep the outcomes that can happen, with room for the answers."""
+        frame = self.frames[ply]
+        frame.moves = [outcome for outcome, odds in outcomes if float(odds) > 0]
+        frame.odds = [float(odds) for _, odds in outcomes if float(odds) > 0]
+        frame.count = len(frame.moves)
+        frame.floors, frame.ceilings, frame.lows, frame.highs = (
+            [0.0] * frame.count for _ in range(4)
+        )
+
+    def promote(self, frame: Frame[S, A, Any], action: A) -> None:
+        """Move `action` to the front, if it is there at all."""
+        moves = frame.moves
+        if action in moves:
+            moves.insert(0, moves.pop(moves.index(action)))
+
+
+class History(Generic[A]):
+    """How often each action has caused cutoffs, for the root's seat and for the others."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._merits: tuple[dict[A, int], ...] = (defaultdict(int), defaultdict(int))
+
+    def reward(self, side: int, action: A, amount: int) -> None:
+        self._merits[side][action] += amount
+
+    def sort(self, side: int, frame: Frame[Any, A, Any]) -> None:
+        """Most merit first; equals keep their order."""
+        merits = self._merits[side]
+        if len(merits) > _MOST_ACTIONS:
+            merits.clear()
+        try:
+            frame.moves.sort(key=merits.__getitem__, reverse=True)
+        except TypeError:
+            for action in frame.moves:
+                require_hashable("action", action)
+            raise
+
+
+_MOST_ACTIONS = 2**15  # keeps memory flat in games that never repeat an action

@@ -1,0 +1,99 @@
+"""Iterative deepening: pass after pass, until the question is solved or the budget is spent."""
+
+from collections.abc import Iterator
+from typing import Generic
+
+from gamesearch.engines import limits
+from gamesearch.engines.meter import Halt
+from gamesearch.engines.questions import Question
+from gamesearch.engines.schedule import Schedule
+from gamesearch.errors import LimitError
+from gamesearch.protocols import A, S
+from gamesearch.result import Stopped
+
+# An attempt at a proof may spend this much for each node of deepening, and a little more.
+_PROOF_SHARE = 32
+_PROOF_HEAD_START = 20_000
+# A line that overflows in a pass shallower than this is endless chance, not just a long game.
+_LONG_GAME = 1_000
+
+
+class Deepening(Generic[S, A]):
+    """Iterating runs the passes, and pauses after each but the last. Then `stopped` says why."""
+
+    def __init__(self, question: Question[S, A], *, one_pass: bool = False) -> None:
+        self._question = question
+        self._meter = meter = question.search.meter
+        last = min(meter.budget.depth or limits.MAX_DEPTH, limits.MAX_DEPTH)
+        self._schedule = Schedule(last, first=last if one_pass else 1)
+        # With `bounds`, a search with no horizon solves a game far sooner than deepening does.
+        # But it may never end, so the two take turns, and share what they learn in the table.
+        unlimited = not meter.runs_out and meter.budget.depth is None
+        self._proving = unlimited and question.search.rules.has_bounds
+        self._proof_nodes = 0
+        self.stopped: Stopped = "depth"
+
+    @property
+    def depth(self) -> int:
+        return self._schedule.reached
+
+    def __iter__(self) -> Iterator[None]:
+        question, schedule = self._question, self._schedule
+        try:
+            while True:
+                if not self._make_pass():
+                    continue
+                if question.solved or schedule.reached == schedule.last:
+                    break
+                question.explain()
+                yield
+                if self._proving:
+                    self._attempt_proof()
+                    if question.solved:
+                        break
+        except Halt as halt:
+            assert halt.reason is not None
+            self.stopped = halt.reason
+            return
+        if question.solved:
+            self.stopped = "solved"
+        elif schedule.last != self._meter.budget.depth and not self._meter.runs_out:
+            raise limits.never_solved(question.search.root)
+
+    def _make_pass(self) -> bool:
+        schedule, meter = self._schedule, self._meter
+        before = meter.nodes
+        meter.check_clock()
+        try:
+            with meter.allowing(schedule.allowance):
+                landed = self._question.look_ahead(schedule.depth, schedule.leaping)
+        except Halt as halt:
+            if halt.reason is not None:
+                raise
+            landed = False
+        except LimitError:
+            if meter.runs_out and schedule.depth >= _LONG_GAME:
+                raise Halt("depth") from None
+            raise
+        if landed:
+            schedule.finished(meter.nodes - before)
+        else:
+            schedule.overshot()
+        return landed
+
+    def _attempt_proof(self) -> None:
+        meter = self._meter
+        before = meter.nodes
+        allowance = _PROOF_HEAD_START + _PROOF_SHARE * self._schedule.nodes - self._proof_nodes
+        # An attempt starts again from the root, which a small allowance would not repay.
+        if 2 * allowance < self._proof_nodes:
+            return
+        try:
+            with meter.allowing(allowance):
+                self._question.prove()
+        except Halt as halt:
+            if halt.reason is not None:
+                raise
+        except LimitError:
+            self._proving = False  # it met a cycle, or a line too long to follow blindly
+        self._proof_nodes += meter.nodes - before

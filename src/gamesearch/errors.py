@@ -1,0 +1,34 @@
+"""Everything that gamesearch raises. Exceptions from the user's own code pass through."""
+
+
+class GameSearchError(Exception):
+    """The base of every error that gamesearch raises."""
+
+
+class UsageError(GameSearchError, ValueError):
+    """An argument cannot be used: a budget of zero, say, or a finished game to search."""
+
+
+class RulesError(GameSearchError):
+    """A game, evaluator, shortlist or chance model broke its protocol."""
+
+
+class IllegalActionError(GameSearchError, ValueError):
+    """An action is not legal in the state where it was played."""
+
+
+class LimitError(GameSearchError):
+    """Play went on past a stated limit, and may be endless."""
+
+
+class NativeError(GameSearchError):
+    """Native mode is not installed, cannot compile the game, or would change its rules."""
+
+
+def shown(value: object, width: int = 300) -> str:
+    """A value for a message, cut short if it is long."""
+    try:
+        text = repr(value)
+    except Exception:  # a broken or bottomless repr must not hide the error being reported
+        return f"<{type(value).__name__}>"
+    return text if len(text) <= width else text[: width - 3] + "..."

@@ -1,0 +1,175 @@
+"""The whole interface: what a game offers, and what searches or plays it."""
+
+from collections.abc import Hashable, Sequence
+from random import Random
+from threading import Event
+from typing import Final, Protocol, TypeVar
+
+from gamesearch.budget import Budget
+from gamesearch.result import Result
+
+CHANCE: Final = -1
+"""The `player` of a state in which the dice move."""
+
+
+class State(Hashable, Protocol):
+    """An immutable position. Equal states have the same future."""
+
+    @property
+    def player(self) -> int:
+        """The seat to move, counted from 0, or `CHANCE`."""
+        ...
+
+
+S = TypeVar("S", bound=State)
+S_co = TypeVar("S_co", bound=State, covariant=True)
+S_contra = TypeVar("S_contra", bound=State, contravariant=True)
+A = TypeVar("A", bound=Hashable)
+A_co = TypeVar("A_co", bound=Hashable, covariant=True)
+A_contra = TypeVar("A_contra", bound=Hashable, contravariant=True)
+O_co = TypeVar("O_co", bound=Hashable, covariant=True)
+
+
+class Game(Protocol[S, A]):
+    """The rules. A game holds no position, and its actions are hashable."""
+
+    def initial(self) -> S:
+        """The starting position."""
+        ...
+
+    def actions(self, state: S, /) -> Sequence[A]:
+        """The legal actions of the player to move: at least one, in a fixed order."""
+        ...
+
+    def apply(self, state: S, action: A, /) -> S:
+        """The state after an action or a chance outcome. One call is one node."""
+        ...
+
+    def is_terminal(self, state: S, /) -> bool:
+        """Whether the game is over."""
+        ...
+
+    def utility(self, state: S, player: int, /) -> float:
+        """What a finished game is worth to `player`."""
+        ...
+
+
+class Chance(Protocol[S_contra, O_co]):
+    """The odds: a game's own are the true ones, and an engine's `chance=` is a model of them."""
+
+    def outcomes(self, state: S_contra, /) -> Sequence[tuple[O_co, float]]:
+        """What can happen in a chance state, with probabilities that sum to 1."""
+        ...
+
+
+class Evaluator(Protocol[S_contra]):
+    """A guess at how an unfinished game will end. A plain function qualifies."""
+
+    def __call__(self, state: S_contra, player: int, /) -> float:
+        """An estimate of `player`'s final utility, within the game's `utility_range`."""
+        ...
+
+
+class Engine(Protocol[S_contra, A_co]):
+    """Something that searches."""
+
+    def search(
+        self,
+        state: S_contra,
+        budget: Budget = ...,
+        *,
+        rng: Random | None = None,
+        stop: Event | None = None,
+    ) -> Result[A_co]:
+        """The best action found within `budget`, and why."""
+        ...
+
+
+class Agent(Protocol[S_contra, A_co]):
+    """Something that plays."""
+
+    def choose(self, state: S_contra, rng: Random, /) -> A_co:
+        """A legal action. All randomness comes from `rng`."""
+        ...
+
+
+class HasPlayers(Protocol):
+    """A game for some other number of players than two."""
+
+    @property
+    def players(self) -> int:
+        """The number of seats."""
+        ...
+
+
+class HasUtilityRange(Protocol):
+    """A game whose utilities do not run from -1 to 1."""
+
+    @property
+    def utility_range(self) -> tuple[float, float]:
+        """Holds every utility and estimate. Its top is a win and its bottom a loss."""
+        ...
+
+
+class HasKey(Protocol[S_contra]):
+    """A game with a smaller table key than its state, or one that folds symmetries."""
+
+    def key(self, state: S_contra, /) -> Hashable:
+        """States that share a key have the same mover, and each seat's value and estimate."""
+        ...
+
+
+class HasBounds(Protocol[S_contra]):
+    """A game that can prove something of a state's value without looking ahead."""
+
+    def bounds(self, state: S_contra, player: int, /) -> tuple[float, float]:
+        """The lowest and the highest that an unfinished state's value for `player` can be."""
+        ...
+
+
+class HasCandidates(Protocol[S_contra, A_co]):
+    """A game that can order its actions, and drop some that cannot be best."""
+
+    def candidates(self, state: S_contra, /) -> Sequence[A_co]:
+        """Legal actions, most promising first, with a best one (if won, a quickest win)."""
+        ...
+
+
+class HasSample(Protocol[S_contra, O_co]):
+    """A game that rolls its own dice."""
+
+    def sample(self, state: S_contra, rng: Random, /) -> O_co:
+        """One outcome of a chance state, drawn with the true odds."""
+        ...
+
+
+class HasRandomStart(Protocol[S_co]):
+    """A game that deals its starting position."""
+
+    def random_start(self, rng: Random, /) -> S_co:
+        """A starting position."""
+        ...
+
+
+class HasRender(Protocol[S_contra]):
+    """A game that shows its states to people."""
+
+    def render(self, state: S_contra, /) -> str:
+        """The state as plain text."""
+        ...
+
+
+class HasActionName(Protocol[S_contra, A_contra]):
+    """A game that names its actions for people."""
+
+    def action_name(self, state: S_contra, action: A_contra, /) -> str:
+        """The action as plain text."""
+        ...
+
+
+class HasParseAction(Protocol[S_contra, A_co]):
+    """A game that reads actions that people type."""
+
+    def parse_action(self, state: S_contra, text: str, /) -> A_co:
+        """The legal action that `text` names. Otherwise raise a `ValueError` that says why."""
+        ...

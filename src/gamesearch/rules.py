@@ -1,0 +1,210 @@
+"""A game and the guesses about it, as engines see them: defaults filled in, answers checked.
+
+Native mode compiles the methods that a search calls, so they keep to what Numba can compile.
+"""
+
+import copy
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Generic, Self
+
+from gamesearch import faults, members
+from gamesearch.errors import UsageError, shown
+from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
+from gamesearch.squashing import Squashed
+from gamesearch.values import LOSS, WIN
+
+PROBABILITY_TOLERANCE = 1e-6
+
+_USER_CALLS = (
+    "apply",
+    "is_terminal",
+    "key",
+    "_options",
+    "_outcomes",
+    "_utility",
+    "_evaluator",
+    "_bounds",
+)
+
+
+class Rules(Generic[S, A]):
+    """With `hooks`, the game's `key`, `bounds` and `candidates` are used too."""
+
+    def __init__(
+        self,
+        game: Game[S, A],
+        evaluator: Evaluator[S] | None = None,
+        chance: Chance[S, Hashable] | None = None,
+        shortlist: Callable[[S], Sequence[A]] | None = None,
+        *,
+        hooks: bool = False,
+    ) -> None:
+        members.check_methods(game)
+        _check_guesses(evaluator, chance, shortlist)
+        self.game = game
+        self.players = members.players(game)
+        self.bottom, self.top = members.utility_range(game)
+        self.middle = (self.bottom + self.top) / 2
+
+        key, bounds, candidates = (
+            members.optional(game, name) if hooks else None
+            for name in ("key", "bounds", "candidates")
+        )
+        if isinstance(evaluator, Squashed):
+            evaluator = evaluator.stretched(self.bottom, self.top)
+        self.apply = game.apply
+        self.is_terminal = game.is_terminal
+        self.key: Callable[[S], Hashable] = _itself if key is None else key
+        self._utility = game.utility
+        self._evaluator = self._no_estimate if evaluator is None else evaluator
+        self._bounds = self._no_bounds if bounds is None else bounds
+        self._outcomes: Any = members.optional(game if chance is None else chance, "outcomes")
+        self._options: Callable[[S], Sequence[A]]
+        if shortlist is not None:
+            self._options, self._options_source = shortlist, "The shortlist"
+        elif candidates is not None:
+            self._options, self._options_source = candidates, "candidates"
+        else:
+            self._options, self._options_source = game.actions, "actions"
+
+        self.has_bounds = bounds is not None
+        self.has_chance = self._outcomes is not None
+        self.ordered = shortlist is not None or candidates is not None
+        # Whether even a search to the end of the game may miss its true value.
+        self.approximate = shortlist is not None or (chance is not None and chance is not game)
+
+    def mover(self, state: S) -> int:
+        player = state.player
+        if not CHANCE <= player < self.players:
+            raise faults.bad_player(state, self.players)
+        return player
+
+    def options(self, state: S) -> Sequence[A]:
+        """The actions worth searching."""
+        actions = self._options(state)
+        if actions is None or len(actions) == 0:
+            raise faults.no_actions(self._options_source, state)
+        return actions
+
+    def outcomes(self, state: S) -> Sequence[tuple[A, float]]:
+        if not self.has_chance:
+            raise faults.no_outcomes(state)
+        outcomes: Sequence[tuple[A, float]] = self._outcomes(state)
+        if outcomes is None or len(outcomes) == 0:
+            raise faults.no_actions("outcomes", state)
+        total = 0.0
+        for outcome, probability in outcomes:
+            if not probability >= 0:
+                raise faults.bad_probability(probability, outcome, state)
+            total += probability
+        if not abs(total - 1) <= PROBABILITY_TOLERANCE:
+            raise faults.bad_total(total, state)
+        return outcomes
+
+    def payoff(self, state: S, player: int) -> float:
+        """A finished game's utility, with the ends of the range as `WIN` and `LOSS`."""
+        value = self._utility(state, player)
+        if value is None or not self.bottom <= float(value) <= self.top:
+            raise faults.bad_utility(value, state, player, self.bottom, self.top)
+        return self._certain(float(value))
+
+    def estimate(self, state: S, player: int) -> float:
+        value = self._evaluator(state, player)
+        if value is None or not self.bottom <= float(value) <= self.top:
+            raise faults.bad_estimate(value, state, player, self.bottom, self.top)
+        return float(value)
+
+    def bounds(self, state: S, player: int) -> tuple[float, float]:
+        low, high = self._bounds(state, player)
+        if not (low <= high and float(low) <= self.top and float(high) >= self.bottom):
+            raise faults.bad_bounds(low, high, state, self.bottom, self.top)
+        return self._certain(float(low)), self._certain(float(high))
+
+    def _certain(self, value: float) -> float:
+        return WIN if value >= self.top else LOSS if value <= self.bottom else value
+
+    def _no_estimate(self, state: S, player: int) -> float:
+        return self.middle
+
+    def _no_bounds(self, state: S, player: int) -> tuple[float, float]:
+        return self.bottom, self.top
+
+    # The checks below cost too much to make at every node, so they are made at the root.
+
+    def check_state(self, state: S) -> None:
+        require_hashable("state", state)
+        if not hasattr(state, "player"):
+            raise faults.bad_player(state, self.players)
+
+    def check_mover(self, state: S) -> int:
+        """The player of a live state."""
+        if not hasattr(state.player, "__index__"):
+            raise faults.bad_player(state, self.players)
+        return int(self.mover(state))
+
+    def legal_actions(self, state: S) -> list[A]:
+        return _checked_actions("actions", self.game.actions(state), state)
+
+    def legal_options(self, state: S) -> list[A]:
+        legal = self.legal_actions(state)
+        if not self.ordered:
+            return legal
+        options = _checked_actions(self._options_source, self._options(state), state)
+        allowed = set(legal)
+        for action in options:
+            if action not in allowed:
+                raise faults.not_legal(self._options_source, action, state)
+        return options
+
+    def watched(self, check: Callable[[], None]) -> Self:
+        """These rules, calling `check` after every call of the user's code."""
+
+        def watching(function: Callable[..., Any]) -> Callable[..., Any]:
+            def call(*arguments: Any) -> Any:
+                answer = function(*arguments)
+                check()
+                return answer
+
+            return call
+
+        rules = copy.copy(self)
+        for name in _USER_CALLS:
+            setattr(rules, name, watching(getattr(self, name)))
+        return rules
+
+
+def require_hashable(kind: str, value: object) -> None:
+    try:
+        hash(value)
+    except TypeError as error:
+        raise faults.unhashable(kind, value) from error
+
+
+def _itself(state: S) -> S:
+    return state
+
+
+def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A]:
+    indexed = hasattr(actions, "__len__") and hasattr(actions, "__getitem__")
+    if not indexed or isinstance(actions, Mapping):
+        raise faults.not_a_sequence(source, actions, state)
+    if len(actions) == 0:
+        raise faults.no_actions(source, state)
+    for action in actions:
+        require_hashable("action", action)
+    return list(actions)
+
+
+def _check_guesses(evaluator: object, chance: object, shortlist: object) -> None:
+    if evaluator is not None and (isinstance(evaluator, type) or not callable(evaluator)):
+        raise UsageError(
+            f"The evaluator must be a function of (state, player), not {shown(evaluator)}."
+        )
+    if shortlist is not None and not callable(shortlist):
+        raise UsageError(f"shortlist= must be a function of a state, not {shown(shortlist)}.")
+    if chance is not None and (
+        isinstance(chance, type) or not callable(members.optional(chance, "outcomes"))
+    ):
+        raise UsageError(
+            f"chance= must be an object with a method outcomes(state), not {shown(chance)}."
+        )
