@@ -15,15 +15,21 @@ from gamesearch.values import LOSS, WIN
 
 PROBABILITY_TOLERANCE = 1e-6
 
+# What a kernel reads. Native mode follows these to find all the code that it compiles in.
+KERNEL_MEMBERS = (
+    *("players", "has_bounds", "has_chance", "ordered", "bottom", "top", "player"),
+    *("apply", "is_terminal", "key", "mover", "options", "outcomes", "payoff", "estimate", "bounds"),
+)
+
 _USER_CALLS = (
     "apply",
     "is_terminal",
     "key",
-    "_options",
-    "_outcomes",
-    "_utility",
-    "_evaluator",
-    "_bounds",
+    "options_function",
+    "outcomes_function",
+    "utility_function",
+    "evaluator_function",
+    "bounds_function",
 )
 
 
@@ -55,20 +61,20 @@ class Rules(Generic[S, A]):
         self.apply = game.apply
         self.is_terminal = game.is_terminal
         self.key: Callable[[S], Hashable] = _itself if key is None else key
-        self._utility = game.utility
-        self._evaluator = self._no_estimate if evaluator is None else evaluator
-        self._bounds = self._no_bounds if bounds is None else bounds
-        self._outcomes: Any = members.optional(game if chance is None else chance, "outcomes")
-        self._options: Callable[[S], Sequence[A]]
+        self.utility_function = game.utility
+        self.evaluator_function = self._no_estimate if evaluator is None else evaluator
+        self.bounds_function = self._no_bounds if bounds is None else bounds
+        self.outcomes_function: Any = members.optional(game if chance is None else chance, "outcomes")
+        self.options_function: Callable[[S], Sequence[A]]
         if shortlist is not None:
-            self._options, self._options_source = shortlist, "The shortlist"
+            self.options_function, self._options_source = shortlist, "The shortlist"
         elif candidates is not None:
-            self._options, self._options_source = candidates, "candidates"
+            self.options_function, self._options_source = candidates, "candidates"
         else:
-            self._options, self._options_source = game.actions, "actions"
+            self.options_function, self._options_source = game.actions, "actions"
 
         self.has_bounds = bounds is not None
-        self.has_chance = self._outcomes is not None
+        self.has_chance = self.outcomes_function is not None
         self.ordered = shortlist is not None or candidates is not None
         # Whether even a search to the end of the game may miss its true value.
         self.approximate = shortlist is not None or (chance is not None and chance is not game)
@@ -81,7 +87,7 @@ class Rules(Generic[S, A]):
 
     def options(self, state: S) -> Sequence[A]:
         """The actions worth searching."""
-        actions = self._options(state)
+        actions = self.options_function(state)
         if actions is None or len(actions) == 0:
             raise faults.no_actions(self._options_source, state)
         return actions
@@ -89,7 +95,7 @@ class Rules(Generic[S, A]):
     def outcomes(self, state: S) -> Sequence[tuple[A, float]]:
         if not self.has_chance:
             raise faults.no_outcomes(state)
-        outcomes: Sequence[tuple[A, float]] = self._outcomes(state)
+        outcomes: Sequence[tuple[A, float]] = self.outcomes_function(state)
         if outcomes is None or len(outcomes) == 0:
             raise faults.no_actions("outcomes", state)
         total = 0.0
@@ -103,19 +109,19 @@ class Rules(Generic[S, A]):
 
     def payoff(self, state: S, player: int) -> float:
         """A finished game's utility, with the ends of the range as `WIN` and `LOSS`."""
-        value = self._utility(state, player)
+        value = self.utility_function(state, player)
         if value is None or not self.bottom <= float(value) <= self.top:
             raise faults.bad_utility(value, state, player, self.bottom, self.top)
         return self._certain(float(value))
 
     def estimate(self, state: S, player: int) -> float:
-        value = self._evaluator(state, player)
+        value = self.evaluator_function(state, player)
         if value is None or not self.bottom <= float(value) <= self.top:
             raise faults.bad_estimate(value, state, player, self.bottom, self.top)
         return float(value)
 
     def bounds(self, state: S, player: int) -> tuple[float, float]:
-        low, high = self._bounds(state, player)
+        low, high = self.bounds_function(state, player)
         if not (low <= high and float(low) <= self.top and float(high) >= self.bottom):
             raise faults.bad_bounds(low, high, state, self.bottom, self.top)
         return self._certain(float(low)), self._certain(float(high))
@@ -149,7 +155,7 @@ class Rules(Generic[S, A]):
         legal = self.legal_actions(state)
         if not self.ordered:
             return legal
-        options = _checked_actions(self._options_source, self._options(state), state)
+        options = _checked_actions(self._options_source, self.options_function(state), state)
         allowed = set(legal)
         for action in options:
             if action not in allowed:

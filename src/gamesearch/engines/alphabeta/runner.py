@@ -33,27 +33,34 @@ class Runner(Generic[S, A]):
         beta: float,
     ) -> Score:
         kernel, root, room = self.kernel, self.root, meter.room
-        max_ply = BOTTOMLESS_STEPS if depth == BOTTOMLESS else limits.MAX_STEPS
-        kernel.seat, kernel.ply, kernel.max_ply, kernel.nodes = seat, 0, max_ply, 0
-        root.state = state
-        root.ask(depth, alpha, beta)
+        self.pose(state, seat, depth, alpha, beta)
         try:
             while True:
                 if meter.timed:
                     meter.check_clock()
                 if self.advance(rules, room):
                     return Score(root.value, root.low, root.high)
-                if kernel.ply >= max_ply:
-                    raise limits.line_too_long(kernel.stack.frames[max_ply].state)
+                if kernel.ply >= kernel.max_ply:
+                    raise limits.line_too_long(kernel.stack.frames[kernel.ply].state)
                 if kernel.nodes >= room:
                     raise meter.out_of_room()
         finally:
             meter.nodes += kernel.nodes
 
+    def pose(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
+        kernel = self.kernel
+        kernel.seat, kernel.ply, kernel.nodes = seat, 0, 0
+        kernel.max_ply = BOTTOMLESS_STEPS if depth == BOTTOMLESS else limits.MAX_STEPS
+        self.root.state = state
+        self.root.ask(depth, alpha, beta)
+
     def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
         """Interpreted, the rules themselves watch the clock, so there is no need to pause."""
         self.kernel.rules = rules
         return self.kernel.advance(room)
+
+    def moves(self, frame: Frame[S, A, Any]) -> list[A]:
+        return frame.moves
 
     def clear(self) -> None:
         kernel = self.kernel

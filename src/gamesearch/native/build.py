@@ -1,0 +1,104 @@
+"""From rules to a checked, compiled kernel, by way of two caches: this process's and the disk's."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Lock
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core.errors import NumbaWarning
+
+from gamesearch.errors import NativeError
+from gamesearch.native.comparison import compare_modes
+from gamesearch.native.fingerprint import fingerprint
+from gamesearch.native.layout import kernel_struct
+from gamesearch.native.lowering import Lowering
+from gamesearch.native.memory import Struct
+from gamesearch.native.playouts import sample
+from gamesearch.native.runner import Compiled, NativeRunner
+from gamesearch.native.shapes import Group, Rows, Shape
+from gamesearch.native.twins import failure_in, make_twin
+from gamesearch.protocols import A, S
+from gamesearch.rules import KERNEL_MEMBERS, Rules
+
+_SIGNATURE = numba.boolean(numba.int64, numba.int64)
+
+_compiled: dict[object, Compiled[Any]] = {}
+_compiling = Lock()
+
+
+def build_runner(rules: Rules[S, A], table_size: int | None) -> NativeRunner[S, A]:
+    if numba.config.DISABLE_JIT:
+        raise NativeError("Native mode cannot compile while NUMBA_DISABLE_JIT is set.")
+    start = rules.game.initial()
+    rules.check_state(start)
+    digest = fingerprint([rules, start], KERNEL_MEMBERS)
+    # Two classes can read alike, as when a notebook cell is run again, and still not be one.
+    key = digest, type(start)
+    with _compiling:
+        if key not in _compiled:
+            _compiled[key] = _compile(rules)
+    return NativeRunner(_compiled[key], rules, table_size)
+
+
+def _compile(rules: Rules[S, A]) -> Compiled[S]:
+    samples = sample(rules)
+    shapes = samples.state, samples.action, samples.key
+    # Where play starts is not compiled in, so games that differ only in that share a file.
+    digest = fingerprint([rules, tuple(map(_outline, shapes))], KERNEL_MEMBERS)
+    lowering = Lowering(digest, shapes)
+    kernel = kernel_struct(rules, samples, lowering)
+    compiled = Compiled(_entry_point(kernel, lowering), kernel.ctype, samples)
+    compare_modes(compiled, rules)
+    return compiled
+
+
+def _outline(shape: Shape) -> object:
+    if isinstance(shape, Group):
+        return shape.cls, tuple(map(_outline, shape.items))
+    assert not isinstance(shape, Rows)
+    return shape.__name__
+
+
+kernel_at: Any = None  # each compilation binds its own
+
+
+def advance(address: int, pause: int) -> bool:
+    """Takes and returns only numbers, so the cache's index holds none of the user's classes."""
+    finished: bool = kernel_at(address).advance(pause)
+    return finished
+
+
+def _entry_point(kernel: Struct, lowering: Lowering) -> Callable[[int, int], bool]:
+    assert isinstance(advance, FunctionType)
+    at = kernel.at()
+    entry = make_twin(advance, lowering.symbol("advance"), lambda *_: (at, None), entry=True)
+    with suppress(RuntimeError):  # nowhere to write: compile each time
+        entry.enable_caching()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", NumbaWarning)
+        try:
+            return _loaded_or_compiled(entry)
+        except Exception as error:
+            if (failure := failure_in(error)) is None:
+                raise
+            raise NativeError(
+                f"Cannot compile {failure.rstrip('.')}. The manual's page on native mode lists "
+                "what does not compile, and what to write instead."
+            ) from None
+
+
+def _loaded_or_compiled(entry: Any) -> Callable[[int, int], bool]:
+    try:
+        entry.compile(_SIGNATURE)
+    except Exception as error:
+        if failure_in(error) is not None:
+            raise
+        if not entry.overloads:  # the cached file is damaged, rather than unwritable
+            entry._cache.flush()
+            entry.compile(_SIGNATURE)
+    entry.disable_compile()
+    advance: Callable[[int, int], bool] = entry
+    return advance
