@@ -124,8 +124,10 @@ class ConnectN:
             low = high = self._prize(played + 1)
         elif not self._safe_landings(state):
             low = high = -self._prize(played + 2)
+        elif self._can_fork(state):
+            low = high = self._prize(played + 3)
         else:
-            low, high = -self._prize(played + 4), self._prize(played + 3)
+            low, high = -self._prize(played + 4), self._prize(played + 5)
         return (low, high) if player == state.player else (-high, -low)
 
     def candidates(self, state: Position) -> list[int]:
@@ -243,9 +245,25 @@ class ConnectN:
         return found
 
     def _safe_landings(self, state: Position) -> int:
-        """The landings after which the opponent has no win in one."""
-        landings, dangers = self.landings(state), self.threats(state, 1 - state.player)
-        urgent = landings & dangers
-        if urgent & (urgent - 1):
-            return 0  # two to block
-        return (urgent or landings) & ~(dangers >> 1)
+        return _safe(self.landings(state), self.threats(state, 1 - state.player))
+
+    def _can_fork(self, state: Position) -> bool:
+        """Whether some safe move makes threats that no one stone can meet."""
+        mine, filled = self.stones(state, state.player), state.white | state.black
+        untried = self._safe_landings(state)
+        while untried:
+            stone = untried & -untried
+            untried ^= stone
+            threats = self._completions(mine | stone) & self.cells & ~(filled | stone)
+            landings = ((filled | stone) + self._bottom_row) & self.cells
+            if landings and not _safe(landings, threats):
+                return True
+        return False
+
+
+def _safe(landings: int, dangers: int) -> int:
+    """The landings that leave none of the opponent's threats, `dangers`, open to play."""
+    urgent = landings & dangers
+    if urgent & (urgent - 1):
+        return 0  # two to block
+    return (urgent or landings) & ~(dangers >> 1)

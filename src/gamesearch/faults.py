@@ -64,9 +64,7 @@ def unhashable(kind: str, value: object) -> RulesError:
     )
 
 
-def bad_utility(
-    value: object, state: object, player: int, bottom: float, top: float
-) -> RulesError:
+def bad_utility(value: object, state: object, player: int, bottom: float, top: float) -> RulesError:
     return RulesError(
         f"utility gave {shown(value)} for player {player} in {shown(state)}, which is not a number "
         f"within the utility_range ({bottom}, {top}). Set utility_range on the game to hold every "

@@ -18,10 +18,21 @@ PROBABILITY_TOLERANCE = 1e-6
 # What a kernel reads. Native mode follows these to find all the code that it compiles in.
 KERNEL_MEMBERS = (
     *("players", "has_bounds", "has_chance", "ordered", "bottom", "top", "player"),
-    *("apply", "is_terminal", "key", "mover", "options", "outcomes", "payoff", "estimate", "bounds"),
+    *(
+        "apply",
+        "is_terminal",
+        "key",
+        "mover",
+        "options",
+        "outcomes",
+        "payoff",
+        "estimate",
+        "bounds",
+    ),
 )
 
 _USER_CALLS = (
+    "actions",
     "apply",
     "is_terminal",
     "key",
@@ -58,13 +69,16 @@ class Rules(Generic[S, A]):
         )
         if isinstance(evaluator, Squashed):
             evaluator = evaluator.stretched(self.bottom, self.top)
+        self.actions = game.actions
         self.apply = game.apply
         self.is_terminal = game.is_terminal
         self.key: Callable[[S], Hashable] = _itself if key is None else key
         self.utility_function = game.utility
         self.evaluator_function = self._no_estimate if evaluator is None else evaluator
         self.bounds_function = self._no_bounds if bounds is None else bounds
-        self.outcomes_function: Any = members.optional(game if chance is None else chance, "outcomes")
+        self.outcomes_function: Any = members.optional(
+            game if chance is None else chance, "outcomes"
+        )
         self.options_function: Callable[[S], Sequence[A]]
         if shortlist is not None:
             self.options_function, self._options_source = shortlist, "The shortlist"
@@ -76,8 +90,9 @@ class Rules(Generic[S, A]):
         self.has_bounds = bounds is not None
         self.has_chance = self.outcomes_function is not None
         self.ordered = shortlist is not None or candidates is not None
+        true_odds = self.outcomes_function == members.optional(game, "outcomes")
         # Whether even a search to the end of the game may miss its true value.
-        self.approximate = shortlist is not None or (chance is not None and chance is not game)
+        self.approximate = shortlist is not None or not true_odds
 
     def mover(self, state: S) -> int:
         player = state.player
@@ -149,7 +164,7 @@ class Rules(Generic[S, A]):
         return int(self.mover(state))
 
     def legal_actions(self, state: S) -> list[A]:
-        return _checked_actions("actions", self.game.actions(state), state)
+        return _checked_actions("actions", self.actions(state), state)
 
     def legal_options(self, state: S) -> list[A]:
         legal = self.legal_actions(state)

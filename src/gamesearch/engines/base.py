@@ -14,7 +14,7 @@ from gamesearch.engines.collector import full_collections
 from gamesearch.engines.deepening import Deepening
 from gamesearch.engines.meter import Meter
 from gamesearch.engines.questions import EveryMove, Finding, Question, Value
-from gamesearch.engines.search import BOTTOMLESS, Search
+from gamesearch.engines.search import Search
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE, A, Engine, S
 from gamesearch.result import Result
@@ -170,7 +170,7 @@ class DeepeningEngine(Engine[S, A], ABC):
             action=move.action,
             value=self._utility(score.value),
             exact=score.proven and (needs_no_guess or not self._rules.approximate),
-            depth=deepening.depth if found.depth == BOTTOMLESS else found.depth,
+            depth=min(found.depth, deepening.depth),
             nodes=meter.nodes,
             seconds=meter.seconds,
             line=found.line or (move.action,),

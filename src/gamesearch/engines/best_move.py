@@ -25,7 +25,8 @@ class BestMove(Question[S, A]):
         super().__init__(search)
         self._moves: list[Move[S, A]] = [Move(action) for action in actions]
         self._best: Finding[S, A] | None = None
-        self._scores: dict[Move[S, A], Score] = {}  # from the pass that found the best move
+        # The moves that may equal the best, each with its score from the same pass, if it has one.
+        self._rivals: dict[Move[S, A], Score | None] = {}
         self._bounds: tuple[float, float] | None = None
 
     @property
@@ -53,16 +54,17 @@ class BestMove(Question[S, A]):
         may_have_skipped = leaping and score.decisive and len(self._moves) > 1
         # A win from a leap stands until a shorter one is found.
         if score.value == WIN or not (may_have_skipped or self._holds_win()):
-            self._adopt(leader, evolve(score, high=max(score.low, ceiling)), depth)
-            self._scores = scores
+            ceiling = max(score.low, ceiling)
+            bounded = evolve(score, value=min(score.value, ceiling), high=ceiling)
+            rivals = {move: scores.get(move) for move in self._moves}
+            self._adopt(Finding(leader, bounded, depth), rivals)
         self.solved = score.low >= ceiling and not may_have_skipped
         return not may_have_skipped
 
     def prove(self) -> None:
         states = [self.search.after(move) for move in self._moves]
         index, score = prove_best(self.search, states, *self._root_bounds())
-        self._adopt(self._moves[index], score, BOTTOMLESS)
-        self._scores = {}
+        self._adopt(Finding(self._moves[index], score, BOTTOMLESS), dict.fromkeys(self._moves))
         self.solved = True
 
     def explain(self) -> None:
@@ -71,12 +73,13 @@ class BestMove(Question[S, A]):
     def vary(self, rng: Random) -> None:
         """Swap the best move for any that the nodes left over show to be its equal."""
         best = self.best
-        if best.depth == 0 or (best.score.value == WIN and not self.solved):
-            return
-        for move in rng.sample(self._moves, len(self._moves)):
+        if best.score.value == WIN and not self.solved:
+            return  # a rival's win may be longer still
+        for move in rng.sample(list(self._rivals), len(self._rivals)):
             if move is best.move:
                 return
             with suppress(Halt, LimitError):
+                self.search.meter.check_clock()
                 if (score := self._equal_score(move, best)) is not None:
                     self._best = Finding(move, evolve(best.score, line=score.line), best.depth)
                     return
@@ -84,7 +87,7 @@ class BestMove(Question[S, A]):
     def _challenge(self, move: Move[S, A], depth: int, leader: Score | None) -> Score:
         """The score of `move`, or only an upper bound if it is no better than the leader."""
         search, state = self.search, self.search.after(move)
-        if leader is None or depth == 1 or not search.prunes:
+        if leader is None or leader.value == LOSS or depth == 1 or not search.prunes:
             return search.score(state, depth - 1)
         score = search.score(state, depth - 1, leader.value, just_above(leader.value))
         if score.value > leader.value and not score.proven:
@@ -93,7 +96,7 @@ class BestMove(Question[S, A]):
 
     def _equal_score(self, move: Move[S, A], best: Finding[S, A]) -> Score | None:
         search, value, depth = self.search, best.score.value, below(best.depth)
-        known = self._scores.get(move)
+        known = self._rivals[move]
         if known is not None and known.value < value:
             return None
         state = search.after(move)
@@ -120,19 +123,16 @@ class BestMove(Question[S, A]):
         if self._best is None:
             self._best = Finding(leader, Score(score.value), 0)
         elif former.high < score.low or former.value == LOSS < score.value:
-            self._adopt(leader, Score(score.value, line=score.line), self._best.depth)
-            self._best = evolve(self.best, line=(leader.action,))
-            self._scores = {move: Score(LOSS) for move in self._moves}
+            self._adopt(Finding(leader, Score(score.value), self._best.depth, (leader.action,)), {})
         else:
-            # A move that this pass found to be worse is no longer an equal.
             for move, other in scores.items():
                 if other.value < former.value:
-                    self._scores[move] = Score(LOSS)
+                    self._rivals.pop(move, None)
 
-    def _adopt(self, move: Move[S, A], score: Score, depth: int) -> None:
-        self._best = Finding(move, score, depth)
-        self._moves.remove(move)
-        self._moves.insert(0, move)
+    def _adopt(self, best: Finding[S, A], rivals: dict[Move[S, A], Score | None]) -> None:
+        self._best, self._rivals = best, rivals
+        self._moves.remove(best.move)
+        self._moves.insert(0, best.move)
 
     def _holds_win(self) -> bool:
         return self._best is not None and self._best.score.value == WIN

@@ -1,10 +1,11 @@
 """Iterative deepening: pass after pass, until the question is solved or the budget is spent."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Generic
 
 from gamesearch.engines import limits
-from gamesearch.engines.meter import Halt
+from gamesearch.engines.meter import AllowanceSpent, Halt
 from gamesearch.engines.questions import Question
 from gamesearch.engines.schedule import Schedule
 from gamesearch.errors import LimitError
@@ -52,7 +53,6 @@ class Deepening(Generic[S, A]):
                     if question.solved:
                         break
         except Halt as halt:
-            assert halt.reason is not None
             self.stopped = halt.reason
             return
         if question.solved:
@@ -67,9 +67,7 @@ class Deepening(Generic[S, A]):
         try:
             with meter.allowing(schedule.allowance):
                 landed = self._question.look_ahead(schedule.depth, schedule.leaping)
-        except Halt as halt:
-            if halt.reason is not None:
-                raise
+        except AllowanceSpent:
             landed = False
         except LimitError:
             if meter.runs_out and schedule.depth >= _LONG_GAME:
@@ -89,11 +87,8 @@ class Deepening(Generic[S, A]):
         if 2 * allowance < self._proof_nodes:
             return
         try:
-            with meter.allowing(allowance):
+            with suppress(AllowanceSpent), meter.allowing(allowance):
                 self._question.prove()
-        except Halt as halt:
-            if halt.reason is not None:
-                raise
         except LimitError:
             self._proving = False  # it met a cycle, or a line too long to follow blindly
         self._proof_nodes += meter.nodes - before

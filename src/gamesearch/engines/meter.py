@@ -13,10 +13,14 @@ from gamesearch.result import Stopped
 
 
 class Halt(Exception):  # noqa: N818 (a signal, not an error)
-    """Unwinds a search. Its reason is None if only an allowance ran out, not the budget."""
+    """Unwinds a search whose budget is spent."""
 
-    def __init__(self, reason: Stopped | None) -> None:
+    def __init__(self, reason: Stopped) -> None:
         self.reason = reason
+
+
+class AllowanceSpent(Halt):
+    """Unwinds one piece of work, while the budget still has nodes."""
 
 
 class Meter:
@@ -52,7 +56,7 @@ class Meter:
             raise Halt("seconds")
 
     def out_of_room(self) -> Halt:
-        return Halt("nodes" if self._cap == self._node_limit else None)
+        return Halt("nodes") if self._cap == self._node_limit else AllowanceSpent("nodes")
 
     def spend_node(self) -> None:
         if self.nodes >= self._cap:

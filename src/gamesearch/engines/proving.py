@@ -7,7 +7,9 @@ from gamesearch.protocols import A, S
 from gamesearch.values import LOSS, clamp, just_above, just_below
 
 
-def prove_best(search: Search[S, A], states: Sequence[S], low: float, high: float) -> tuple[int, Score]:
+def prove_best(
+    search: Search[S, A], states: Sequence[S], low: float, high: float
+) -> tuple[int, Score]:
     """Which of `states` is best, and its value, known to be from `low` to `high`.
 
     "Is one worth more than this?" prunes far more than "what is each worth?".

@@ -78,6 +78,8 @@ class Search(ABC, Generic[S, A]):
             state = self.apply(self.root, move.action)
             self.rules.check_state(state)
             move.terminal = self.rules.is_terminal(state)
+            if not move.terminal:
+                self.rules.check_mover(state)
             move.state = state
         return move.state
 

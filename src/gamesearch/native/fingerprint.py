@@ -34,7 +34,9 @@ def fingerprint(roots: Iterable[object], names: Iterable[str]) -> str:
 @functools.cache
 def _library_digest() -> bytes:
     package = Path(gamesearch.__file__).parent
-    sources = [path for folder in ("engines", "native") for path in (package / folder).rglob("*.py")]
+    sources = [
+        path for folder in ("engines", "native") for path in (package / folder).rglob("*.py")
+    ]
     sources += package.glob("*.py")
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).digest()
 
@@ -93,7 +95,9 @@ class _Survey:
             self._own(value)
         elif isinstance(value, SEQUENCES):
             numbers = isinstance(value, list) or not any(isinstance(item, str) for item in value)
-            self._visit_all("sequence", value if numbers else ())  # sets of text have no fixed order
+            self._visit_all(
+                "sequence", value if numbers else ()
+            )  # sets of text have no fixed order
         elif isinstance(value, np.ndarray):
             self.note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
         elif isinstance(value, functools.partial):

@@ -35,7 +35,9 @@ def kernel_struct(rules: Rules[Any, Any], samples: Samples[Any], lowering: Lower
         Star1: memory.constant_slot(lowering.member("chance", chance_search(rules))),
     }
     variables: list[object] = [S, A, K]
-    for variable, shape in zip(variables, (samples.state, samples.action, samples.key), strict=True):
+    for variable, shape in zip(
+        variables, (samples.state, samples.action, samples.key), strict=True
+    ):
         slots[variable] = memory.value_slot(lowering.type_of(shape), shape)
 
     def slot(annotation: Any, entry: object = None) -> Slot:

@@ -17,7 +17,7 @@ from gamesearch.errors import shown
 from gamesearch.native import words
 from gamesearch.native.owners import Callee, DataFree, Handle, Member, data_free, method
 from gamesearch.native.reach import is_foreign, unwrapped
-from gamesearch.native.records import NATIVE_FORMS, Record, fits
+from gamesearch.native.records import Record, fits, native_replaced
 from gamesearch.native.rows import RowsType
 from gamesearch.native.shapes import (
     Group,
@@ -32,7 +32,14 @@ from gamesearch.native.shapes import (
 )
 from gamesearch.native.tables import SEQUENCES, constant_shape
 from gamesearch.native.twins import Twin, make_twin
+from gamesearch.tuples import replaced
+from gamesearch.values import just_above, just_below
 
+_NATIVE_FORMS: dict[object, Any] = {
+    replaced: native_replaced,
+    just_above: words.native_just_above,
+    just_below: words.native_just_below,
+}
 _NUMBERS: dict[Shape, Any] = {bool: types.boolean, int: types.int64, float: types.float64}
 
 
@@ -49,8 +56,8 @@ class Lowering:
     def twin(self, function: Any) -> Twin:
         if function not in self._twins:
             name = self.symbol(f"{function.__name__}_{len(self._twins)}")
-            source = NATIVE_FORMS.get(function, function)
-            self._twins[function] = make_twin(source, name, self.translate)  # type: ignore[arg-type]
+            source = _NATIVE_FORMS.get(function, function)
+            self._twins[function] = make_twin(source, name, self.translate)
         return self._twins[function]
 
     def symbol(self, name: str) -> str:
@@ -104,7 +111,7 @@ class Lowering:
             kind, lambda context, builder, _: context.get_constant_generic(builder, kind, value)
         )
 
-    def _number(self, name: str, value: object) -> object:
+    def _number(self, name: str, value: Any) -> object:
         try:
             shape = number_shape(value)
         except ShapeError as error:

@@ -12,7 +12,6 @@ from numba.core.typeconv import Conversion
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, overload, register_model
 
 from gamesearch.native.owners import Member, has_members
-from gamesearch.tuples import replaced
 
 _WIDENING = (types.boolean, types.int64, types.float64)
 
@@ -147,6 +146,3 @@ def native_replaced(items: Any, index: int, value: Any) -> Any:
     if not -len(items) <= index < len(items):
         raise IndexError
     return _with_item(items, index + len(items) if index < 0 else index, value)
-
-
-NATIVE_FORMS: dict[object, Callable[..., Any]] = {replaced: native_replaced}

@@ -13,6 +13,7 @@ from numba.extending import (
     overload,
     overload_method,
     register_model,
+    type_callable,
 )
 
 
@@ -110,15 +111,14 @@ def _len(rows: Any) -> Any:
     return (lambda rows: _count(rows)) if isinstance(rows, RowsType) else None
 
 
-@overload(bool, strict=False)
-@overload(operator.truth, strict=False)
-def _truth(rows: Any) -> Any:
-    return (lambda rows: _count(rows) > 0) if isinstance(rows, RowsType) else None
+@type_callable(bool)
+def _type_truth(context: Any) -> Any:
+    return lambda rows: types.boolean if isinstance(rows, RowsType) else None
 
 
-@overload(operator.not_, strict=False)
-def _not(rows: Any) -> Any:
-    return (lambda rows: _count(rows) == 0) if isinstance(rows, RowsType) else None
+@lower_builtin(bool, RowsType)
+def _truth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return cgutils.is_not_null(builder, builder.extract_value(args[0], 1))
 
 
 @overload(operator.getitem, jit_options={"forceinline": True}, strict=False)

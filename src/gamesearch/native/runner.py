@@ -4,7 +4,7 @@ import ctypes
 import sys
 from collections.abc import Callable
 from time import thread_time
-from typing import Any, Generic, NoReturn
+from typing import Any, Generic
 
 import numpy as np
 from attrs import frozen
@@ -103,7 +103,7 @@ class NativeRunner(Runner[S, A]):
         else:
             self._pace(self.kernel.nodes - before, thread_time() - began)
             return finished
-        self._replay(failure)
+        raise self._replayed(failure)
 
     def _pace(self, nodes: int, seconds: float) -> None:
         # The thread's own time, as waiting to get the GIL back says nothing of the cost of nodes.
@@ -112,13 +112,13 @@ class NativeRunner(Runner[S, A]):
         elif nodes == self._stretch:
             self._stretch = min(2 * nodes, _LONGEST_STRETCH)
 
-    def _replay(self, failure: Exception) -> NoReturn:
-        """Raise what the interpreter raises for the step that failed, traceback and all."""
+    def _replayed(self, failure: Exception) -> Exception:
+        """Interpret the failed step, so that it raises its own exception, traceback and all."""
         stack: Any = self.kernel.stack
         frame = stack.frames[self.kernel.ply]
         if stack.overflowed:
             stack.overflowed = False
-            raise LimitError(
+            return LimitError(
                 f"The states along one line have over {storage.MOST_MOVES:,} moves between them, "
                 f"at {shown(frame.state)}. Search less deep, or give the engine a shortlist."
             )
@@ -127,10 +127,10 @@ class NativeRunner(Runner[S, A]):
         interpreter.advance(self._rules, 0)
         if frame.stage == OPEN and frame.tried < frame.count:
             self._rules.apply(frame.state, self.moves(frame)[frame.tried])
-        raise NativeError(
-            f"The compiled rules failed in {shown(frame.state)}, where the interpreted rules do "
-            "not. Look for an integer that passes 64 bits, as compiled ones wrap round there."
-        ) from failure
+        return NativeError(
+            f"The compiled rules raised {failure!r} in {shown(frame.state)}, where the interpreted "
+            "rules do not. Look for an integer that passes 64 bits: compiled ones wrap round there."
+        )
 
     def moves(self, frame: Any) -> list[A]:
         shape = self._compiled.samples.action

@@ -14,6 +14,7 @@ from attrs import frozen
 from gamesearch.errors import shown
 
 _LONGEST_TUPLE = 1_000  # Numba's limit
+_LEAST, _GREATEST = -(2**63), 2**63 - 1
 
 
 class ShapeError(Exception):
@@ -57,7 +58,7 @@ def number_shape(value: object) -> Shape | None:
     if isinstance(value, bool | np.bool_):
         return bool
     if isinstance(value, int | Integral):
-        if not -(2**63) <= int(value) < 2**63:
+        if not _LEAST <= int(value) <= _GREATEST:
             raise ShapeError(f"the integer {shown(value, 40)}, which does not fit in 64 bits")
         return int
     return float if isinstance(value, float | np.floating) else None
@@ -155,7 +156,10 @@ def encoded(value: Any, shape: Shape) -> list[int]:
     def write(value: Any, shape: Shape) -> None:
         if isinstance(shape, Group):
             for part, item in zip(parts(value, shape), shape.items, strict=True):
-                write(part, item)
+                if item is int and type(part) is int and _LEAST <= part <= _GREATEST:
+                    words.append(part)  # by far the commonest case, so it skips the calls
+                else:
+                    write(part, item)
         elif isinstance(shape, Rows):
             pending.append((len(words), value, shape.item))
             words.extend((0, len(value)))
@@ -191,7 +195,7 @@ def decoded(words: Iterator[int], shape: Shape) -> Any:
         return tuple.__new__(shape.cls or tuple, items)
     # Not through __init__, whose converters would run on values that are already converted.
     record: Any = object.__new__(shape.cls)
-    for name, item in zip(field_names(shape.cls) or (), items, strict=True):
+    for name, item in zip(field_names(record.__class__) or (), items, strict=True):
         object.__setattr__(record, name, item)
     if hasattr(record, "__setstate__"):
         record.__setstate__(record.__getstate__())  # makes room for a cached hash

@@ -63,7 +63,7 @@ class Table(Ring, Generic[E]):
         entry = self.entries[slot - 1]
         link = self.heads + (scrambled(entry.key, entry.tag) & self.mask)
         while link[0] != slot:
-            link = self.links + link[0]  # type: ignore[operator]
+            link = self.links + link[0]
         link[0] = self.links[slot]
 
 

@@ -1,9 +1,10 @@
 """Compiled twins of Python functions. The originals, and their modules, are left as they are."""
 
+import dis
 import re
 from collections.abc import Callable
 from pathlib import PurePath
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from numba import types
@@ -35,18 +36,43 @@ def make_twin(
     function: FunctionType, name: str, translate: Translate, *, entry: bool = False
 ) -> Twin:
     """`name` becomes its symbol, and a cached one's file, so it must be unique to its content."""
-    scope = {**function.__globals__, "__name__": __name__}
-    copy = FunctionType(function.__code__, scope, function.__name__, None, function.__closure__)
+    code, defaults = _without_keyword_only(function)
+    copy = FunctionType(
+        _plain_formats(code),
+        {**function.__globals__, "__name__": __name__},
+        function.__name__,
+        tuple(_default(value, translate) for value in defaults),
+        function.__closure__,
+    )
     copy.__qualname__ = name
-    if function.__defaults__:
-        copy.__defaults__ = tuple(_default(value, translate) for value in function.__defaults__)
-    if function.__kwdefaults__:
-        defaults = function.__kwdefaults__.items()
-        copy.__kwdefaults__ = {key: _default(value, translate) for key, value in defaults}
     vars(copy).update(translate=translate, original=function)
     options = {"nopython": True, "boundscheck": True, "no_cfunc_wrapper": True}
     options |= {"nogil": True} if entry else {"no_cpython_wrapper": True, "forceinline": True}
     return Twin(copy, targetoptions=options, pipeline_class=_Pipeline)
+
+
+def _without_keyword_only(function: FunctionType) -> tuple[CodeType, tuple[object, ...]]:
+    """Numba binds keyword-only parameters wrongly, so they become ordinary ones with defaults."""
+    code, defaults = function.__code__, function.__defaults__ or ()
+    count = code.co_argcount + code.co_kwonlyargcount
+    given = function.__kwdefaults__ or {}
+    defaults += tuple(given.get(name) for name in code.co_varnames[code.co_argcount : count])
+    return code.replace(co_argcount=count, co_kwonlyargcount=0), defaults
+
+
+def _plain_formats(code: CodeType) -> CodeType:
+    """Numba cannot even read `{state!r}` or `{odds:.2f}`, which exceptions' messages often hold."""
+    raw = bytearray(code.co_code)
+    for step in dis.get_instructions(code):
+        # The instructions' names and flags changed in Python 3.13.
+        old_form = step.opname == "FORMAT_VALUE"
+        if step.opname == "FORMAT_WITH_SPEC" or (old_form and (step.arg or 0) & 4):
+            raw[step.offset : step.offset + 2] = dis.opmap["BUILD_STRING"], 2
+        elif step.opname == "CONVERT_VALUE":
+            raw[step.offset : step.offset + 2] = dis.opmap["NOP"], 0
+        elif old_form:
+            raw[step.offset + 1] = 0
+    return code.replace(co_code=bytes(raw))
 
 
 def _default(value: object, translate: Translate) -> object:
@@ -89,7 +115,7 @@ def _translated(statement: Any, scope: Any, function: Any) -> list[Any]:
     try:
         native, attribute = function.translate(source.name, source.value)
     except TypingError as error:
-        raise TypingError(error.msg, loc=place) from None
+        raise TypingError(str(error), loc=place) from None
     if native is source.value:
         return [statement]
     if isinstance(native, Twin) and native.is_compiling and native.py_func is not function:
@@ -137,7 +163,7 @@ def _line(text: str, function: FunctionType) -> int | None:
 
 def _reason(text: str) -> str:
     """The lines of Numba's report that say what is wrong."""
-    kept = []
+    kept: list[str] = []
     for line in map(str.strip, text.splitlines()):
         if line.startswith(("File ", "During:", "There are ")) and kept:
             break

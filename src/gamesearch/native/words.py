@@ -1,5 +1,6 @@
 """Compiled code's view of values as 64-bit words: the counterpart of `shapes.encoded`."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -77,6 +78,27 @@ def scrambled(context: Any, value: Any, salt: Any) -> Any:
         return builder.lshr(builder.mul(state, WORD(_GOLDEN_RATIO)), WORD(32))
 
     return types.int64(value, types.int64), emit
+
+
+@intrinsic
+def _stepped(context: Any, number: Any, steps: Any) -> Any:
+    """The float that is `steps` further from zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.add(builder.bitcast(args[0], WORD), args[1]), args[0].type)
+
+    return types.float64(types.float64, types.int64), emit
+
+
+def native_just_above(value: float) -> Any:
+    """The C library's nextafter is a call, and a slow one near zero."""
+    if value == math.inf:
+        return value
+    return _stepped(value + 0.0, 1 if value >= 0 else -1)  # adding 0.0 turns -0.0 into 0.0
+
+
+def native_just_below(value: float) -> Any:
+    return -native_just_above(-value)
 
 
 @intrinsic

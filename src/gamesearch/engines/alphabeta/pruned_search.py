@@ -1,6 +1,8 @@
 """One call of AlphaBeta: scores come from the kernel, and lines from what it left in the table."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from gamesearch.engines.alphabeta.runner import BOTTOMLESS_STEPS, Runner
 from gamesearch.engines.meter import Halt, Meter
@@ -23,42 +25,50 @@ class PrunedSearch(Search[S, A]):
         return self._runner.score(self.rules, self.meter, state, self.seat, depth, alpha, beta)
 
     def line(self, move: Move[S, A], score: Score, depth: int) -> tuple[A, ...]:
-        """Follow actions that are known to keep the value. The last line's steps cost no nodes."""
         former, move.sequel = move.sequel, []
-        state, depth = move.state, below(depth)
-        steps = BOTTOMLESS_STEPS if depth == BOTTOMLESS else depth
-        with suppress(Halt):
-            for index in range(steps):
-                if state is None or self.rules.is_terminal(state) or state.player == CHANCE:
-                    break
-                known = former[index] if index < len(former) else None
-                step = self._keeping_step(state, depth, score.value, known)
-                if step is None:
-                    break
-                if step is not known:
-                    former = []
-                move.sequel.append(step)
-                state, depth = step[1], below(depth)
+        if move.state is not None and depth > 1:
+            depth = below(depth)
+            steps = self._expected_play(move.state, depth, score.value, iter(former))
+            with suppress(Halt):
+                self.meter.check_clock()
+                for step in islice(steps, BOTTOMLESS_STEPS if depth == BOTTOMLESS else depth):
+                    move.sequel.append(step)
         return (move.action, *(action for action, _ in move.sequel))
 
-    def _keeping_step(
-        self, state: S, depth: int, value: float, known: tuple[A, S] | None
-    ) -> tuple[A, S] | None:
-        actions = list(self.rules.options(state))
-        if len(actions) > 1:
-            # A key may fold symmetries, so the table's move only says what to check first.
-            self._recalled(state, depth, LOSS, WIN)
-            root = self._runner.root
-            if root.hinted and (hint := root.hint) in actions:
-                actions.insert(0, actions.pop(actions.index(hint)))
-        for action in actions:
-            if known is not None and known[0] == action:
-                step = known
+    def _expected_play(
+        self, state: S, depth: int, value: float, former: Iterator[tuple[A, S]]
+    ) -> Iterator[tuple[A, S]]:
+        """Follow actions that are known to keep the value. The former line's cost no nodes."""
+        while not self.rules.is_terminal(state) and state.player != CHANCE:
+            known = next(former, None)
+            for action, forced in self._likely_actions(state, depth):
+                if known is not None and known[0] == action:
+                    step = known
+                else:
+                    step = action, self.apply(state, action)
+                if forced or self._keeps(state, step[1], below(depth), value):
+                    break
             else:
-                step = action, self.apply(state, action)
-            if len(actions) == 1 or self._keeps(state, step[1], below(depth), value):
-                return step
-        return None
+                return
+            if step is not known:
+                former = iter(())
+            yield step
+            state, depth = step[1], below(depth)
+
+    def _likely_actions(self, state: S, depth: int) -> Iterator[tuple[A, bool]]:
+        """Each action, the table's first, and whether it is the only one."""
+        rules = self.rules
+        actions = list(rules.options(state) if rules.approximate else rules.actions(state))
+        if len(actions) == 1:
+            yield actions[0], True
+            return
+        # A key may fold symmetries, so the table's move only says what to check first.
+        self._recalled(state, depth, LOSS, WIN)
+        root = self._runner.root
+        hints = [actions[actions.index(root.hint)]] if root.hinted and root.hint in actions else []
+        yield from ((hint, False) for hint in hints)
+        options = rules.options(state)
+        yield from ((action, len(options) == 1) for action in options if action not in hints)
 
     def _keeps(self, state: S, child: S, depth: int, value: float) -> bool:
         """Whether `child` is known to be as good for the mover as `state`, which has `value`."""
@@ -68,10 +78,6 @@ class PrunedSearch(Search[S, A]):
 
     def _recalled(self, state: S, depth: int, alpha: float, beta: float) -> float:
         """The value if finding it takes no nodes, or else NaN, which compares false."""
-        try:
-            with self.meter.allowing(0):
-                return self.score(state, depth, alpha, beta).value
-        except Halt as halt:
-            if halt.reason in ("seconds", "cancelled"):
-                raise
-            return float("nan")
+        runner = self._runner
+        runner.pose(state, self.seat, depth, alpha, beta)
+        return runner.root.value if runner.advance(self.rules, 0) else float("nan")

@@ -1,0 +1,59 @@
+"""`gamesearch connect-three`: its options."""
+
+from random import Random
+from typing import Annotated
+
+import typer
+
+from gamesearch import Budget, UsageError
+
+from .dialogue import Dialogue, Starter
+from .game import ConnectN
+from .opponent import computer
+from .terminal import Terminal
+
+DEFAULT_NODES = 400
+
+
+def connect_three(
+    first: Annotated[
+        Starter | None,
+        typer.Option(case_sensitive=False, help="Who starts, as white. Asked if not given."),
+    ] = None,
+    nodes: Annotated[
+        int | None,
+        typer.Option(
+            help="The computer's strength: the most nodes that it opens for a move.",
+            show_default=f"{DEFAULT_NODES}, or no limit with --seconds",
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="The most time that the computer takes for a move.")
+    ] = None,
+    columns: Annotated[int, typer.Option(help="The board's width.")] = 4,
+    rows: Annotated[int, typer.Option(help="The board's height.")] = 4,
+    connect: Annotated[int, typer.Option(help="How many in a row win.")] = 3,
+    seed: Annotated[
+        int | None, typer.Option(help="Makes the computer's choice among equal moves repeatable.")
+    ] = None,
+    native: Annotated[
+        bool, typer.Option("--native", help="Compile the search. Needs the extra 'native'.")
+    ] = False,
+) -> None:
+    """Play connect-three against the computer."""
+    game = ConnectN(columns, rows, connect)
+    if connect > max(columns, rows):
+        raise UsageError(
+            f"{connect} in a row cannot fit on {columns} columns and {rows} rows. "
+            "Lower --connect, or raise --columns or --rows."
+        )
+    budget = Budget(DEFAULT_NODES if nodes is None and seconds is None else nodes, seconds)
+    terminal = Terminal()
+    try:
+        if native:
+            terminal.say("Compiling the search. The first time for a board takes a while.")
+        engine = computer(game, native=native)
+        Dialogue(game, engine, budget, Random(seed), terminal).run(first)
+    except KeyboardInterrupt:
+        terminal.say("\nGoodbye.")
+        raise typer.Exit(130) from None

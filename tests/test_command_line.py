@@ -1,0 +1,116 @@
+"""The command line, through real pipes."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+GAME = [sys.executable, "-m", "gamesearch", "connect-three"]
+ANY_COLUMN = "1\n2\n3\n4\n" * 20
+
+
+def run(keys, *options, status=0):
+    keys = keys if isinstance(keys, bytes) else keys.encode()
+    done = subprocess.run([*GAME, *options], input=keys, capture_output=True, timeout=120)
+    output = (done.stdout + done.stderr).decode()
+    assert done.returncode == status, output
+    assert "Traceback" not in output
+    return output
+
+
+def boards(output):
+    return re.findall(r"(?:[.WB](?: [.WB])*\r?\n)+(?=1)", output)
+
+
+def test_the_computer_starts_when_asked_and_wins_within_its_nodes():
+    output = run("what?\nComputer\n" + ANY_COLUMN)
+    assert output.count("Who starts") == 2
+    assert "White wins. The computer beat you." in output
+    assert "It expects to win" in output
+    nodes = [int(count) for count in re.findall(r"after (\d+) node", output)]
+    assert 0 < max(nodes) <= 400
+    stones = [len(re.findall("[WB]", board)) for board in boards(output)]
+    assert stones == list(range(len(stones)))
+    assert "\x1b" not in output
+
+
+def test_a_person_who_follows_the_hints_wins():
+    keys, options = "", ("--first", "human", "--seed", "3")
+    while "wins." not in (output := run(keys + "hint\n", *options)):
+        keys += re.findall(r"Hint: column (\d)", output)[-1] + "\n"
+    assert "White wins. You beat the computer!" in output
+
+
+def test_a_draw_is_announced():
+    assert "it is a draw" in run("1\n1\n", "--first", "human", "--columns", "1")
+
+
+def test_mistakes_are_explained_and_asked_again():
+    keys = "0\n9\n[bold]x\n\n²\n".encode() + b"\xff\n" + b"9" * 5000 + b"\n 1 \r\n"
+    output = run(keys, "--first", "human")
+    assert output.count("is not a column") == 6
+    assert "'[bold]x'" in output
+    assert len(boards(output)) == 3
+
+
+def test_a_full_column_is_asked_again():
+    output = run("1\n1\n", "--first", "human", "--rows", "1", "--columns", "5")
+    assert "Column 1 is full" in output
+
+
+def test_undo_goes_back_to_the_persons_turn():
+    output = run("undo\n1\nundo\nundo\nquit\n1\n", "--first", "computer")
+    shown = boards(output)
+    assert (len(shown), shown[-1]) == (5, shown[1])
+    assert output.count("no move to undo") == 2
+
+
+def test_a_seed_repeats_a_game():
+    options = "--first", "computer", "--seed", "5"
+    assert run(ANY_COLUMN, *options) == run(ANY_COLUMN, *options)
+
+
+def test_nodes_and_seconds_set_the_strength():
+    four = "--first", "computer", "--columns", "7", "--rows", "6", "--connect", "4"
+    assert "after 400 nodes" in run("", *four)
+    assert "after 1 node." in run("", *four, "--nodes", "1")
+    assert "after 400 nodes" not in run("", *four, "--seconds", "0.3")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--nodes 0", "nodes must be"),
+        ("--seconds nan", "seconds must be"),
+        ("--columns 1000000", "from 1 to 32"),
+        ("--connect 5", "cannot fit"),
+        ("--first nobody", "nobody"),
+        ("--columns 9 --rows 9 --native", "too large for native mode"),
+    ],
+)
+def test_a_bad_option_is_explained(options, message):
+    assert message in run("", *options.split(), status=2)
+
+
+def test_the_end_of_input_leaves_quietly():
+    assert run("").rstrip().endswith("Goodbye.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_while_the_computer_thinks_leaves_quietly():
+    options = ["--first", "computer", "--columns", "9", "--connect", "5", "--seconds", "100"]
+    with subprocess.Popen(
+        [*GAME, *options],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not process.stdout.readline().startswith(b"1 2 3"):
+            assert process.poll() is None
+        process.send_signal(signal.SIGINT)
+        output, errors = process.communicate(timeout=60)
+    assert (process.returncode, errors) == (130, b"")
+    assert b"Goodbye" in output
