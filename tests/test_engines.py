@@ -226,7 +226,8 @@ class Word(NamedTuple):
 class Spell:
     def initial(self): return Word("", 0)
     def actions(self, state): return "abcde"
-    def apply(self, state, action): return Word("".join(sorted(state.text + action)), 1 - state.player)
+    def apply(self, state, action):
+        return Word("".join(sorted(state.text + action)), 1 - state.player)
     def is_terminal(self, state): return False
     def utility(self, state, player): return 0
 engine = AlphaBeta(Spell(), lambda s, p: sum(map(ord, s.text)) ** 2 % 19 / 20, table_size=20)

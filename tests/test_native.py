@@ -159,7 +159,7 @@ def with_generator(state, player):
 
 
 def with_list_to_tuple(state, player):
-    return tuple([0.0] * state.stones)[0]  # here
+    return len(tuple([0] * state.stones)) / 20  # here
 
 
 def with_count(state, player):

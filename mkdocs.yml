@@ -1,0 +1,47 @@
+site_name: gamesearch
+site_description: Write a game's rules once; get a correct, explained, budgeted opponent.
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+
+nav:
+  - Start: index.md
+  - Writing a game: games.md
+  - Searching: searching.md
+  - Native mode: native.md
+  - Connect-three: connect-three.md
+  - Measurements: measurements.md
+  - How it works: internals.md
+  - Reference: reference.md
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - tables
+  - toc:
+      permalink: true
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            members_order: source
+            separate_signature: true
+            show_bases: false
+            show_root_full_path: false
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+            merge_init_into_class: true
+            filters: ["!^_"]
+          paths: [src, .]
