@@ -42,6 +42,29 @@ def random_root(rng, *, cycles=True, chance=True, size=14):
     return inner[0]
 
 
+def dice_root(rng, depth=4):
+    """A tree that invites probing, with every irregularity that could mislead a probe."""
+    grain = rng.choice((0.1, 0.1, 1 / 3, 1e-3))
+    irregular = rng.choice((0, 0.1, 0.3))
+
+    def grow(worth, player, depth, rolls):
+        worth = max(-1.0, min(1.0, worth + grain * round(rng.uniform(-0.4, 0.4) / grain)))
+        if depth == 0 or rng.random() < irregular / 2:
+            return leaf(worth)
+        estimates, width = (worth, -worth, -worth), rng.choice((1, 2, 2, 3))
+        if rolls:
+            weights = [rng.choice((0, 1, 1, 2, 3, 7)) for _ in range(width - 1)] + [1]
+            children = [
+                grow(worth, player ^ (rng.random() < irregular), depth, rolls - 1) for _ in weights
+            ]
+            return Node(CHANCE, children, [w / sum(weights) for w in weights], estimates=estimates)
+        rolls = rng.choice((0, 2)) if rng.random() < irregular else 1
+        children = [grow(worth, 1 - player, depth - 1, rolls) for _ in range(width)]
+        return Node(player, children, estimates=estimates)
+
+    return Node(0, [grow(0, 1, depth - 1, 1) for _ in range(3)])
+
+
 def graphs(**options):
     return seeds.map(lambda rng: Graph(random_root(rng, **options)))
 

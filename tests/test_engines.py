@@ -20,6 +20,7 @@ from gamesearch import (
     AlphaBeta,
     Budget,
     Expectiminimax,
+    MaxN,
     Minimax,
     RulesError,
     UsageError,
@@ -28,7 +29,7 @@ from gamesearch import (
 )
 from gamesearch.engines import meter
 
-each_engine = pytest.mark.parametrize("engine", [AlphaBeta, Expectiminimax])
+each_engine = pytest.mark.parametrize("engine", [AlphaBeta, Expectiminimax, MaxN])
 
 
 def nim_with(**members):

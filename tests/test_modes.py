@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 from contract import check_depth, check_result
-from generated import Hooked, random_root, seeds
+from generated import Hooked, dice_root, random_root, seeds
 from graphs import SEATS, Graph, Oracle
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,7 +32,8 @@ class Forest:
 
 @pytest.fixture(scope="module")
 def plain():
-    return Forest(Graph(*(random_root(Random(seed)) for seed in range(400))))
+    roots = [random_root(Random(seed)) for seed in range(400)]
+    return Forest(Graph(*roots, *(dice_root(Random(seed)) for seed in range(40))))
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,16 @@ def test_the_modes_search_alike_node_for_node(plain, table_size, rng):
         check_result(plain.oracle, state, native)
         if budget.depth:
             check_depth(plain.oracle, state, native, budget.depth)
+
+
+@pytest.mark.parametrize("star2", [False, True])
+def test_the_modes_probe_alike(plain, star2):
+    game = plain.game
+    engines = [AlphaBeta(game, game.estimate, native=mode, star2=star2) for mode in (False, True)]
+    for state in plain.states[400:440]:
+        interpreted, native = (engine.search(state) for engine in engines)
+        assert summary(native) == summary(interpreted)
+        check_result(plain.oracle, state, native)
 
 
 @given(table_sizes, seeds)

@@ -39,6 +39,7 @@ from gamesearch.tuples import replaced
 _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
     "Expectiminimax": "engines.expectiminimax",
+    "MaxN": "engines.maxn",
     "Minimax": "engines.expectiminimax",
     "RandomAgent": "arena.agents",
     "Record": "arena.record",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from gamesearch.arena.referee import play
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.expectiminimax import Expectiminimax, Minimax
+    from gamesearch.engines.maxn import MaxN
 else:
 
     def __getattr__(name: str) -> object:
@@ -88,6 +90,7 @@ __all__ = [
     "HasUtilityRange",
     "IllegalActionError",
     "LimitError",
+    "MaxN",
     "Minimax",
     "NativeError",
     "RandomAgent",

@@ -13,7 +13,7 @@ from gamesearch.engines.best_move import BestMove
 from gamesearch.engines.collector import full_collections
 from gamesearch.engines.deepening import Deepening
 from gamesearch.engines.meter import Meter
-from gamesearch.engines.questions import EveryMove, Finding, Question, Value
+from gamesearch.engines.questions import Choice, EveryMove, Finding, Question, Value
 from gamesearch.engines.search import Search
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE, A, Engine, S
@@ -32,6 +32,9 @@ class DeepeningEngine(Engine[S, A], ABC):
 
     @abstractmethod
     def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]: ...
+
+    def _choice(self, search: Search[S, A], actions: list[A]) -> Choice[S, A]:
+        return BestMove(search, actions)
 
     def _forget(self) -> None:
         """Drop whatever the engine keeps from one search to the next."""
@@ -94,10 +97,7 @@ class DeepeningEngine(Engine[S, A], ABC):
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
     ) -> float:
-        """What any state, chance and terminal ones too, is worth to `player`.
-
-        `player` maximises that value, and every other seat minimises it.
-        """
+        """What any state, chance and terminal ones too, is worth to `player`."""
         meter, rules = Meter(budget, stop), self._rules
         if not (isinstance(player, Integral) and 0 <= int(player) < rules.players):
             raise UsageError(
@@ -138,13 +138,13 @@ class DeepeningEngine(Engine[S, A], ABC):
             )
         return seat
 
-    def _best_move(self, state: S, meter: Meter, rng: Random | None) -> BestMove[S, A]:
+    def _best_move(self, state: S, meter: Meter, rng: Random | None) -> Choice[S, A]:
         if rng is not None and not isinstance(rng, Random):
             raise UsageError(f"rng= must be a random.Random, not {shown(rng)}.")
         seat = self._deciding_seat(state)
-        return BestMove(self._begin(meter, state, seat), self._rules.legal_options(state))
+        return self._choice(self._begin(meter, state, seat), self._rules.legal_options(state))
 
-    def _improving(self, question: BestMove[S, A], rng: Random | None) -> Iterator[Result[A]]:
+    def _improving(self, question: Choice[S, A], rng: Random | None) -> Iterator[Result[A]]:
         meter, deepening = question.search.meter, Deepening(question)
         passes = iter(deepening)
         while True:
@@ -156,7 +156,7 @@ class DeepeningEngine(Engine[S, A], ABC):
         yield final
 
     def _conclusion(
-        self, question: BestMove[S, A], deepening: Deepening[S, A], rng: Random | None
+        self, question: Choice[S, A], deepening: Deepening[S, A], rng: Random | None
     ) -> Result[A]:
         if rng is not None:
             question.vary(rng)

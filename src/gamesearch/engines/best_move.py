@@ -7,14 +7,14 @@ from attrs import evolve
 
 from gamesearch.engines.meter import Halt
 from gamesearch.engines.proving import prove_best
-from gamesearch.engines.questions import Finding, Question
+from gamesearch.engines.questions import Choice, Finding
 from gamesearch.engines.search import BOTTOMLESS, Move, Score, Search, below
 from gamesearch.errors import LimitError
 from gamesearch.protocols import A, S
 from gamesearch.values import LOSS, WIN, just_above, just_below
 
 
-class BestMove(Question[S, A]):
+class BestMove(Choice[S, A]):
     """Each pass tries the last best move first, and keeps it unless another is better.
 
     So the first pass to see a win sees the shortest, and when every move loses, the one that
@@ -22,18 +22,10 @@ class BestMove(Question[S, A]):
     """
 
     def __init__(self, search: Search[S, A], actions: list[A]) -> None:
-        super().__init__(search)
-        self._moves: list[Move[S, A]] = [Move(action) for action in actions]
-        self._best: Finding[S, A] | None = None
+        super().__init__(search, actions)
         # The moves that may equal the best, each with its score from the same pass, if it has one.
         self._rivals: dict[Move[S, A], Score | None] = {}
         self._bounds: tuple[float, float] | None = None
-
-    @property
-    def best(self) -> Finding[S, A]:
-        if self._best is None:
-            self._best = Finding(self._moves[0], self.search.guess(), 0)
-        return self._best
 
     def look_ahead(self, depth: int, leaping: bool) -> bool:
         scores: dict[Move[S, A], Score] = {}
@@ -66,9 +58,6 @@ class BestMove(Question[S, A]):
         index, score = prove_best(self.search, states, *self._root_bounds())
         self._adopt(Finding(self._moves[index], score, BOTTOMLESS), dict.fromkeys(self._moves))
         self.solved = True
-
-    def explain(self) -> None:
-        self._best = self._explained(self.best)
 
     def vary(self, rng: Random) -> None:
         """Swap the best move for any that the nodes left over show to be its equal."""

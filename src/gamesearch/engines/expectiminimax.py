@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Generator, Hashable, Sequence
 
-from gamesearch.engines import limits
 from gamesearch.engines.base import DeepeningEngine
 from gamesearch.engines.meter import Meter
-from gamesearch.engines.search import Move, Score, Search
+from gamesearch.engines.search import Score, Search
+from gamesearch.engines.unpruned import UnprunedSearch, recurse
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, expectation
@@ -41,9 +41,7 @@ class Expectiminimax(DeepeningEngine[S, A]):
 Minimax = Expectiminimax
 
 
-class _FullSearch(Search[S, A]):
-    prunes = False
-
+class _FullSearch(UnprunedSearch[S, A]):
     def expectiminimax(self, state: S, depth: int) -> Generator[tuple[S, int], Score, Score]:
         """Read `yield child, depth` as a recursive call."""
         rules = self.rules
@@ -75,27 +73,4 @@ class _FullSearch(Search[S, A]):
         return Score(chosen.value, low, high, line=(action, chosen.line))
 
     def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
-        """Run the recursion on a list, as Python's own stack holds only about 1,000 calls."""
-        calls = [self.expectiminimax(state, depth)]
-        returned: Score | None = None
-        while True:
-            try:
-                state, depth = next(calls[-1]) if returned is None else calls[-1].send(returned)
-            except StopIteration as finished:
-                calls.pop()
-                score: Score = finished.value
-                if not calls:
-                    return score
-                returned = score
-            else:
-                if len(calls) > limits.MAX_STEPS:
-                    raise limits.line_too_long(state)
-                calls.append(self.expectiminimax(state, depth))
-                returned = None
-
-    def line(self, move: Move[S, A], score: Score, depth: int) -> tuple[A, ...]:
-        actions, rest = [move.action], score.line
-        while rest is not None:
-            action, rest = rest
-            actions.append(action)
-        return tuple(actions)
+        return recurse(self.expectiminimax, state, depth)

@@ -1,6 +1,7 @@
 """What can be asked of a root, to be answered better by each pass."""
 
 from abc import ABC, abstractmethod
+from random import Random
 from typing import Generic
 
 from attrs import evolve, frozen
@@ -8,7 +9,7 @@ from attrs import evolve, frozen
 from gamesearch.engines.proving import prove_best
 from gamesearch.engines.search import BOTTOMLESS, Move, Score, Search
 from gamesearch.protocols import A, S
-from gamesearch.values import LOSS, WIN
+from gamesearch.values import LOSS, WIN, clamp
 
 
 @frozen
@@ -32,9 +33,8 @@ class Question(ABC, Generic[S, A]):
     def look_ahead(self, depth: int, leaping: bool) -> bool:
         """Make one pass. False means that a leap may have skipped a quicker win or loss."""
 
-    @abstractmethod
     def prove(self) -> None:
-        """Solve the question with no horizon."""
+        """Solve the question with no horizon. Asked only of searches that use `bounds`."""
 
     @abstractmethod
     def explain(self) -> None:
@@ -49,6 +49,27 @@ class Question(ABC, Generic[S, A]):
         rules, seat = self.search.rules, self.search.seat
         low, high = (LOSS, WIN) if rules.is_terminal(state) else rules.bounds(state, seat)
         return prove_best(self.search, [state], low, high)[1]
+
+
+class Choice(Question[S, A]):
+    """Which action to play."""
+
+    def __init__(self, search: Search[S, A], actions: list[A]) -> None:
+        super().__init__(search)
+        self._moves: list[Move[S, A]] = [Move(action) for action in actions]
+        self._best: Finding[S, A] | None = None
+
+    @property
+    def best(self) -> Finding[S, A]:
+        if self._best is None:
+            self._best = Finding(self._moves[0], self.search.guess(), 0)
+        return self._best
+
+    def explain(self) -> None:
+        self._best = self._explained(self.best)
+
+    def vary(self, rng: Random) -> None:
+        """Swap the best move for an equal one, if the engine leaves ties open."""
 
 
 class Value(Question[S, A]):
@@ -101,7 +122,11 @@ class EveryMove(Question[S, A]):
         if unseen:
             guess = self.search.guess()
             self._found.update((move, Finding(move, guess, 0)) for move in unseen)
-        return sorted((self._found[move] for move in self._moves), key=_rank)
+        findings = [self._found[move] for move in self._moves]
+        if self.search.ties_to_first:
+            top, bottom = self.search.rules.top, self.search.rules.bottom
+            return sorted(findings, key=lambda found: -clamp(found.score.value, bottom, top))
+        return sorted(findings, key=_rank)
 
     def _unproven(self) -> list[Move[S, A]]:
         found = self._found

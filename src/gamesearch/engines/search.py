@@ -47,9 +47,10 @@ class Move(Generic[S, A]):
 
 
 class Search(ABC, Generic[S, A]):
-    """One call of an engine: `seat` maximises its utility, and every other seat minimises it."""
+    """One call of an engine. Its values are for `seat`."""
 
     prunes: ClassVar[bool]
+    ties_to_first: ClassVar[bool] = False
 
     def __init__(self, rules: Rules[S, A], meter: Meter, root: S, seat: int) -> None:
         self.rules = rules.watched(meter.check_clock) if meter.timed else rules

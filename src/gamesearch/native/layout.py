@@ -7,10 +7,10 @@ from typing import Any
 from numba import types
 
 from gamesearch.engines.alphabeta import storage as interpreted
+from gamesearch.engines.alphabeta.chance import ChanceSearch, chance_search
 from gamesearch.engines.alphabeta.entries import Int32
 from gamesearch.engines.alphabeta.frame import K
 from gamesearch.engines.alphabeta.kernel import Kernel
-from gamesearch.engines.alphabeta.star1 import Star1, chance_search
 from gamesearch.native import memory, storage
 from gamesearch.native.lowering import Lowering
 from gamesearch.native.memory import Slot, Struct
@@ -32,7 +32,7 @@ def kernel_struct(rules: Rules[Any, Any], samples: Samples[Any], lowering: Lower
         int: memory.word_slot(types.int64, ctypes.c_int64),
         float: memory.word_slot(types.float64, ctypes.c_double),
         Rules: memory.constant_slot(lowering.member("rules", rules)),
-        Star1: memory.constant_slot(lowering.member("chance", chance_search(rules))),
+        ChanceSearch: memory.constant_slot(lowering.member("chance", chance_search(rules))),
     }
     variables: list[object] = [S, A, K]
     for variable, shape in zip(

@@ -30,6 +30,7 @@ class AlphaBeta(DeepeningEngine[S, A]):
         native: Compile the search together with the game. Needs the extra `native`.
         table_size: The most states to remember, and the most estimates of them. By default
             100,000 interpreted; compiled, 2,000,000 or as many as fit in 256 MB.
+        star2: Probe the outcomes of chance states. Without it, only Star1 prunes them.
 
     Raises:
         RulesError: The game lacks a method, or an optional member is malformed.
@@ -45,18 +46,22 @@ class AlphaBeta(DeepeningEngine[S, A]):
         shortlist: Callable[[S], Sequence[A]] | None = None,
         native: bool = False,
         table_size: int | None = None,
+        star2: bool = True,
     ) -> None:
         super().__init__(Rules(game, evaluator, chance, shortlist, hooks=True))
-        self._native = native
+        self._native, self._star2 = native, bool(star2)
         self._table_size = None if table_size is None else positive_count("table_size", table_size)
         self._runner = self._new_runner()
 
     def _new_runner(self) -> Runner[S, A]:
-        if not self._native:
-            return Runner(Kernel(self._rules, self._table_size or _INTERPRETED_TABLE_SIZE))
-        from gamesearch.native import native_runner
+        if self._native:
+            from gamesearch.native import native_runner
 
-        return native_runner(self._rules, self._table_size)
+            runner = native_runner(self._rules, self._table_size)
+        else:
+            runner = Runner(Kernel(self._rules, self._table_size or _INTERPRETED_TABLE_SIZE))
+        runner.kernel.star2 = self._star2
+        return runner
 
     def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return PrunedSearch(self._rules, meter, root, seat, self._runner)

@@ -15,6 +15,11 @@ ARRIVED = 0  # not yet looked at
 OPEN = 1  # has moves left to search
 CLOSED = 2  # has its value
 
+# Where a frame's value is expected to fall, beside its window.
+BELOW = -1
+INSIDE = 0
+ABOVE = 1
+
 
 class Frame(Generic[S, A, K]):
     """All values are for the root's seat.
@@ -28,6 +33,9 @@ class Frame(Generic[S, A, K]):
     depth: int
     alpha: float
     beta: float
+    expected: int
+    probed: bool  # a bound on the expected side, from one move alone, is answer enough
+    share: float  # a probe's bound that would keep its chance state on course for a cutoff
 
     # The answer.
     stage: int
@@ -62,11 +70,14 @@ class Frame(Generic[S, A, K]):
     ceilings: list[float]
     lows: list[float]
     highs: list[float]
-    searched_sum: float  # of probability times value
-    unsearched_odds: float
+    floor_sum: float  # of probability times floor
+    ceiling_sum: float
+    surplus: float  # of probability times each probe's distance above the window's edge
+    probing: bool  # in Star2's first round
 
-    def ask(self, depth: int, alpha: float, beta: float) -> None:
+    def ask(self, depth: int, alpha: float, beta: float, expected: int) -> None:
         self.depth, self.alpha, self.beta, self.stage = depth, alpha, beta, ARRIVED
+        self.expected, self.probed = expected, False
 
     def close_at(self, value: float) -> None:
         self.value = self.floor = self.ceiling = value
@@ -83,6 +94,10 @@ class Frame(Generic[S, A, K]):
         self.stage = CLOSED
         return True
 
+    def probe_done(self, maximising: bool) -> bool:
+        """Trust the table's move. With none the first is a blind guess, so try for the share."""
+        return self.hinted or (self.value >= self.share if maximising else self.value <= self.share)
+
     def close(self) -> None:
         """Combine what the moves showed with what was known before."""
         low, high = self.low, self.high
@@ -90,4 +105,13 @@ class Frame(Generic[S, A, K]):
         self.value = value = clamp(self.value, self.floor, self.ceiling)
         self.floor = value if value > self.alpha else max(self.floor, self.low)
         self.ceiling = value if value < self.beta else min(self.ceiling, self.high)
+        self.stage = CLOSED
+
+    def close_between(self, floor: float, ceiling: float) -> None:
+        """As `close`, where the moves bound the value on both sides."""
+        low, high = self.low, self.high
+        self.low, self.high = clamp(self.moves_low, low, high), clamp(self.moves_high, low, high)
+        low, high = self.floor, self.ceiling
+        self.floor, self.ceiling = clamp(floor, low, high), clamp(ceiling, low, high)
+        self.value = self.floor if self.floor >= self.beta else self.ceiling
         self.stage = CLOSED

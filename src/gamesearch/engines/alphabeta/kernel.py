@@ -6,9 +6,9 @@ call stack. Native mode compiles these methods as they stand, so they keep to wh
 
 from typing import Any, Generic
 
+from gamesearch.engines.alphabeta.chance import ChanceSearch, chance_search
 from gamesearch.engines.alphabeta.entries import Estimate, Proof
-from gamesearch.engines.alphabeta.frame import ARRIVED, CLOSED, OPEN, Frame
-from gamesearch.engines.alphabeta.star1 import Star1, chance_search
+from gamesearch.engines.alphabeta.frame import ABOVE, ARRIVED, BELOW, CLOSED, INSIDE, OPEN, Frame
 from gamesearch.engines.alphabeta.storage import History, Stack, Table
 from gamesearch.engines.alphabeta.transpositions import Transpositions
 from gamesearch.engines.search import below
@@ -19,10 +19,11 @@ from gamesearch.values import LOSS, WIN, clamp, just_above, just_below
 
 class Kernel(Generic[S, A]):
     rules: Rules[S, A]
-    chance: Star1[S, A]
+    chance: ChanceSearch[S, A]
     stack: Stack[S, A]
     history: History[A]
     table: Transpositions[S, A]
+    star2: bool = False
     seat: int
     ply: int
     max_ply: int
@@ -79,9 +80,13 @@ class Kernel(Generic[S, A]):
         frame.lower, frame.upper = max(frame.alpha, frame.floor), min(frame.beta, frame.ceiling)
         frame.tried, frame.best, frame.first_node, frame.stage = 0, -1, self.nodes, OPEN
         if frame.player == CHANCE:
+            if not self.star2:
+                frame.expected = INSIDE
             self.chance.open(rules, stack, self.ply)
             return
         maximising = frame.player == self.seat
+        if frame.probed:
+            self.open_probe(frame, maximising)
         frame.value = frame.moves_low = frame.moves_high = LOSS if maximising else WIN
         stack.hold_actions(self.ply, rules.options(frame.state))
         if not rules.ordered:
@@ -91,6 +96,15 @@ class Kernel(Generic[S, A]):
         if frame.hinted:
             stack.promote(frame, frame.hint)
 
+    def open_probe(self, frame: Frame[S, A, Any], maximising: bool) -> None:
+        """One move bounds the value on its mover's side only, and then only if valued in full."""
+        frame.probed = frame.expected == (ABOVE if maximising else BELOW)
+        frame.expected = INSIDE
+        if frame.probed and maximising:
+            frame.alpha, frame.lower = LOSS, frame.floor
+        elif frame.probed:
+            frame.beta, frame.upper = WIN, frame.ceiling
+
     def descend(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Apply the next move. After the first, ask only whether it is better: a null window."""
         self.nodes += 1
@@ -99,25 +113,26 @@ class Kernel(Generic[S, A]):
         if frame.player == CHANCE:
             self.chance.ask(frame, child)
             return
-        alpha, beta = frame.lower, frame.upper
+        alpha, beta, expected = frame.lower, frame.upper, frame.expected
         if frame.tried > 0 and frame.depth > 1:
             if frame.player == self.seat:
-                beta = just_above(alpha)
+                beta, expected = just_above(alpha), BELOW
             else:
-                alpha = just_below(beta)
-        child.ask(below(frame.depth), alpha, beta)
+                alpha, expected = just_below(beta), ABOVE
+        child.ask(below(frame.depth), alpha, beta, expected)
 
     def back_up(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Hand a closed child to its parent, which may ask it again with a wider window."""
         if frame.player == CHANCE:
             finished = self.chance.take(frame, child)
         elif frame.lower < child.value < frame.upper and child.floor < child.ceiling:
-            child.ask(child.depth, frame.lower, frame.upper)
+            child.ask(child.depth, frame.lower, frame.upper, INSIDE)
             finished = False
         else:
             finished = self.take(frame, child)
+            if finished:
+                frame.close()
         if finished:
-            frame.close()
             self.table.remember(frame, self.seat, self.rules.players, self.nodes)
         if child.stage == CLOSED:
             self.ply -= 1
@@ -138,16 +153,17 @@ class Kernel(Generic[S, A]):
             if value < frame.upper:
                 frame.upper, frame.best = value, frame.tried
         frame.tried += 1
-        if frame.lower < frame.upper:
+        cutoff = frame.lower >= frame.upper
+        if not (cutoff or (frame.probed and frame.probe_done(maximising))):
             return frame.tried == frame.count
 
-        # A cutoff. The moves left unsearched could be anything.
+        # The moves left unsearched could be anything, so the value is only a bound.
         if frame.tried < frame.count:
             if maximising:
-                frame.moves_high = WIN
+                frame.moves_high, frame.beta = WIN, min(frame.beta, frame.lower)
             else:
-                frame.moves_low = LOSS
-        if not self.rules.ordered:
+                frame.moves_low, frame.alpha = LOSS, max(frame.alpha, frame.upper)
+        if cutoff and not self.rules.ordered:
             frame.killer, frame.has_killer = frame.moves[frame.best], True
             self.history.reward(int(maximising), frame.killer, min(frame.depth, 100) ** 2)
         return True

@@ -4,12 +4,13 @@ import sys
 from typing import Any, Generic
 
 from gamesearch.engines import limits
-from gamesearch.engines.alphabeta.frame import Frame
+from gamesearch.engines.alphabeta.frame import BELOW, INSIDE, Frame
 from gamesearch.engines.alphabeta.kernel import Kernel
 from gamesearch.engines.meter import Meter
 from gamesearch.engines.search import BOTTOMLESS, Score
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
+from gamesearch.values import LOSS
 
 # With no horizon a cycle would be followed for ever, so such a search gives up early.
 BOTTOMLESS_STEPS = 1_000
@@ -52,7 +53,8 @@ class Runner(Generic[S, A]):
         kernel.seat, kernel.ply, kernel.nodes = seat, 0, 0
         kernel.max_ply = BOTTOMLESS_STEPS if depth == BOTTOMLESS else limits.MAX_STEPS
         self.root.state = state
-        self.root.ask(depth, alpha, beta)
+        # A root move is given a floor when it is not expected to beat another.
+        self.root.ask(depth, alpha, beta, BELOW if alpha > LOSS else INSIDE)
 
     def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
         """Interpreted, the rules themselves watch the clock, so there is no need to pause."""

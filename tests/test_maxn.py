@@ -1,0 +1,95 @@
+"""MaxN, against plain recursion in exact fractions."""
+
+from fractions import Fraction
+from functools import cache
+
+from contract import check_line
+from generated import graphs, seeds
+from graphs import SEATS, Counted, Graph, Node, dice, first, leaf
+from hypothesis import given
+from pytest import approx  # noqa: PT013
+
+from gamesearch import CHANCE, AlphaBeta, Budget, MaxN
+
+
+def oracle_of(game):
+    def exact(number):
+        return Fraction(number).limit_denominator(1000)
+
+    @cache
+    def best(state, depth):
+        """The action, and each seat's value."""
+        if game.is_terminal(state) or depth == 0:
+            worth = game.utility if game.is_terminal(state) else game.estimate
+            return None, [exact(worth(state, seat)) for seat in range(SEATS)]
+        if state.player == CHANCE:
+            ends = [
+                (exact(p), best(game.apply(state, o), depth)[1]) for o, p in game.outcomes(state)
+            ]
+            return None, [sum(p * values[seat] for p, values in ends) for seat in range(SEATS)]
+        options = [(a, best(game.apply(state, a), depth - 1)[1]) for a in game.actions(state)]
+        return max(options, key=lambda option: option[1][state.player])
+
+    return best
+
+
+def decisions_of(game):
+    states = map(game.at, game.numbers)
+    return [s for s in states if s.player != CHANCE and not game.is_terminal(s)]
+
+
+@given(graphs(), seeds)
+def test_every_seat_maximises_and_ties_go_to_the_first_action(game, rng):
+    best, engine = oracle_of(game), MaxN(game, game.estimate)
+    for _ in range(4):
+        state, depth = rng.choice(decisions_of(game)), rng.randint(1, 4)
+        budget = Budget(depth=depth, nodes=rng.choice((None, 10**6)))
+        action, values = best(state, depth)
+        result = engine.search(state, budget, rng=rng)
+        assert (result.action, result.value) == (action, approx(values[state.player], abs=1e-9))
+        check_line(game, state, result)
+        assert [engine.value(state, seat, budget) for seat in range(SEATS)] == approx(values)
+        for each in engine.analyse(state, budget):
+            after = best(game.apply(state, each.action), depth - 1)[1]
+            assert each.value == approx(after[state.player], abs=1e-9)
+
+
+@given(graphs(), seeds)
+def test_budgets_hold_and_exact_holds_at_every_greater_depth(game, rng):
+    best, counted = oracle_of(game), Counted(game)
+    engine = MaxN(counted, game.estimate)
+    for _ in range(4):
+        state, budget = rng.choice(decisions_of(game)), Budget(nodes=rng.choice((1, 2, 7, 30, 300)))
+        for ask in engine.analyse, engine.deepen:
+            counted.applied = 0
+            results = list(ask(state, budget))
+            assert results[-1].nodes == counted.applied <= budget.nodes
+            for result in (result for result in results if result.exact):
+                for depth in 30, 31:
+                    after = best(game.apply(state, result.action), depth)[1]
+                    assert result.value == approx(after[state.player], abs=1e-9)
+        if result.exact:
+            assert result.value == approx(best(state, 31)[1][state.player], abs=1e-9)
+
+
+@given(graphs(cycles=False, size=9))
+def test_a_finite_game_is_solved(game):
+    action, values = oracle_of(game)(game.initial(), 30)
+    result = MaxN(game, game.estimate).search(game.initial())
+    assert (result.action, result.exact, result.stopped) == (action, True, "solved")
+    assert result.value == approx(values[game.initial().player], abs=1e-9)
+
+
+def test_it_trusts_a_selfish_opponent_where_alphabeta_fears_a_hostile_one():
+    offer = Node(1, [leaf(payoffs=(-1, -1, 0)), leaf(payoffs=(0.5, 0.5, 0))])
+    game = Graph(first(0, offer))
+    assert MaxN(game).search(game.initial()).line == (1, 1)
+    assert AlphaBeta(game).search(game.initial()).line == (0,)
+
+
+def test_rounding_does_not_break_a_tie():
+    gamble = dice(*[(1 / 3, leaf(payoffs=(value, 1, 0))) for value in (0.3, 0.6, 0.9)])
+    game = Graph(first(gamble, leaf(payoffs=(0.6, -1, 0))))
+    assert MaxN(game).value(game.apply(game.initial(), 0), 0) < 0.6
+    assert MaxN(game).search(game.initial()).action == 0
+    assert MaxN(game).value(game.initial(), 1) == 1
