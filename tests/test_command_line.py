@@ -6,18 +6,14 @@ import subprocess
 import sys
 
 import pytest
+from commands import GAMESEARCH, gamesearch
 
-GAME = [sys.executable, "-m", "gamesearch", "connect-three"]
+GAME = [*GAMESEARCH, "connect-three"]
 ANY_COLUMN = "1\n2\n3\n4\n" * 20
 
 
 def run(keys, *options, status=0):
-    keys = keys if isinstance(keys, bytes) else keys.encode()
-    done = subprocess.run([*GAME, *options], input=keys, capture_output=True, timeout=120)
-    output = (done.stdout + done.stderr).decode()
-    assert done.returncode == status, output
-    assert "Traceback" not in output
-    return output
+    return gamesearch("connect-three", *options, keys=keys, status=status)
 
 
 def boards(output):

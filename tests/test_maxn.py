@@ -68,8 +68,8 @@ def test_budgets_hold_and_exact_holds_at_every_greater_depth(game, rng):
                 for depth in 30, 31:
                     after = best(game.apply(state, result.action), depth)[1]
                     assert result.value == approx(after[state.player], abs=1e-9)
-        if result.exact:
-            assert result.value == approx(best(state, 31)[1][state.player], abs=1e-9)
+        if results[-1].exact:
+            assert results[-1].value == approx(best(state, 31)[1][state.player], abs=1e-9)
 
 
 @given(graphs(cycles=False, size=9))
@@ -88,8 +88,8 @@ def test_it_trusts_a_selfish_opponent_where_alphabeta_fears_a_hostile_one():
 
 
 def test_rounding_does_not_break_a_tie():
-    gamble = dice(*[(1 / 3, leaf(payoffs=(value, 1, 0))) for value in (0.3, 0.6, 0.9)])
-    game = Graph(first(gamble, leaf(payoffs=(0.6, -1, 0))))
-    assert MaxN(game).value(game.apply(game.initial(), 0), 0) < 0.6
+    gamble = dice(*[(1 / 3, leaf(payoffs=(value, 1, 0))) for value in (0.1, 0.4, 0.7)])
+    game = Graph(first(gamble, leaf(payoffs=(0.4, -1, 0))))
+    assert MaxN(game).value(game.apply(game.initial(), 0), 0) < 0.4
     assert MaxN(game).search(game.initial()).action == 0
     assert MaxN(game).value(game.initial(), 1) == 1

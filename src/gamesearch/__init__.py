@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gamesearch.budget import Budget
 from gamesearch.errors import (
+    FormatError,
     GameSearchError,
     IllegalActionError,
     LimitError,
@@ -76,6 +77,7 @@ __all__ = [
     "Engine",
     "Evaluator",
     "Expectiminimax",
+    "FormatError",
     "Game",
     "GameSearchError",
     "HasActionName",

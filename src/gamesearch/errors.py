@@ -21,6 +21,10 @@ class LimitError(GameSearchError):
     """Play went on past a stated limit, and may be endless."""
 
 
+class FormatError(GameSearchError, ValueError):
+    """A file or a text cannot be read. The message gives the place, the cause and the mend."""
+
+
 class NativeError(GameSearchError):
     """Native mode is not installed, cannot compile the game, or would change its rules."""
 

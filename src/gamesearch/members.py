@@ -61,3 +61,13 @@ def utility_range(game: object) -> tuple[float, float]:
         f"{type(game).__name__}.utility_range is {shown(ends)}. "
         "Make it a pair of finite numbers, the lower first."
     )
+
+
+def action_name(game: object, state: object, action: object) -> str:
+    named = optional(game, "action_name")
+    return str(action if named is None else named(state, action))
+
+
+def render(game: object, state: object) -> str:
+    rendered = optional(game, "render")
+    return str(state if rendered is None else rendered(state))

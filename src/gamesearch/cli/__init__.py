@@ -6,16 +6,19 @@ from typing import Annotated
 
 import typer
 
+from gamesearch.cli.output import tolerate_any_text
 from gamesearch.errors import GameSearchError
+from gamesearch.plaintext import printable_lines
 
 COMMANDS = "gamesearch.commands"
 
 
 def main() -> None:
+    tolerate_any_text()
     try:
         _app()(prog_name="gamesearch")
     except GameSearchError as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(printable_lines(f"Error: {error}"), err=True)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

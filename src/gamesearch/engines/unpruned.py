@@ -1,7 +1,7 @@
 """What the engines that visit every state have in common."""
 
 from collections.abc import Callable, Generator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gamesearch.engines import limits
 from gamesearch.engines.search import Move, Score, Search
@@ -23,15 +23,16 @@ class UnprunedSearch(Search[S, A]):
         return tuple(actions)
 
 
-def recurse(
-    function: Callable[[S, int], Generator[tuple[S, int], V, V]], state: S, depth: int
-) -> V:
-    """Run a recursion on a list, as Python's own stack holds only about 1,000 calls."""
-    calls = [function(state, depth)]
+def recurse(function: Callable[..., Generator[Any, V, V]], *arguments: object) -> V:
+    """Run a recursion on a list, as Python's own stack holds only about 1,000 calls.
+
+    `function` takes a state first, and yields its arguments to call itself.
+    """
+    calls = [function(*arguments)]
     returned: V | None = None
     while True:
         try:
-            state, depth = next(calls[-1]) if returned is None else calls[-1].send(returned)
+            request = next(calls[-1]) if returned is None else calls[-1].send(returned)
         except StopIteration as finished:
             calls.pop()
             answer: V = finished.value
@@ -40,6 +41,6 @@ def recurse(
             returned = answer
         else:
             if len(calls) > limits.MAX_STEPS:
-                raise limits.line_too_long(state)
-            calls.append(function(state, depth))
+                raise limits.line_too_long(request[0])
+            calls.append(function(*request))
             returned = None

@@ -1,0 +1,67 @@
+"""`gamesearch tree`."""
+
+import re
+import sys
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gamesearch.cli.output import print_lines
+from gamesearch.errors import UsageError, shown
+from gamesearch.textfiles import read_stream
+from gamesearch.trees import Tree, numerals, read
+from gamesearch.trees.drawing import draw_worked
+from gamesearch.trees.export import json_lines
+from gamesearch.trees.files import parse_named
+from gamesearch.trees.limits import MOST_BYTES
+from gamesearch.trees.report import report
+from gamesearch.trees.worked import Worked
+
+
+def tree(
+    file: Annotated[
+        str, typer.Argument(help="A tree in the text notation or Gambit's format; - reads stdin.")
+    ],
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Show what left-to-right alpha-beta and Star1 skip.")
+    ] = False,
+    leaf_range: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            "--range",
+            metavar="LOW HIGH",
+            help="Prune, with Star1 taking every leaf to lie in this range.",
+            show_default="the least and the greatest leaf",
+        ),
+    ] = None,
+    draw: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Draw it: .svg, .png or .pdf by Graphviz; .dot or .mmd."),
+    ] = None,
+    levels: Annotated[
+        int | None, typer.Option(help="Show only this many levels below the root.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+) -> None:
+    """Work out a game tree: every node's value, each chance node's sum, and the best moves."""
+    ends = None if leaf_range is None else (_number(leaf_range[0]), _number(leaf_range[1]))
+    worked = Worked(_read(file), prune, ends, levels)
+    if draw is not None:
+        if draw.exists() and Path(file).exists() and draw.samefile(file):
+            raise UsageError(f"--draw {draw} would overwrite the tree. Give another name.")
+        draw_worked(worked, draw)
+    print_lines(json_lines(worked) if json else report(worked))
+
+
+def _read(file: str) -> Tree:
+    if file == "-":
+        return parse_named(read_stream(sys.stdin.buffer, "The input", MOST_BYTES), "")
+    return read(file)
+
+
+def _number(text: str) -> Fraction:
+    if not re.fullmatch(numerals.PATTERN, text):
+        raise UsageError(f"--range needs two numbers, such as -10 10, not {shown(text)}.")
+    return numerals.read_number(text)

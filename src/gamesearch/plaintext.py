@@ -1,0 +1,22 @@
+"""Showing users' text as text."""
+
+import re
+
+# Control characters, line breaks, changes of writing direction, and what XML cannot hold.
+_UNSAFE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
+)
+
+
+def printable(text: str) -> str:
+    """One line that no terminal takes as a command: unsafe characters become escapes."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(printable(line.expandtabs()) for line in re.split(r"\r?\n", text))
+
+
+def counted(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -1,0 +1,71 @@
+"""Writing a tree as text, in either format."""
+
+import re
+from collections.abc import Iterator
+
+from gamesearch.protocols import CHANCE
+from gamesearch.trees.layout import LEAF, Layout
+from gamesearch.trees.numerals import written
+
+_DEEPEST_INDENT = 20  # so that a deep tree's text stays linear in its size
+
+
+def as_notation(layout: Layout) -> str:
+    """Nodes that have only leaves below them take one line."""
+    return "".join(_notation(layout))
+
+
+def _notation(layout: Layout) -> Iterator[str]:
+    def break_at(level: int) -> str:
+        return "\n" + "  " * min(level, _DEEPEST_INDENT)
+
+    def closing() -> str:
+        return break_at(len(broken)) + ")" if broken.pop() else ")"
+
+    broken: list[bool] = []  # for each open node, whether its branches have a line each
+    for node, parent, level in layout.walk():
+        while len(broken) > level:
+            yield closing()
+        if parent >= 0:
+            first = node == parent + 1
+            yield ("" if first else ",") + (break_at(level) if broken[-1] else "" if first else " ")
+        if node in layout.odds:
+            yield f"{written(layout.odds[node])}: "
+        if label := layout.labels.get(node):
+            yield f"{label if re.fullmatch('[A-Za-z_][A-Za-z0-9_]*', label) else quoted(label)} = "
+        if layout.movers[node] != LEAF:
+            broken.append(any(layout.movers[child] != LEAF for child in layout.children[node]))
+            yield f"{layout.kind(node)}("
+        elif layout.zero_sum:
+            yield written(layout.leaves[node][0])
+        else:
+            yield f"payoffs({', '.join(map(written, layout.leaves[node]))})"
+    while broken:
+        yield closing()
+
+
+def as_efg(layout: Layout) -> str:
+    """Every node gets an information set of its own, and every leaf an outcome."""
+    names = layout.player_names or [f"Player {seat + 1}" for seat in range(layout.players)]
+    lines = [f"EFG 2 R {quoted(layout.title)} {{ {' '.join(map(quoted, names))} }}", '""', ""]
+    counts = dict.fromkeys((LEAF, CHANCE, *range(layout.players)), 0)
+    for node, mover in enumerate(layout.movers):
+        counts[mover] += 1
+        # The format labels moves, so the root's label can only be its name.
+        name = quoted(layout.names.get(node) or ("" if node else layout.labels.get(0, "")))
+        if mover == LEAF:
+            payoffs = ", ".join(map(written, layout.leaves[node]))
+            lines.append(f't {name} {counts[mover]} "" {{ {payoffs} }}')
+            continue
+        moves = " ".join(
+            quoted(layout.labels.get(child, ""))
+            + (f" {written(layout.odds[child])}" if mover == CHANCE else "")
+            for child in layout.children[node]
+        )
+        head = f"c {name}" if mover == CHANCE else f"p {name} {mover + 1}"
+        lines.append(f'{head} {counts[mover]} "" {{ {moves} }} 0')
+    return "\n".join(lines)
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
