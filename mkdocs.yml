@@ -15,6 +15,8 @@ nav:
   - Start: index.md
   - Writing a game: games.md
   - Searching: searching.md
+  - Chance: chance.md
+  - Game trees: trees.md
   - Native mode: native.md
   - Connect-three: connect-three.md
   - Measurements: measurements.md

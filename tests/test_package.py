@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import gamesearch
+from gamesearch import trees
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,9 +31,11 @@ def test_the_examples_print_what_they_say(page):
 
 
 def test_the_reference_lists_every_public_name():
-    listed = re.findall(r"::: gamesearch\.(\w+)\n", (ROOT / "docs/reference.md").read_text("utf-8"))
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    listed = re.findall(r"::: gamesearch\.(\w+)\n", reference)
     assert {*listed, "Minimax"} == set(gamesearch.__all__)
     assert all(hasattr(gamesearch, name) for name in gamesearch.__all__)
+    assert set(re.findall(r"::: gamesearch\.trees\.(\w+)", reference)) == set(trees.__all__)
 
 
 def test_importing_loads_nothing_heavy():
