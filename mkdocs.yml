@@ -17,6 +17,8 @@ nav:
   - Searching: searching.md
   - Chance: chance.md
   - Game trees: trees.md
+  - Matches: matches.md
+  - Commands: commands.md
   - Native mode: native.md
   - Connect-three: connect-three.md
   - Measurements: measurements.md

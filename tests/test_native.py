@@ -7,6 +7,7 @@ import threading
 from random import Random
 from typing import NamedTuple
 
+import attrs
 import pytest
 from games import (
     EvenDice,
@@ -127,6 +128,84 @@ class Colliding:
 def test_tables_compare_whole_keys(native):
     result = AlphaBeta(Colliding(), native=native, table_size=1).search(Pair(0, 0, 0))
     assert (result.action, result.value) == (2, 0.5)
+
+
+WEIGHTS = [1, 2, 3]
+
+
+@attrs.frozen(kw_only=True)
+class Streak:
+    turn: int = attrs.field(factory=int)
+    length: int = attrs.field(converter=lambda length: min(length, 6))
+    player: int = 0
+
+    def __attrs_post_init__(self):
+        assert isinstance(self.turn, int)
+
+
+class Everyday:
+    """Random play almost never meets the converter's cap."""
+
+    players, utility_range = 1, (0, 10)
+
+    def initial(self):
+        return Streak(length=0)
+
+    def actions(self, state):
+        return [action for action in range(sum(WEIGHTS)) if state.turn < 8]
+
+    def apply(self, state, action):
+        return Streak(length=(state.length + 1) * (action == 4), turn=state.turn + 1)
+
+    def is_terminal(self, state):  # noqa: RET503
+        if not self.actions(state):
+            return True
+
+    def utility(self, state, player):  # noqa: RET503
+        if any([state.length > 0, state.turn < 0]):
+            return state.length
+        if all([state.length == 0]):
+            return 0
+
+
+def test_converters_and_everyday_idioms_compile():
+    result = AlphaBeta(Everyday(), native=True).search(Streak(length=0))
+    assert (result.value, result.exact) == (6, True)
+
+
+def test_an_initialiser_that_sets_fields_is_refused():
+    @attrs.frozen
+    class Capped:
+        stones: int
+        player: int
+
+        def __attrs_post_init__(self):
+            object.__setattr__(self, "stones", min(self.stones, 99))
+
+    class Odd(Nim):
+        def initial(self):
+            return Capped(5, 0)
+
+        def apply(self, state, action):
+            return Capped(state.stones - action, 1 - state.player)
+
+    with pytest.raises(NativeError, match=r"Odd.apply .*__attrs_post_init__ .*sets the fields"):
+        AlphaBeta(Odd(), native=True)
+
+
+def test_an_exception_that_compiling_would_lose_is_refused():
+    def unfinished(state, player):
+        if state.stones % 2:
+            worth = 0.5
+        return worth
+
+    with pytest.raises(NativeError, match=r"unfinished .* gives UnboundLocalError"):
+        AlphaBeta(Nim(), unfinished, native=True)
+
+
+def test_a_wrong_signature_is_blamed_on_the_users_function():
+    with pytest.raises(NativeError, match=r"Cannot compile \S*<lambda> \(.*its arguments"):
+        AlphaBeta(Nim(), lambda state: 0.0, native=True)
 
 
 def test_an_overflow_on_the_way_to_a_small_number_is_refused():

@@ -36,6 +36,7 @@ def test_a_searcher_wins_nim_and_keeps_its_reasons():
     assert tuple(step.action for step in steps) == record.actions
     assert steps[-1].result is searcher.last_result
     assert steps[1].result is None
+    assert record.nodes[-2:] == (None, searcher.last_result.nodes)
 
 
 def test_a_record_replays_and_its_seed_repeats_it():
@@ -43,10 +44,9 @@ def test_a_record_replays_and_its_seed_repeats_it():
     agents = [RandomAgent(game)] * 2
     record = play(game, agents)
     assert play(game, agents, seed=record.seed) == record
-    state = record.start
-    for action in record.actions:
-        state = game.apply(state, action)
-    assert state == record.final
+    steps = list(record.replay(game))
+    assert (steps[0].before, steps[-1].after) == (record.start, record.final)
+    assert [step.seconds is None for step in steps] == [s.before.player == CHANCE for s in steps]
     assert len({play(game, agents, seed=seed).actions for seed in range(10)}) > 5
 
 
@@ -75,6 +75,20 @@ def test_the_dice_follow_the_true_odds_or_the_games_own_sample():
 def test_an_illegal_action_is_named():
     with pytest.raises(IllegalActionError, match=r"seat 1, chose 7 in Pile\(stones=12.*seed 5"):
         play(Nim(), [Always(1), Always(7)], seed=5)
+
+
+def test_an_agents_exception_passes_through_with_its_place():
+    with pytest.raises(ValueError, match=r"Always, in seat 0, raised this in Pile.*seed 4"):
+        play(Nim(), [Always(1, draws=-1), Always(1)], seed=4)
+
+
+def test_a_move_that_was_not_searched_has_no_nodes():
+    class Bookish(Searcher):
+        def choose(self, state, rng):
+            return 1 if self.last_result else super().choose(state, rng)
+
+    record = play(Nim(5), [Bookish(AlphaBeta(Nim())), Always(1)])
+    assert [nodes is not None for nodes in record.nodes] == [True, False, False, False, False]
 
 
 def test_an_endless_game_is_stopped():

@@ -1,16 +1,17 @@
 """`gamesearch connect-three`: its options."""
 
+from pathlib import Path
 from random import Random
 from typing import Annotated
 
 import typer
 
-from gamesearch import Budget, UsageError
+from gamesearch import Budget, Recorder, UsageError
+from gamesearch.cli import Terminal
 
 from .dialogue import Dialogue, Starter
-from .game import ConnectN
+from .game import BLACK, WHITE, ConnectN
 from .opponent import computer
-from .terminal import Terminal
 
 DEFAULT_NODES = 400
 
@@ -39,6 +40,10 @@ def connect_three(
     native: Annotated[
         bool, typer.Option("--native", help="Compile the search. Needs the extra 'native'.")
     ] = False,
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Add the game to this file, even unfinished."),
+    ] = None,
 ) -> None:
     """Play connect-three against the computer."""
     game = ConnectN(columns, rows, connect)
@@ -48,12 +53,20 @@ def connect_three(
             "Lower --connect, or raise --columns or --rows."
         )
     budget = Budget(DEFAULT_NODES if nodes is None and seconds is None else nodes, seconds)
+    title = f"connect-three:columns={columns},rows={rows},connect={connect}"
+    title = "connect-three" if game == ConnectN() else title
+    recorder = None if record is None else Recorder(record, game, title=title)
     terminal = Terminal()
     try:
         if native:
             terminal.say("Compiling the search. The first time for a board takes a while.")
-        engine = computer(game, native=native)
-        Dialogue(game, engine, budget, Random(seed), terminal).run(first)
+        dialogue = Dialogue(game, computer(game, native=native), budget, Random(seed), terminal)
+        try:
+            dialogue.run(first)
+        finally:
+            if recorder is not None and dialogue.steps:
+                names = ["human" if s == dialogue.person else "computer" for s in (WHITE, BLACK)]
+                recorder.save(dialogue.steps, names)
     except KeyboardInterrupt:
         terminal.say("\nGoodbye.")
         raise typer.Exit(130) from None

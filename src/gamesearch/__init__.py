@@ -9,6 +9,7 @@ from gamesearch.errors import (
     GameSearchError,
     IllegalActionError,
     LimitError,
+    MatchError,
     NativeError,
     RulesError,
     UsageError,
@@ -40,19 +41,33 @@ from gamesearch.tuples import replaced
 _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
     "Expectiminimax": "engines.expectiminimax",
+    "Match": "arena.tally",
     "MaxN": "engines.maxn",
     "Minimax": "engines.expectiminimax",
     "RandomAgent": "arena.agents",
+    "Rating": "arena.standings",
     "Record": "arena.record",
+    "Recorder": "arena.recorder",
     "Searcher": "arena.agents",
+    "Sprt": "arena.sprt",
+    "Standings": "arena.standings",
     "Step": "arena.record",
+    "match": "arena.contests",
     "play": "arena.referee",
+    "read_records": "arena.replaying",
+    "tournament": "arena.contests",
 }
 
 if TYPE_CHECKING:
     from gamesearch.arena.agents import RandomAgent, Searcher
+    from gamesearch.arena.contests import match, tournament
     from gamesearch.arena.record import Record, Step
+    from gamesearch.arena.recorder import Recorder
     from gamesearch.arena.referee import play
+    from gamesearch.arena.replaying import read_records
+    from gamesearch.arena.sprt import Sprt
+    from gamesearch.arena.standings import Rating, Standings
+    from gamesearch.arena.tally import Match
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.expectiminimax import Expectiminimax, Minimax
     from gamesearch.engines.maxn import MaxN
@@ -92,18 +107,27 @@ __all__ = [
     "HasUtilityRange",
     "IllegalActionError",
     "LimitError",
+    "Match",
+    "MatchError",
     "MaxN",
     "Minimax",
     "NativeError",
     "RandomAgent",
+    "Rating",
     "Record",
+    "Recorder",
     "Result",
     "RulesError",
     "Searcher",
+    "Sprt",
+    "Standings",
     "State",
     "Step",
     "UsageError",
+    "match",
     "play",
+    "read_records",
     "replaced",
     "squashed",
+    "tournament",
 ]

@@ -1,6 +1,6 @@
 """`python -m gamesearch`."""
 
-from gamesearch.cli import main
+from gamesearch.cli.app import main
 
 if __name__ == "__main__":
     main()

@@ -16,8 +16,13 @@ def positive_number(name: str, value: Any) -> float:
     return float(value)
 
 
+def whole_number(name: str, value: Any, least: int | None = None) -> int:
+    if not (is_number(value) and value % 1 == 0 and (least is None or value >= least)):
+        floor = "" if least is None else f", {least} or more"
+        raise UsageError(f"{name} must be a whole number{floor}, not {shown(value)}.")
+    return int(value)
+
+
 def positive_count(name: str, value: Any) -> int:
     """Whole floats count too, as people write a million as 1e6."""
-    if not (is_number(value) and value >= 1 and value % 1 == 0):
-        raise UsageError(f"{name} must be a whole number, 1 or more, not {shown(value)}.")
-    return int(value)
+    return whole_number(name, value, 1)

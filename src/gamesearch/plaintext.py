@@ -1,6 +1,7 @@
 """Showing users' text as text."""
 
 import re
+from collections.abc import Container, Sequence
 
 # Control characters, line breaks, changes of writing direction, and what XML cannot hold.
 _UNSAFE = re.compile(
@@ -20,3 +21,15 @@ def printable_lines(text: str) -> str:
 def counted(number: int, noun: str) -> str:
     plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def tabulated(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> str:
+    """Columns set to the right, but for those in `left`."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(widths[index]) if index in left else cell.rjust(widths[index])
+            for index, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    )

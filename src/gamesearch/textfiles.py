@@ -44,7 +44,7 @@ def read_stream(file: BinaryIO, name: str, most_bytes: int) -> str:
 
 def decoded(data: bytes, name: str) -> str:
     """UTF-8, 16 or 32, or failing those, Windows-1252."""
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -63,7 +63,7 @@ def write_file(path: AnyPath, data: bytes) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

@@ -1,1 +1,1 @@
-"""Agents, and the referee that they play under."""
+"""Agents, the referee, and the matches that compare agents."""

@@ -1,52 +1,6 @@
-"""The `gamesearch` command. Any package can add a subcommand through an entry point."""
+"""The `gamesearch` command, and what other packages need to add games and commands to it."""
 
-import sys
-from importlib import metadata
-from typing import Annotated
+from gamesearch.cli.listing import Listing
+from gamesearch.cli.terminal import Quit, Terminal
 
-import typer
-
-from gamesearch.cli.output import tolerate_any_text
-from gamesearch.errors import GameSearchError
-from gamesearch.plaintext import printable_lines
-
-COMMANDS = "gamesearch.commands"
-
-
-def main() -> None:
-    tolerate_any_text()
-    try:
-        _app()(prog_name="gamesearch")
-    except GameSearchError as error:
-        typer.echo(printable_lines(f"Error: {error}"), err=True)
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)
-
-
-def _app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback()(_gamesearch)
-    for entry in sorted(metadata.entry_points(group=COMMANDS), key=lambda entry: entry.name):
-        try:
-            command = entry.load()
-        except Exception as error:  # another package's fault must not take the rest down
-            typer.echo(f"Warning: the command {entry.name} did not load: {error!r}", err=True)
-        else:
-            app.command(entry.name)(command)
-    return app
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"gamesearch {metadata.version('gamesearch')}")
-        raise typer.Exit
-
-
-def _gamesearch(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Play and search games."""
+__all__ = ["Listing", "Quit", "Terminal"]

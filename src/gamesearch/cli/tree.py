@@ -8,10 +8,13 @@ from typing import Annotated
 
 import typer
 
+from gamesearch.cli.agents import code_option, default_evaluator
+from gamesearch.cli.games import after_moves, choose_game
+from gamesearch.cli.options import Json
 from gamesearch.cli.output import print_lines
 from gamesearch.errors import UsageError, shown
 from gamesearch.textfiles import read_stream
-from gamesearch.trees import Tree, numerals, read
+from gamesearch.trees import Tree, numerals, read, unfold
 from gamesearch.trees.drawing import draw_worked
 from gamesearch.trees.export import json_lines
 from gamesearch.trees.files import parse_named
@@ -22,7 +25,11 @@ from gamesearch.trees.worked import Worked
 
 def tree(
     file: Annotated[
-        str, typer.Argument(help="A tree in the text notation or Gambit's format; - reads stdin.")
+        str,
+        typer.Argument(
+            help="A tree in the text notation or Gambit's format; - reads stdin. "
+            "With --depth, a game, such as pig:goal=20."
+        ),
     ],
     prune: Annotated[
         bool, typer.Option("--prune", help="Show what left-to-right alpha-beta and Star1 skip.")
@@ -43,11 +50,29 @@ def tree(
     levels: Annotated[
         int | None, typer.Option(help="Show only this many levels below the root.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
+    depth: Annotated[
+        int | None, typer.Option(help="Take FILE as a game, and unfold this many decisions of it.")
+    ] = None,
+    after: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MOVE", help="With --depth: start after this move. It can be repeated."
+        ),
+    ] = None,
+    evaluator: Annotated[
+        str | None,
+        typer.Option(
+            help="With --depth: values the leaves, as file.py:name.", show_default="the game's"
+        ),
+    ] = None,
+    json: Json = False,
 ) -> None:
     """Work out a game tree: every node's value, each chance node's sum, and the best moves."""
     ends = None if leaf_range is None else (_number(leaf_range[0]), _number(leaf_range[1]))
-    worked = Worked(_read(file), prune, ends, levels)
+    if depth is None and (after or evaluator):
+        raise UsageError("--after and --evaluator are for unfolding a game, so they need --depth.")
+    found = _read(file) if depth is None else _unfolded(file, depth, after or [], evaluator)
+    worked = Worked(found, prune, ends, levels)
     if draw is not None:
         if draw.exists() and Path(file).exists() and draw.samefile(file):
             raise UsageError(f"--draw {draw} would overwrite the tree. Give another name.")
@@ -59,6 +84,14 @@ def _read(file: str) -> Tree:
     if file == "-":
         return parse_named(read_stream(sys.stdin.buffer, "The input", MOST_BYTES), "")
     return read(file)
+
+
+def _unfolded(text: str, depth: int, moves: list[str], evaluator: str | None) -> Tree:
+    chosen = choose_game(text)
+    estimate = (
+        code_option("evaluator", evaluator, chosen) if evaluator else default_evaluator(chosen)
+    )
+    return unfold(chosen.game, depth, estimate, state=after_moves(chosen.game, moves))
 
 
 def _number(text: str) -> Fraction:

@@ -25,8 +25,10 @@ from gamesearch.values import WIN, clamp
 class DeepeningEngine(Engine[S, A], ABC):
     """An engine makes one search at a time: a second thread waits for the first."""
 
-    def __init__(self, rules: Rules[S, A]) -> None:
+    def __init__(self, rules: Rules[S, A], **options: object) -> None:
         self._rules = rules
+        # What tells this engine from another of its class, to a match that is resumed.
+        self._options = {name: value for name, value in options.items() if value is not None}
         self._lock = RLock()
         self._busy = False
 

@@ -32,7 +32,8 @@ class Expectiminimax(DeepeningEngine[S, A]):
         chance: Chance[S, Hashable] | None = None,
         shortlist: Callable[[S], Sequence[A]] | None = None,
     ) -> None:
-        super().__init__(Rules(game, evaluator, chance, shortlist))
+        rules = Rules(game, evaluator, chance, shortlist)
+        super().__init__(rules, evaluator=evaluator, chance=chance, shortlist=shortlist)
 
     def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return _FullSearch(self._rules, meter, root, seat)

@@ -37,7 +37,7 @@ class MaxN(DeepeningEngine[S, A]):
         *,
         chance: Chance[S, Hashable] | None = None,
     ) -> None:
-        super().__init__(Rules(game, evaluator, chance))
+        super().__init__(Rules(game, evaluator, chance), evaluator=evaluator, chance=chance)
 
     def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return _MaxNSearch(self._rules, meter, root, seat)

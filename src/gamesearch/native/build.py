@@ -17,9 +17,10 @@ from gamesearch.native.layout import kernel_struct
 from gamesearch.native.lowering import Lowering
 from gamesearch.native.memory import Struct
 from gamesearch.native.playouts import sample
+from gamesearch.native.reach import place_of
 from gamesearch.native.runner import Compiled, NativeRunner
 from gamesearch.native.shapes import Group, Rows, Shape
-from gamesearch.native.twins import failure_in, make_twin
+from gamesearch.native.twins import LIBRARY, failure_in, make_twin
 from gamesearch.protocols import A, S
 from gamesearch.rules import KERNEL_MEMBERS, Rules
 
@@ -50,7 +51,7 @@ def _compile(rules: Rules[S, A]) -> Compiled[S]:
     digest = fingerprint([rules, tuple(map(_outline, shapes))], KERNEL_MEMBERS)
     lowering = Lowering(digest, shapes)
     kernel = kernel_struct(rules, samples, lowering)
-    compiled = Compiled(_entry_point(kernel, lowering), kernel.ctype, samples)
+    compiled = Compiled(_entry_point(kernel, lowering, rules), kernel.ctype, samples)
     compare_modes(compiled, rules)
     return compiled
 
@@ -71,7 +72,9 @@ def advance(address: int, pause: int) -> bool:
     return finished
 
 
-def _entry_point(kernel: Struct, lowering: Lowering) -> Callable[[int, int], bool]:
+def _entry_point(
+    kernel: Struct, lowering: Lowering, rules: Rules[S, A]
+) -> Callable[[int, int], bool]:
     assert isinstance(advance, FunctionType)
     at = kernel.at()
     entry = make_twin(advance, lowering.symbol("advance"), lambda *_: (at, None), entry=True)
@@ -84,10 +87,30 @@ def _entry_point(kernel: Struct, lowering: Lowering) -> Callable[[int, int], boo
         except Exception as error:
             if (failure := failure_in(error)) is None:
                 raise
+            failure = _blamed(failure, rules)
             raise NativeError(
                 f"Cannot compile {failure.rstrip('.')}. The manual's page on native mode lists "
                 "what does not compile, and what to write instead."
             ) from None
+
+
+def _blamed(failure: str, rules: Rules[S, A]) -> str:
+    """The library's code fails only over how the user's is called, or what that returns."""
+    callers = {
+        "Rules.payoff": rules.utility_function,
+        "Rules.estimate": rules.evaluator_function,
+        "Rules.bounds": rules.bounds_function,
+        "Rules.options": rules.options_function,
+        "Stack.hold_actions": rules.options_function,
+        "Rules.outcomes": rules.outcomes_function,
+        "Stack.hold_outcomes": rules.outcomes_function,
+        "Kernel.descend": rules.apply,
+    }
+    function = callers.get(failure.removeprefix(LIBRARY).partition(" ")[0])
+    if function is None or not failure.startswith(LIBRARY):
+        return failure
+    reason = failure.partition("): ")[2]
+    return f"{place_of(function)}: its arguments, or what it returns, do not fit: {reason}"
 
 
 def _loaded_or_compiled(entry: Any) -> Callable[[int, int], bool]:

@@ -15,7 +15,10 @@ from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, clamp
 
-_FAILED = "an error"
+_CAUSES = (
+    "Compiled integers wrap round at 64 bits, so keep every number, and every step towards it, "
+    "within them. The manual's page on native mode lists the other differences."
+)
 
 
 def compare_modes(compiled: Compiled[S], rules: Rules[S, A]) -> None:
@@ -26,15 +29,17 @@ def compare_modes(compiled: Compiled[S], rules: Rules[S, A]) -> None:
         found = _answers(native, rules, state, index)
         for function, answer in expected:
             _, other = next(found)
-            if answer is _FAILED:
+            if isinstance(answer, Exception) and isinstance(other, Exception):
                 break  # a search that meets this fault will report it
             if not _alike(answer, other):
                 raise NativeError(
                     f"Compiling changes the rules. For {shown(state)}, {place_of(function)} gives "
-                    f"{shown(answer)} interpreted, but {shown(other)} compiled. Compiled integers "
-                    "wrap round at 64 bits, so keep every number, and every step towards it, "
-                    "within them; and let nothing depend on random numbers or on hash()."
+                    f"{_told(answer)} interpreted, but {_told(other)} compiled. {_CAUSES}"
                 )
+
+
+def _told(answer: object) -> str:
+    return "an error" if isinstance(answer, NativeError) else shown(answer)
 
 
 def _answers(
@@ -71,10 +76,14 @@ def _answers(
 
         asked = rules.apply
         frame.tried = index % frame.count
-        runner.advance(rules, 1)
+        try:
+            runner.advance(rules, 1)
+        except Exception:
+            if runner.kernel.ply == 0:
+                raise  # otherwise the fault is the next state's, which has its own turn
         yield asked, runner.kernel.stack.frames[1].state
-    except Exception:
-        yield asked, _FAILED
+    except Exception as error:
+        yield asked, error
 
 
 def _entered(runner: Runner[S, A], rules: Rules[S, A], state: S, seat: int, depth: int) -> Any:
@@ -87,7 +96,7 @@ def _entered(runner: Runner[S, A], rules: Rules[S, A], state: S, seat: int, dept
 
 def _alike(first: Any, second: Any) -> bool:
     """Equal, but for the last digits of floats, which `sum` and `**` may round differently."""
-    if second is _FAILED:
+    if isinstance(first, Exception) or isinstance(second, Exception):
         return False
     if isinstance(first, tuple | list):
         return len(first) == len(second) and all(map(_alike, first, second))

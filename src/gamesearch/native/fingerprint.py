@@ -14,7 +14,7 @@ import numpy as np
 
 import gamesearch
 from gamesearch.errors import NativeError
-from gamesearch.native.reach import codes_in, is_foreign, unwrapped
+from gamesearch.native.reach import codes_in, is_foreign, makers_of, own_initialisers, unwrapped
 from gamesearch.native.shapes import field_names
 from gamesearch.native.tables import SEQUENCES
 
@@ -95,9 +95,7 @@ class _Survey:
             self._own(value)
         elif isinstance(value, SEQUENCES):
             numbers = isinstance(value, list) or not any(isinstance(item, str) for item in value)
-            self._visit_all(
-                "sequence", value if numbers else ()
-            )  # sets of text have no fixed order
+            self._visit_all("sequence", value if numbers else ())  # text in a set has no order
         elif isinstance(value, np.ndarray):
             self.note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
         elif isinstance(value, functools.partial):
@@ -118,6 +116,8 @@ class _Survey:
                 parameters = inspect.signature(value).parameters.values()
                 self.note(fields, [parameter.name for parameter in parameters])
                 self._visit_all("defaults", (parameter.default for parameter in parameters))
+                self._visit_all("makers", (makers_of(value, name) for name in fields))
+                self._visit_all("hooks", own_initialisers(value))
 
     def _own(self, owner: object) -> None:
         if len(self._owners) == _MOST_OWNERS:

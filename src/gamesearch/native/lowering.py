@@ -14,7 +14,8 @@ from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
 from gamesearch.errors import shown
-from gamesearch.native import words
+from gamesearch.native import idioms, words  # noqa: F401 (importing idioms registers them)
+from gamesearch.native.generated import constructor, spelled_out
 from gamesearch.native.owners import Callee, DataFree, Handle, Member, data_free, method
 from gamesearch.native.reach import is_foreign, unwrapped
 from gamesearch.native.records import Record, fits, native_replaced
@@ -123,7 +124,7 @@ class Lowering:
         if isinstance(value, MethodType) and isinstance(value.__func__, FunctionType):
             return self._bound(value)
         if isinstance(value, functools.partial):
-            return data_free(Callee(self.twin(_spelled_out(value))))
+            return data_free(Callee(self.twin(spelled_out(value))))
         is_known_record = any(group.cls is value.__class__ for group in self._known)
         if is_known_record or isinstance(value, (*SEQUENCES, int, float, np.number, np.bool_)):
             try:
@@ -185,12 +186,8 @@ class Lowering:
         return Record(items, cls.__name__, field_names(cls) or (), members)
 
     def _constructor(self, cls: type) -> Member | None:
-        names = field_names(cls)
-        if names is None:
+        if field_names(cls) is None:
             return None
-        signature = inspect.signature(cls)
-        if [name.lstrip("_") for name in names] != [n.lstrip("_") for n in signature.parameters]:
-            raise TypingError(f"the arguments of {cls.__name__} must be its fields, in order")
         expected = [self.type_of(group) for group in self._known if group.cls is cls]
 
         @intrinsic
@@ -201,9 +198,7 @@ class Lowering:
                 builder, args[0], values, record
             )
 
-        fields = "".join(f"{name}, " for name in signature.parameters)
-        constructor = _defined(cls.__name__, signature, f"_build(({fields}))", {"_build": build})
-        return data_free(Callee(self.twin(constructor)))
+        return data_free(Callee(self.twin(constructor(cls, build))))
 
 
 def _computed(twin: Twin, record: Record) -> Member:
@@ -213,30 +208,3 @@ def _computed(twin: Twin, record: Record) -> Member:
         signature.return_type,
         lambda context, builder, owner: context.get_function(callee, signature)(builder, [owner]),
     )
-
-
-def _spelled_out(partial: functools.partial[Any]) -> FunctionType:
-    """An ordinary function that does what `partial` does."""
-    parameters = inspect.signature(partial).parameters
-    free = [parameter for name, parameter in parameters.items() if name not in partial.keywords]
-    scope = {f"_fixed{index}": value for index, value in enumerate(partial.args)}
-    arguments = list(scope)
-    arguments += [p.name if p.kind < p.KEYWORD_ONLY else f"{p.name}={p.name}" for p in free]
-    arguments += [f"{name}=_fixed_{name}" for name in partial.keywords]
-    scope |= {f"_fixed_{name}": value for name, value in partial.keywords.items()}
-    body = f"_function({', '.join(arguments)})"
-    return _defined("partial", inspect.Signature(free), body, {**scope, "_function": partial.func})
-
-
-def _defined(
-    name: str, signature: inspect.Signature, body: str, scope: dict[str, Any]
-) -> FunctionType:
-    """A function with `signature`, as Numba takes keywords and defaults only from real ones."""
-    scope, parameters = {**scope, "__name__": __name__}, []
-    for index, parameter in enumerate(signature.parameters.values()):
-        scope[f"_default{index}"] = parameter.default
-        optional = parameter.default is not parameter.empty
-        parameters.append(f"{parameter.name}=_default{index}" if optional else parameter.name)
-    exec(f"def {name}({', '.join(parameters)}): return {body}", scope)
-    function: FunctionType = scope[name]
-    return function

@@ -1,11 +1,14 @@
 """What compiled code can reach from a value. The fingerprint and the lowering both go by this."""
 
+import dataclasses
 import enum
 import functools
 import inspect
 import sys
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+
+import attrs
 
 _FOREIGN_PACKAGES = {*sys.stdlib_module_names, "numba", "numpy", "attr", "attrs"}
 
@@ -41,6 +44,31 @@ def _shadows_the_library(package: str) -> bool:
     library = inspect.__file__.removesuffix("c").removesuffix("inspect.py")
     in_stdlib = package in sys.stdlib_module_names
     return in_stdlib and path is not None and path.endswith(".py") and not path.startswith(library)
+
+
+def makers_of(cls: type, name: str) -> tuple[Any, Any]:
+    """A field's default factory (NotImplemented if that takes the instance), and its converter."""
+    if attrs.has(cls):
+        field = attrs.fields_dict(cls)[name]
+        factory = getattr(field.default, "factory", None)
+        takes_self = getattr(field.default, "takes_self", False)
+        return NotImplemented if takes_self else factory, field.converter
+    if dataclasses.is_dataclass(cls):
+        factory = cls.__dataclass_fields__[name].default_factory
+        return None if factory is dataclasses.MISSING else factory, None
+    return None, None
+
+
+def own_initialisers(cls: type) -> list[FunctionType]:
+    """Those that a person wrote. The code of a generated one was not compiled inside a class."""
+    names = "__new__", "__init__", "__attrs_post_init__", "__post_init__"
+    return [
+        function
+        for name in names
+        if isinstance(function := getattr(cls, name, None), FunctionType)
+        and function.__code__.co_qualname.endswith(f".{name}")
+        and not function.__code__.co_qualname.startswith("__create_fn__")
+    ]
 
 
 def codes_in(code: CodeType) -> list[CodeType]:

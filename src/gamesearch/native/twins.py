@@ -18,7 +18,7 @@ from gamesearch.native.reach import place_of
 
 # Numba wraps an error in a page of its own at each caller. These marks find it again.
 _MARKED = re.compile("\x02(.*?)\x03", re.DOTALL)
-_LIBRARY = "gamesearch's own "
+LIBRARY = "gamesearch's own "
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 # Given a global's name and value, returns its native form, and which attribute of that to read.
@@ -38,7 +38,7 @@ def make_twin(
     """`name` becomes its symbol, and a cached one's file, so it must be unique to its content."""
     code, defaults = _without_keyword_only(function)
     copy = FunctionType(
-        _plain_formats(code),
+        _plain_formats(_false_for_none(code) if function.__name__ == "is_terminal" else code),
         {**function.__globals__, "__name__": __name__},
         function.__name__,
         tuple(_default(value, translate) for value in defaults),
@@ -58,6 +58,18 @@ def _without_keyword_only(function: FunctionType) -> tuple[CodeType, tuple[objec
     given = function.__kwdefaults__ or {}
     defaults += tuple(given.get(name) for name in code.co_varnames[code.co_argcount : count])
     return code.replace(co_argcount=count, co_kwonlyargcount=0), defaults
+
+
+def _false_for_none(code: CodeType) -> CodeType:
+    """Numba cannot test the None of an `is_terminal` that returns True or runs off its end."""
+    if len(code.co_consts) > 255:
+        return code
+    raw, steps = bytearray(code.co_code), list(dis.get_instructions(code))
+    for step, following in zip(steps, [*steps[1:], steps[-1]], strict=True):
+        returned = step.opname == "RETURN_CONST" or following.opname == "RETURN_VALUE"
+        if returned and step.opname.endswith("_CONST") and step.argval is None:
+            raw[step.offset + 1] = len(code.co_consts)
+    return code.replace(co_code=bytes(raw), co_consts=(*code.co_consts, False))
 
 
 def _plain_formats(code: CodeType) -> CodeType:
@@ -148,11 +160,11 @@ def _explained(error: Exception, function: FunctionType) -> str:
     module = function.__module__ or ""
     ours = module.startswith("gamesearch.") and not module.startswith("gamesearch.examples")
     inner = failure_in(error)
-    if inner is not None and (ours or not inner.startswith(_LIBRARY)):
+    if inner is not None and (ours or not inner.startswith(LIBRARY)):
         return inner
     text = _COLOURS.sub("", str(error))
     reason = _reason(text) if inner is None else inner.partition("): ")[2]
-    return f"{_LIBRARY * ours}{place_of(function, _line(text, function))}: {reason}"
+    return f"{LIBRARY * ours}{place_of(function, _line(text, function))}: {reason}"
 
 
 def _line(text: str, function: FunctionType) -> int | None:
@@ -169,4 +181,4 @@ def _reason(text: str) -> str:
             break
         if line and not line.startswith("Failed in "):
             kept.append(line)
-    return " ".join(kept)[:400]
+    return " ".join(kept)[:400] or "no reason is given; do its branches return one type?"

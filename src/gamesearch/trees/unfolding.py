@@ -9,7 +9,7 @@ from gamesearch.engines.unpruned import recurse
 from gamesearch.errors import LimitError
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import PROBABILITY_TOLERANCE, Rules
-from gamesearch.trees.layout import Builder, scaled_to_one
+from gamesearch.trees.layout import Builder, Payoffs, scaled_to_one
 from gamesearch.trees.numerals import exact
 from gamesearch.trees.tree import Tree, tree_of
 from gamesearch.values import clamp
@@ -47,10 +47,7 @@ def unfold(
             raise LimitError(f"The tree has over {max_nodes:,} nodes. Unfold it less deep.")
         rules.check_state(state)
         if (over := rules.is_terminal(state)) or depth == 0:
-            worth = rules.payoff if over else rules.estimate
-            values = (worth(state, seat) for seat in range(rules.players))
-            payoffs = tuple(exact(clamp(value, rules.bottom, rules.top)) for value in values)
-            return builder.leaf(payoffs, label, odds)
+            return builder.leaf(_payoffs(rules, state, over), label, odds)
         mover = rules.check_mover(state)
         node = builder.open(mover, label, odds)
         for action, each in _branches(rules, state):
@@ -61,6 +58,14 @@ def unfold(
 
     recurse(grow, game.initial() if state is None else state, depth, "", None)
     return tree_of(builder.finish())
+
+
+def _payoffs(rules: Rules[S, A], state: S, over: bool) -> Payoffs:
+    worth = rules.payoff if over else rules.estimate
+    values = [clamp(worth(state, seat), rules.bottom, rules.top) for seat in range(rules.players)]
+    if len(values) == 2 and abs(sum(values)) <= 1e-14 * (rules.top - rules.bottom):
+        values[1] = -values[0]  # zero-sum but for rounding
+    return tuple(map(exact, values))
 
 
 def _branches(rules: Rules[S, A], state: S) -> list[tuple[A, Fraction | None]]:

@@ -48,7 +48,15 @@ class AlphaBeta(DeepeningEngine[S, A]):
         table_size: int | None = None,
         star2: bool = True,
     ) -> None:
-        super().__init__(Rules(game, evaluator, chance, shortlist, hooks=True))
+        super().__init__(
+            Rules(game, evaluator, chance, shortlist, hooks=True),
+            evaluator=evaluator,
+            chance=chance,
+            shortlist=shortlist,
+            native=native or None,
+            table_size=table_size,
+            star2=None if star2 else False,
+        )
         self._native, self._star2 = native, bool(star2)
         self._table_size = None if table_size is None else positive_count("table_size", table_size)
         self._runner = self._new_runner()

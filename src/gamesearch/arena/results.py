@@ -1,0 +1,105 @@
+"""Tallying files of games, without the game or the agents."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from attrs import evolve
+
+from gamesearch.arena.fixtures import Fixture
+from gamesearch.arena.gamefile import opened
+from gamesearch.arena.identity import numbered
+from gamesearch.arena.ledger import Ledger, Pairing
+from gamesearch.arena.lines import Contest, Header, Played
+from gamesearch.arena.standings import Standings, standings_of
+from gamesearch.arena.tally import Leg, Tally, summary_of
+from gamesearch.textfiles import AnyPath
+
+
+class Results:
+    """All the games of one game. Matches between the same agents are added together."""
+
+    def __init__(self, header: Header) -> None:
+        self.game, self._players = header.game, header.players
+        self._reach = header.utility_range[1] - header.utility_range[0]
+        self._tallies: dict[tuple[str, str], Tally] = {}
+        self._ledgers: dict[str, Ledger] = {}
+        self._marks: dict[str, list[str]] = {}
+        self._singles = self._unfinished = 0
+        self.solo: dict[str, list[float]] = {}  # each agent's utilities in single games for one
+
+    @property
+    def games(self) -> int:
+        return self._singles + sum(ledger.counted for ledger in self._ledgers.values())
+
+    @property
+    def left_out(self) -> int:
+        """Unfinished games, those of unfinished pairs, and those after a test had decided."""
+        ledgers = self._ledgers.values()
+        return self._unfinished + sum(ledger.received - ledger.counted for ledger in ledgers)
+
+    def ledger(self, contest: Contest) -> Ledger:
+        """A contest that is met twice is counted once."""
+        key = repr(contest)
+        if key not in self._ledgers:
+            names = list(map(self._name, contest.agents, contest.agent_marks))
+
+            def count(pairing: Pairing, block: list[Leg]) -> None:
+                self._add(names[pairing[0]], names[pairing[1]], block)
+
+            self._ledgers[key] = Ledger(contest, self._players, count)
+        return self._ledgers[key]
+
+    def add_single(self, played: Played) -> None:
+        if played.utilities is None:
+            self._unfinished += 1
+            return
+        self._singles += 1
+        if self._players == 1:
+            self.solo.setdefault(played.seats[0], []).append(played.utilities[0])
+        seated = played.seats if len(set(played.seats)) > 1 else numbered(played.seats)
+        summary = summary_of(played)
+        for a, b in combinations(dict.fromkeys(seated), 2):
+            ours, theirs = ([s for s, name in enumerate(seated) if name == side] for side in (a, b))
+            self._add(a, b, [Leg(summary, ours, theirs)])
+
+    def standings(self) -> Standings:
+        for ledger in self._ledgers.values():
+            ledger.close()
+        matches = [tally.match() for tally in self._tallies.values()]
+        if len(matches) == len(self._ledgers) == 1 and not self._singles:
+            (ledger,) = self._ledgers.values()
+            matches = [evolve(matches[0], llr=ledger.llr, verdict=ledger.verdict)]
+        return standings_of(matches)
+
+    def _name(self, name: str, mark: str) -> str:
+        """Agents that share a name but not their code or settings are kept apart."""
+        marks = self._marks.setdefault(name, [])
+        if mark not in marks:
+            marks.append(mark)
+        return name if marks[0] == mark else f"{name} (version {marks.index(mark) + 1})"
+
+    def _add(self, a: str, b: str, block: list[Leg]) -> None:
+        if (b, a) in self._tallies:
+            a, b, block = b, a, [leg.swapped() for leg in block]
+        if (a, b) not in self._tallies:
+            self._tallies[a, b] = Tally((a, b), self._reach)
+        self._tallies[a, b].add(block)
+
+
+def read_results(paths: Iterable[AnyPath], notes: list[str]) -> list[Results]:
+    """One for each game that the files hold. What was passed over is added to `notes`."""
+    found: dict[object, Results] = {}
+    for path in paths:
+        with opened(path) as file:
+            for header, played in file:
+                if played is None:
+                    key = header.game, header.players, *header.utility_range
+                    results = found.setdefault(key, Results(header))
+                    ledger = header.contest and results.ledger(header.contest)
+                elif ledger and played.fixture:
+                    ledger.add(Fixture(*played.fixture), summary_of(played))
+                else:
+                    results.add_single(played)
+            if file.torn is not None:
+                notes.append(f"{file.name}, line {file.line}, was cut off, and is not counted.")
+    return list(found.values())

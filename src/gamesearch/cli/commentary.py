@@ -1,0 +1,42 @@
+"""Saying what happens in a game."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gamesearch import members
+from gamesearch.arena.record import Step
+from gamesearch.plaintext import counted
+from gamesearch.protocols import CHANCE, Game
+from gamesearch.result import Result
+
+
+def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) -> str:
+    action, seat = members.action_name(game, step.before, step.action), step.before.player
+    if seat == CHANCE:
+        return f"Chance: {action}"
+    reasons = "" if step.result is None else f" ({outlook(step.result)})"
+    return f"Seat {seat}, {names[seat]}: {action}{reasons}"
+
+
+def outlook(result: Result[Any]) -> str:
+    basis = "proven" if result.exact else f"estimated at depth {result.depth}"
+    return f"value {result.value:+.3g}, {basis}, after {counted(result.nodes, 'node')}"
+
+
+def ending(utilities: Sequence[float] | None, names: Sequence[str]) -> str:
+    if utilities is None:
+        return "The game is unfinished."
+    best = [seat for seat, utility in enumerate(utilities) if utility == max(utilities)]
+    payoffs = ", ".join(f"{utility:g}" for utility in utilities)
+    if len(utilities) == 1:
+        return f"The game is over. Utility: {payoffs}."
+    verdict = f"Seat {best[0]}, {names[best[0]]}, wins" if len(best) == 1 else "It is a draw"
+    return f"{verdict}. Utilities: {payoffs}."
+
+
+def line_names(game: Game[Any, Any], state: Any, line: Sequence[Any]) -> list[str]:
+    names = []
+    for action in line:
+        names.append(members.action_name(game, state, action))
+        state = game.apply(state, action)
+    return names

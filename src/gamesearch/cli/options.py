@@ -1,0 +1,27 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+GameText = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME",
+        help="A registered game, such as connect-three:columns=5 or pig:players=3; or your own, "
+        "as file.py:Class or module:Class.",
+        show_default=False,
+    ),
+]
+AGENT_HELP = (
+    "random; an engine, such as alphabeta:nodes=400,evaluator=mine.py:score; one of the game's "
+    "own; or yours, as file.py:Class."
+)
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+Plot = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="OUT", help="Draw the ratings: .svg, .png or .pdf. Needs the extra 'plot'."
+    ),
+]
