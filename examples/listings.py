@@ -1,11 +1,26 @@
 """The example games, as the general commands find them."""
 
+from functools import partial
 from operator import attrgetter
 
 from gamesearch.cli import Listing
 
 from .connect_three import ConnectN, ThreatEvaluator
 from .pig import Pig
+from .risk import Risk, Strength, agent, load_map
+from .risk.agents import NAMES
+
+
+def _risk(
+    map: str = "world",
+    dice: bool = False,
+    attacks: int | None = None,
+    turn_limit: int = 200,
+    seed: int = 0,
+) -> Risk:
+    return Risk(load_map(str(map)), dice, attacks, turn_limit, seed)
+
 
 CONNECT_THREE = Listing(ConnectN, ThreatEvaluator)
 PIG = Listing(Pig, attrgetter("estimate"))
+RISK = Listing(_risk, Strength, {name: partial(agent, name) for name in NAMES}, opponent="search")

@@ -112,8 +112,8 @@ class Counted:
 class Oracle:
     """Plain recursion, sharing no code with the library."""
 
-    def __init__(self, game):
-        self.game = game
+    def __init__(self, game, extend=lambda state: False):
+        self.game, self.extend = game, extend
         self._value = cache(self._value)
 
     def value(self, state, seat, depth, horizon=None):
@@ -124,7 +124,7 @@ class Oracle:
         game = self.game
         if game.is_terminal(state):
             return game.utility(state, seat)
-        if depth == 0:
+        if depth == 0 and not self.extend(state):
             return game.estimate(state, seat) if horizon is None else horizon
         if state.player == CHANCE:
             return sum(
@@ -133,7 +133,7 @@ class Oracle:
                 if odds
             )
         values = [
-            self._value(game.apply(state, action), seat, depth - 1, horizon)
+            self._value(game.apply(state, action), seat, depth - (not self.extend(state)), horizon)
             for action in game.actions(state)
         ]
         return max(values) if state.player == seat else min(values)

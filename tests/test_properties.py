@@ -179,6 +179,28 @@ def test_an_interrupted_search_leaves_the_table_truthful(game, rng):
     check_depth(oracle, state, engine.search(state, Budget(depth=5)), 5)
 
 
+@given(graphs(cycles=False), table_sizes, seeds)
+def test_extended_states_cost_no_depth_and_are_not_evaluated(game, table_size, rng):
+    extend = set(rng.sample(states_of(game), len(game.movers) // 2)).__contains__
+
+    def estimate(state, player):
+        assert not extend(state)
+        return game.estimate(state, player)
+
+    oracle, textbook = Oracle(game, extend), Expectiminimax(game, estimate, extend=extend)
+    pruned = AlphaBeta(game, estimate, extend=extend, table_size=table_size)
+    for _ in range(4):
+        state, depth = rng.choice(decisions_of(game)), rng.randint(1, 3)
+        expected = oracle.value(state, state.player, depth - extend(state))
+        for engine in textbook, pruned:
+            result = engine.search(state, Budget(depth=depth), rng=rng)
+            assert result.value == engine.value(state, state.player, Budget(depth=depth))
+            assert result.value == pytest.approx(expected, abs=1e-9)
+            check_result(Oracle(game), state, result)
+            after = game.apply(state, result.action)
+            assert oracle.value(after, state.player, depth - 1) == pytest.approx(expected, abs=1e-9)
+
+
 class Mirrored(Graph):
     """Each node twice, the copy with its actions reversed, and one key for both."""
 

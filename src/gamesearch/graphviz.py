@@ -11,15 +11,25 @@ _SOURCE_ENDINGS = (".dot", ".gv")
 ENDINGS = (*_SOURCE_ENDINGS, ".svg", ".png", ".pdf")
 
 
-def quoted(lines: list[str]) -> str:
-    """A DOT string that shows `lines` as they are. Graphviz reads entities even in plain ones."""
+def dot_label(lines: list[str]) -> str:
+    """A quoted DOT string that shows `lines` as they are, whatever characters they hold."""
+    # Graphviz reads entities even in plain strings.
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
     return '"' + "\\n".join(printable(line).translate(escapes) for line in lines) + '"'
 
 
-def save(source: str, path: AnyPath) -> None:
-    """Write DOT `source`, or the picture that it describes, as the ending of `path` says."""
+def save_dot(source: str, path: AnyPath) -> None:
+    """Write DOT `source`, or the picture that it describes, as the ending of `path` says.
+
+    Raises:
+        UsageError: The ending is not .svg, .png, .pdf, .dot or .gv, the file cannot be written,
+            or a picture is wanted and Graphviz is not installed.
+    """
     data, ending = f"{source}\n".encode(), as_path(path).suffix.lower()
+    if ending not in ENDINGS:
+        raise UsageError(
+            f"Cannot tell what to draw from the name {path}. End it in .svg, .png, .pdf or .dot."
+        )
     write_file(path, data if ending in _SOURCE_ENDINGS else _rendered(data, ending[1:]))
 
 

@@ -17,18 +17,9 @@ PROBABILITY_TOLERANCE = 1e-6
 
 # What a kernel reads. Native mode follows these to find all the code that it compiles in.
 KERNEL_MEMBERS = (
-    *("players", "has_bounds", "has_chance", "ordered", "bottom", "top", "player"),
-    *(
-        "apply",
-        "is_terminal",
-        "key",
-        "mover",
-        "options",
-        "outcomes",
-        "payoff",
-        "estimate",
-        "bounds",
-    ),
+    *("players", "has_bounds", "has_chance", "has_extend", "ordered", "bottom", "top", "player"),
+    *("apply", "is_terminal", "key", "mover", "options", "outcomes", "extend"),
+    *("payoff", "estimate", "bounds"),
 )
 
 _USER_CALLS = (
@@ -36,6 +27,7 @@ _USER_CALLS = (
     "apply",
     "is_terminal",
     "key",
+    "extend",
     "options_function",
     "outcomes_function",
     "utility_function",
@@ -55,9 +47,10 @@ class Rules(Generic[S, A]):
         shortlist: Callable[[S], Sequence[A]] | None = None,
         *,
         hooks: bool = False,
+        extend: Callable[[S], bool] | None = None,
     ) -> None:
         members.check_methods(game)
-        _check_guesses(evaluator, chance, shortlist)
+        _check_guesses(evaluator, chance, shortlist, extend)
         self.game = game
         self.players = members.players(game)
         self.bottom, self.top = members.utility_range(game)
@@ -73,6 +66,7 @@ class Rules(Generic[S, A]):
         self.apply = game.apply
         self.is_terminal = game.is_terminal
         self.key: Callable[[S], Hashable] = _itself if key is None else key
+        self.extend: Callable[[S], bool] = _never if extend is None else extend
         self.utility_function = game.utility
         self.evaluator_function = self._no_estimate if evaluator is None else evaluator
         self.bounds_function = self._no_bounds if bounds is None else bounds
@@ -88,6 +82,7 @@ class Rules(Generic[S, A]):
             self.options_function, self._options_source = game.actions, "actions"
 
         self.has_bounds = bounds is not None
+        self.has_extend = extend is not None
         self.has_chance = self.outcomes_function is not None
         self.ordered = shortlist is not None or candidates is not None
         true_odds = self.outcomes_function == members.optional(game, "outcomes")
@@ -205,6 +200,10 @@ def _itself(state: S) -> S:
     return state
 
 
+def _never(state: S) -> bool:
+    return False
+
+
 def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A]:
     indexed = hasattr(actions, "__len__") and hasattr(actions, "__getitem__")
     if not indexed or isinstance(actions, Mapping):
@@ -216,13 +215,14 @@ def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A
     return list(actions)
 
 
-def _check_guesses(evaluator: object, chance: object, shortlist: object) -> None:
+def _check_guesses(evaluator: object, chance: object, shortlist: object, extend: object) -> None:
     if evaluator is not None and (isinstance(evaluator, type) or not callable(evaluator)):
         raise UsageError(
             f"The evaluator must be a function of (state, player), not {shown(evaluator)}."
         )
-    if shortlist is not None and not callable(shortlist):
-        raise UsageError(f"shortlist= must be a function of a state, not {shown(shortlist)}.")
+    for name, function in ("shortlist", shortlist), ("extend", extend):
+        if function is not None and not callable(function):
+            raise UsageError(f"{name}= must be a function of a state, not {shown(function)}.")
     if chance is not None and (
         isinstance(chance, type) or not callable(members.optional(chance, "outcomes"))
     ):

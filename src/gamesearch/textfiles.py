@@ -26,6 +26,11 @@ def as_path(path: AnyPath) -> Path:
 
 
 def read_text(path: AnyPath, most_bytes: int) -> str:
+    """A file's text, from UTF-8, UTF-16, UTF-32 or Windows-1252.
+
+    Raises:
+        FormatError: The file cannot be read, is not text, or is larger than `most_bytes`.
+    """
     try:
         with as_path(path).open("rb") as file:
             if os.fstat(file.fileno()).st_size > most_bytes:

@@ -35,9 +35,9 @@ def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
     spec = parse_spec(text, names)
     options = dict(spec.options)
     name = str(options.pop("name", spec.text))
-    for option in _CODE_OPTIONS:
-        if options.get(option) is not None:
-            options[option] = code_option(option, options[option], chosen)
+    for option, value in options.items():
+        if value is not None and (option in _CODE_OPTIONS or ".py:" in str(value)):
+            options[option] = code_option(option, value, chosen)
 
     if spec.target == HUMAN:
         raise UsageError("A person can take a seat only in gamesearch play.")

@@ -24,3 +24,10 @@ class Listing:
     evaluator: Callable[[Any], Evaluator[Any]] | None = None
     agents: Mapping[str, Callable[..., Agent[Any, Any]]] = field(factory=dict)
     opponent: str = "alphabeta"
+
+    def agent(self, text: str, game: Game[Any, Any]) -> Agent[Any, Any]:
+        """The agent that `text` names, as the general commands read it."""
+        from gamesearch.cli.agents import choose_agent
+        from gamesearch.cli.games import Chosen
+
+        return choose_agent(text, Chosen("", game, self))[1]

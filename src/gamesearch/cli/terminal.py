@@ -4,9 +4,6 @@ import io
 import sys
 from collections.abc import Mapping
 
-from rich.console import Console
-from rich.text import Text
-
 from gamesearch.plaintext import printable_lines
 
 _QUIT = ("q", "quit", "exit")
@@ -20,13 +17,15 @@ class Terminal:
     """Writes text as text, never as markup or control codes, and reads lines."""
 
     def __init__(self) -> None:
-        if isinstance(sys.stdin, io.TextIOWrapper):
+        from rich.console import Console  # a game that is only searched need not wait for Rich
+
+        if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "replace":
             sys.stdin.reconfigure(errors="replace")
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def say(self, text: str, colours: Mapping[str, str] | None = None) -> None:
         """Print `text`. On a terminal, `colours` gives what each regex matches a Rich style."""
-        styled = Text(printable_lines(text))
+        styled = self._console.render_str(printable_lines(text))
         for pattern, style in (colours or {}).items():
             styled.highlight_regex(pattern, style)
         self._console.print(styled)

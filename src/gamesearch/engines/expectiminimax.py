@@ -22,6 +22,8 @@ class Expectiminimax(DeepeningEngine[S, A]):
         evaluator: Estimates states at the depth limit; by default, as the middle of the range.
         chance: Odds to reason with in place of the game's own.
         shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
+        extend: True for a state to search through, such as one in mid-turn. It is not evaluated,
+            and a decision in it costs no depth, except at the root.
     """
 
     def __init__(
@@ -31,9 +33,12 @@ class Expectiminimax(DeepeningEngine[S, A]):
         *,
         chance: Chance[S, Hashable] | None = None,
         shortlist: Callable[[S], Sequence[A]] | None = None,
+        extend: Callable[[S], bool] | None = None,
     ) -> None:
-        rules = Rules(game, evaluator, chance, shortlist)
-        super().__init__(rules, evaluator=evaluator, chance=chance, shortlist=shortlist)
+        rules = Rules(game, evaluator, chance, shortlist, extend=extend)
+        super().__init__(
+            rules, evaluator=evaluator, chance=chance, shortlist=shortlist, extend=extend
+        )
 
     def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return _FullSearch(self._rules, meter, root, seat)
@@ -49,7 +54,8 @@ class _FullSearch(UnprunedSearch[S, A]):
         if rules.is_terminal(state):
             utility = rules.payoff(state, self.seat)
             return Score(utility, utility, utility)
-        if depth == 0:
+        extended = rules.has_extend and rules.extend(state)
+        if depth == 0 and not extended:
             return Score(rules.estimate(state, self.seat))
 
         scores = []
@@ -67,7 +73,7 @@ class _FullSearch(UnprunedSearch[S, A]):
 
         actions = list(rules.options(state))
         for action in actions:
-            scores.append((yield self.apply(state, action), depth - 1))
+            scores.append((yield self.apply(state, action), depth if extended else depth - 1))
         best = max if state.player == self.seat else min
         action, chosen = best(zip(actions, scores, strict=True), key=lambda pair: pair[1].value)
         low, high = best(score.low for score in scores), best(score.high for score in scores)

@@ -10,7 +10,7 @@ def line_too_long(state: object) -> LimitError:
     return LimitError(
         f"A line of play passed the limit of {MAX_STEPS:,} steps, at {shown(state)}. If a chance "
         "state can lead back to itself, as a re-roll does, leave that outcome out and scale the "
-        "other probabilities to sum to 1."
+        "other probabilities to sum to 1. With extend=, make it false somewhere on every cycle."
     )
 
 

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from gamesearch.engines.proving import prove_best
 from gamesearch.engines.search import BOTTOMLESS, Move, Score, Search
-from gamesearch.protocols import A, S
+from gamesearch.protocols import CHANCE, A, S
 from gamesearch.values import LOSS, WIN, clamp
 
 
@@ -76,7 +76,10 @@ class Value(Question[S, A]):
     score: Score | None = None
 
     def look_ahead(self, depth: int, leaping: bool) -> bool:
-        self.score = self.search.score(self.search.root, depth)
+        rules, root = self.search.rules, self.search.root
+        if rules.has_extend and root.player != CHANCE and rules.extend(root):
+            depth -= 1  # as in a search for a move, where the root's decision always counts
+        self.score = self.search.score(root, depth)
         self.solved = self.score.proven
         return True
 

@@ -52,6 +52,10 @@ def _answers(
         for seat in range(rules.players):
             asked = rules.game.utility if terminal else rules.evaluator_function
             frame = _entered(runner, rules, state, seat, depth=0)
+            if rules.has_extend:
+                yield rules.extend, frame.stage == OPEN
+                if frame.stage == OPEN:
+                    break
             low, high, value = (
                 clamp(number, rules.bottom, rules.top)
                 for number in (frame.low, frame.high, frame.value)

@@ -67,7 +67,7 @@ def spelled_out(partial: functools.partial[Any]) -> FunctionType:
 def _defined(
     name: str, parameters_in: Iterable[inspect.Parameter], body: str, scope: dict[str, Any]
 ) -> FunctionType:
-    """A function with these parameters, as Numba takes keywords and defaults only from real ones."""
+    """Numba takes keywords and defaults only from a real function's parameters."""
     scope, parameters = {**scope, "__name__": __name__}, []
     optional = False  # once one has a default, all the rest need one
     for index, parameter in enumerate(parameters_in):

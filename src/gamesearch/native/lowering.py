@@ -14,7 +14,7 @@ from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
 from gamesearch.errors import shown
-from gamesearch.native import idioms, words  # noqa: F401 (importing idioms registers them)
+from gamesearch.native import boards, idioms, words  # noqa: F401 (importing idioms registers them)
 from gamesearch.native.generated import constructor, spelled_out
 from gamesearch.native.owners import Callee, DataFree, Handle, Member, data_free, method
 from gamesearch.native.reach import is_foreign, unwrapped
@@ -77,6 +77,8 @@ class Lowering:
         items = [self.type_of(item) for item in shape.items]
         if shape.cls is not None:
             return self._record(shape.cls, items)
+        if len(items) >= boards.LONG and set(shape.items) in ({int}, {float}):
+            boards.hold_in_memory(types.Tuple(items))
         mixed_numbers = len(set(items)) > 1 and all(item in _NUMBERS for item in shape.items)
         return Record(items) if mixed_numbers else types.Tuple(items)
 

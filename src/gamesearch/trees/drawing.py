@@ -56,7 +56,7 @@ def draw_worked(worked: Worked, path: AnyPath) -> None:
             "levels with --levels, or levels= in Python."
         )
     if ending in graphviz.ENDINGS:
-        graphviz.save("\n".join(_dot(worked)), path)
+        graphviz.save_dot("\n".join(_dot(worked)), path)
     else:
         write_file(path, "\n".join([*_mermaid(worked), ""]).encode())
 
@@ -90,7 +90,7 @@ def _wrapped(texts: list[str]) -> list[str]:
 
 def _dot(worked: Worked) -> Iterator[str]:
     def text(lines: list[str], gap: str = "") -> str:
-        return graphviz.quoted([f"{gap}{line}{gap}" for line in lines])
+        return graphviz.dot_label([f"{gap}{line}{gap}" for line in lines])
 
     yield "digraph tree {"
     yield "  graph [ordering=out, nodesep=0.2, ranksep=0.35, splines=line, pad=0.2];"

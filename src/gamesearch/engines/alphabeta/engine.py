@@ -27,6 +27,8 @@ class AlphaBeta(DeepeningEngine[S, A]):
         evaluator: Estimates states at the depth limit; by default, as the middle of the range.
         chance: Odds to reason with in place of the game's own.
         shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
+        extend: True for a state to search through, such as one in mid-turn. It is not evaluated,
+            and a decision in it costs no depth, except at the root.
         native: Compile the search together with the game. Needs the extra `native`.
         table_size: The most states to remember, and the most estimates of them. By default
             100,000 interpreted; compiled, 2,000,000 or as many as fit in 256 MB.
@@ -44,15 +46,17 @@ class AlphaBeta(DeepeningEngine[S, A]):
         *,
         chance: Chance[S, Hashable] | None = None,
         shortlist: Callable[[S], Sequence[A]] | None = None,
+        extend: Callable[[S], bool] | None = None,
         native: bool = False,
         table_size: int | None = None,
         star2: bool = True,
     ) -> None:
         super().__init__(
-            Rules(game, evaluator, chance, shortlist, hooks=True),
+            Rules(game, evaluator, chance, shortlist, hooks=True, extend=extend),
             evaluator=evaluator,
             chance=chance,
             shortlist=shortlist,
+            extend=extend,
             native=native or None,
             table_size=table_size,
             star2=None if star2 else False,

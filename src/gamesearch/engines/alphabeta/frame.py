@@ -48,6 +48,7 @@ class Frame(Generic[S, A, K]):
     # The search of its moves.
     key: K
     player: int
+    extended: bool  # its moves cost no depth
     first_node: int
     moves: list[A]
     count: int

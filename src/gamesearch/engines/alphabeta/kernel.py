@@ -65,7 +65,8 @@ class Kernel(Generic[S, A]):
         frame.high = frame.ceiling = high
         if rules.has_bounds and frame.settled():
             return
-        if frame.depth == 0:
+        frame.extended = rules.has_extend and bool(rules.extend(state))
+        if frame.depth == 0 and not frame.extended:
             frame.close_at(clamp(rules.estimate(state, self.seat), low, high))
             return
         frame.key = rules.key(state)
@@ -114,12 +115,12 @@ class Kernel(Generic[S, A]):
             self.chance.ask(frame, child)
             return
         alpha, beta, expected = frame.lower, frame.upper, frame.expected
-        if frame.tried > 0 and frame.depth > 1:
+        if frame.tried > 0 and (frame.depth > 1 or self.rules.has_extend):
             if frame.player == self.seat:
                 beta, expected = just_above(alpha), BELOW
             else:
                 alpha, expected = just_below(beta), ABOVE
-        child.ask(below(frame.depth), alpha, beta, expected)
+        child.ask(frame.depth if frame.extended else below(frame.depth), alpha, beta, expected)
 
     def back_up(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Hand a closed child to its parent, which may ask it again with a wider window."""

@@ -26,12 +26,13 @@ class PrunedSearch(Search[S, A]):
 
     def line(self, move: Move[S, A], score: Score, depth: int) -> tuple[A, ...]:
         former, move.sequel = move.sequel, []
-        if move.state is not None and depth > 1:
+        if move.state is not None and (depth > 1 or self.rules.has_extend):
             depth = below(depth)
             steps = self._expected_play(move.state, depth, score.value, iter(former))
             with suppress(Halt):
                 self.meter.check_clock()
-                for step in islice(steps, BOTTOMLESS_STEPS if depth == BOTTOMLESS else depth):
+                longest = BOTTOMLESS_STEPS + (0 if depth == BOTTOMLESS else depth)
+                for step in islice(steps, longest):
                     move.sequel.append(step)
         return (move.action, *(action for action, _ in move.sequel))
 
@@ -40,20 +41,23 @@ class PrunedSearch(Search[S, A]):
     ) -> Iterator[tuple[A, S]]:
         """Follow actions that are known to keep the value. The former line's cost no nodes."""
         while not self.rules.is_terminal(state) and state.player != CHANCE:
-            known = next(former, None)
+            extended = self.rules.has_extend and self.rules.extend(state)
+            if depth == 0 and not extended:
+                return
+            known, left = next(former, None), depth if extended else below(depth)
             for action, forced in self._likely_actions(state, depth):
                 if known is not None and known[0] == action:
                     step = known
                 else:
                     step = action, self.apply(state, action)
-                if forced or self._keeps(state, step[1], below(depth), value):
+                if forced or self._keeps(state, step[1], left, value):
                     break
             else:
                 return
             if step is not known:
                 former = iter(())
             yield step
-            state, depth = step[1], below(depth)
+            state, depth = step[1], left
 
     def _likely_actions(self, state: S, depth: int) -> Iterator[tuple[A, bool]]:
         """Each action, the table's first, and whether it is the only one."""

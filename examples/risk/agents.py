@@ -1,0 +1,85 @@
+"""The agents, by name."""
+
+from collections.abc import Callable, Sequence
+
+from gamesearch import Agent, Budget, Chance, Evaluator, RandomAgent, Searcher, UsageError
+
+from .battles import Losses
+from .evaluation import Strength
+from .game import Risk, ThreeOutcomes
+from .human import Human
+from .planner import Planner
+from .plans import Plans
+from .position import Action, Position
+from .scripted import Aggressive, Greedy, Pacifist, Passive
+from .shortlist import Shortlist
+
+NODES = 600  # for a decision, on the world map
+_WORLD_SIZE = 42
+
+_PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
+    "random": RandomAgent,
+    "passive": Passive,
+    "pacifist": Pacifist,
+    "aggressive": Aggressive,
+}
+NAMES = ("human", *_PLAIN, "greedy", "search", "minimax")
+
+
+def agent(
+    name: str,
+    game: Risk,
+    *,
+    nodes: int | None = None,
+    seconds: float | None = None,
+    depth: int | None = None,
+    evaluator: Evaluator[Position] | None = None,
+    model: str | Chance[Position, Losses] = "three",
+    shortlist: Callable[[Position], Sequence[Action]] | None = None,
+    native: bool = False,
+) -> Agent[Position, Action]:
+    """An agent for `game`. One that has no use for an option ignores it.
+
+    Args:
+        name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `search` or
+            `minimax`.
+        game: The rules.
+        nodes: The most for each decision. With no limit given it is 600 on the world map, and
+            more on a smaller map or fewer on a larger.
+        seconds: The most time for each decision.
+        depth: The most turns to look ahead, its own included.
+        evaluator: `Strength(game)` by default.
+        model: How to reason about dice: `"three"`, `"exact"`, or a `Chance` of your own.
+        shortlist: `Shortlist(game)` by default.
+        native: Compile `search`. Needs the extra `native`, and at most 1,000 territories.
+    """
+    if name not in NAMES:
+        raise UsageError(f"RISK has no agent {name!r}. Choose from {', '.join(NAMES)}.")
+    if not hasattr(game, "board"):
+        raise UsageError(f"Pass a game, such as Risk(load_map('world')), not {game!r}.")
+    if name in _PLAIN:
+        return _PLAIN[name](game)
+    evaluator = Strength(game) if evaluator is None else evaluator
+    if not callable(evaluator):
+        raise UsageError(f"The evaluator must be a function of (state, player), not {evaluator!r}.")
+    if name == "greedy":
+        return Greedy(game, evaluator, _model(model, game))
+    budget = Budget(nodes, seconds, depth)
+    if budget == Budget():
+        budget = Budget(nodes=default_nodes(game))
+    plans = Plans(game, evaluator, _model(model, game), shortlist or Shortlist(game))
+    searcher = Searcher(Planner(plans, prune=name != "minimax", native=native), budget)
+    return Human(game, searcher) if name == "human" else searcher
+
+
+def default_nodes(game: Risk) -> int:
+    """A node's time grows with the map, so this keeps a decision's time about the same."""
+    return max(1, min(NODES * _WORLD_SIZE // len(game.neighbours), 5 * NODES))
+
+
+def _model(model: str | Chance[Position, Losses], game: Risk) -> Chance[Position, Losses]:
+    if not isinstance(model, str) and callable(getattr(model, "outcomes", None)):
+        return model
+    if model not in ("three", "exact"):
+        raise UsageError(f"model must be three, exact or an object with outcomes, not {model!r}.")
+    return game if model == "exact" else ThreeOutcomes(game)

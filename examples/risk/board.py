@@ -1,0 +1,42 @@
+"""A map."""
+
+from attrs import field, frozen
+
+
+@frozen
+class Continent:
+    """Territories that pay a bonus to a player who holds them all.
+
+    Attributes:
+        name: Its name.
+        bonus: The extra armies a turn.
+        members: The indexes of its territories.
+    """
+
+    name: str
+    bonus: int
+    members: tuple[int, ...]
+
+
+@frozen(repr=False)
+class Board:
+    """A map, as `load_map` gives it. A territory is its index, from 0.
+
+    Attributes:
+        territories: Their names.
+        neighbours: For each territory, the indexes of those that it borders, lowest first.
+        continents: Each territory is in one.
+        placement: The starting armies, as in `Position.armies`, if the map sets them.
+        points: Where to draw each territory, if the map says.
+        name: What to call the map.
+    """
+
+    territories: tuple[str, ...]
+    neighbours: tuple[tuple[int, ...], ...]
+    continents: tuple[Continent, ...]
+    placement: tuple[int, ...] | None = None
+    points: tuple[tuple[float, float], ...] | None = None
+    name: str = field(default="", eq=False)
+
+    def __repr__(self) -> str:
+        return f"<Board {self.name!r}>"

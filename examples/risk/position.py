@@ -1,0 +1,54 @@
+"""A state of RISK, and its actions."""
+
+from typing import Final, NamedTuple
+
+RED: Final = 0
+BLUE: Final = 1
+
+# A turn's phases, and what an action is in each.
+PLACE: Final = 0  # (territory, the turn's new armies)
+ATTACK: Final = 1  # (source, target), or STOP
+BATTLE: Final = 2  # the dice move: (attacker's loss, defender's loss)
+ADVANCE: Final = 3  # (conquered territory, armies that move in)
+WON: Final = 4  # by the side whose turn it is
+
+STOP: Final = (-1, -1)
+
+Action = tuple[int, int]
+
+
+class Position(NamedTuple):
+    """A state of RISK. `Risk.position` builds one at the start of a turn.
+
+    Attributes:
+        armies: For each territory, its armies: positive if red holds it, negative if blue does.
+        player: The seat to move, `RED` (0) or `BLUE` (1); or `CHANCE` in a battle with dice.
+        turn: How many turns have ended. Red has the even ones.
+        phase: `PLACE`, `ATTACK`, `BATTLE`, `ADVANCE` or `WON`.
+        source: In `BATTLE` and `ADVANCE`, the attacking territory; otherwise -1.
+        target: The territory that it attacks. In `ADVANCE`, one army has already moved in.
+        attacks: How many attacks this turn has had.
+        conquered: For each seat, whether it has conquered anything since it last placed armies.
+    """
+
+    armies: tuple[int, ...]
+    player: int
+    turn: int
+    phase: int
+    source: int
+    target: int
+    attacks: int
+    conquered: tuple[bool, ...]
+
+    def owner(self, territory: int) -> int:
+        """The seat that holds `territory`."""
+        return RED if self.armies[territory] > 0 else BLUE
+
+    def strength(self, territory: int) -> int:
+        """The armies on `territory`."""
+        return abs(self.armies[territory])
+
+
+def sign_of(seat: int) -> int:
+    """Times a territory's `armies`, it is positive where `seat` holds it."""
+    return 1 - 2 * seat

@@ -1,0 +1,159 @@
+"""Positions and actions in words, and back."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+from gamesearch import IllegalActionError
+
+from .board import Board
+from .position import ADVANCE, ATTACK, BATTLE, BLUE, PLACE, RED, STOP, WON, Action, Position
+
+COLOURS = "red", "blue"
+
+_STOPS = ("stop", "done", "end", "pass")
+_LINKS = {">", "->", "to", "attacks", "attack"}
+_WIDTH, _MOST_NAMED, _LONGEST_TEXT = 100, 8, 300
+
+
+def name_of(board: Board, territory: int) -> str:
+    return _plain(board.territories[territory])
+
+
+def render(board: Board, state: Position, incomes: tuple[int, int], turn_limit: int) -> str:
+    names = [name_of(board, territory) for territory in range(len(state.armies))]
+    digits, widest = len(str(len(names))), min(30, max(map(len, names)))
+    cells = [
+        f"{place + 1:>{digits}} {name:<{widest}} {COLOURS[state.owner(place)]:>4} "
+        f"{state.strength(place):<3}"
+        for place, name in enumerate(names)
+    ]
+    across = max(1, min(3, _WIDTH // (digits + widest + 12)))
+    lines = []
+    for continent in board.continents:
+        owners = {state.owner(member) for member in continent.members}
+        holder = f", held by {COLOURS[owners.pop()]}" if len(owners) == 1 else ""
+        lines.append(f"{_plain(continent.name)} (+{continent.bonus}{holder})")
+        for start in range(0, len(continent.members), across):
+            row = continent.members[start : start + across]
+            lines.append("  " + "  ".join(cells[member] for member in row).rstrip())
+    for seat in RED, BLUE:
+        held = [
+            abs(count) for place, count in enumerate(state.armies) if state.owner(place) == seat
+        ]
+        totals = f"territories {len(held)}, armies {sum(held)}"
+        income = f", income {incomes[seat]}" if held else ""
+        lines.append(f"{COLOURS[seat].capitalize()}: {totals}{income}")
+    if state.phase != WON and state.turn < turn_limit:
+        lines.append(f"Turn {state.turn + 1} of {turn_limit}: {COLOURS[state.turn % 2]} to play")
+    return "\n".join(lines)
+
+
+def action_name(board: Board, state: Position, action: Action) -> str:
+    first, second = action
+    if state.phase == PLACE:
+        return f"place {second} on {name_of(board, first)}"
+    if state.phase == ADVANCE:
+        return f"move {second} into {name_of(board, first)}"
+    if state.phase == BATTLE:
+        return f"attacker loses {first} and defender {second}"
+    return "stop" if action == STOP else f"{name_of(board, first)} > {name_of(board, second)}"
+
+
+def parse_action(board: Board, state: Position, legal: Sequence[Action], text: str) -> Action:
+    typed = _folded(text[:_LONGEST_TEXT])
+    for action in legal:
+        if typed == _folded(action_name(board, state, action)):
+            return action
+    if state.phase == ATTACK:
+        return STOP if typed in _STOPS else _attack(board, state, legal, typed)
+    if state.phase == ADVANCE:
+        moved = len(legal) if typed == "all" else int(typed) if typed.isdecimal() else 0
+        if not 1 <= moved <= len(legal):
+            raise IllegalActionError(f"Type how many move in, from 1 to {len(legal)}, or all.")
+        return legal[moved - 1]
+    places = dict(legal)
+    territory = _territory(board, typed, places)
+    if territory not in places:
+        raise IllegalActionError(f"{name_of(board, territory)} is not yours. Choose one that is.")
+    return territory, places[territory]
+
+
+def _attack(board: Board, state: Position, legal: Sequence[Action], typed: str) -> Action:
+    """Names have spaces, so try every way to cut the text in two."""
+    words = re.sub(r"-?>|,", " > ", typed).removeprefix("from ").removeprefix("attack ").split()
+    readings: list[Action] = []
+    for cut in range(1, len(words)):
+        after = words[cut + 1 :] if words[cut] in _LINKS else words[cut:]
+        targets = _matches(board, " ".join(after))
+        for source in _matches(board, " ".join(words[:cut])):
+            near = [target for target in board.neighbours[source] if target in targets]
+            readings += [(source, target) for target in near or list(targets)[:2]]
+    whole = _matches(board, " ".join(words))
+    named = set(readings)
+    found = [action for action in legal if action in named or action[1] in whole]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise _unclear(typed, [action_name(board, state, action) for action in found])
+    if len(named) == 1:
+        raise IllegalActionError(_obstacle(board, state, *readings[0]))
+    raise IllegalActionError(
+        f"{typed!r} names no attack that you can make. Type where from and where to, or stop."
+    )
+
+
+def _obstacle(board: Board, state: Position, source: int, target: int) -> str:
+    here, there = name_of(board, source), name_of(board, target)
+    if state.owner(source) != state.player:
+        return f"{here} is not yours. Name your territory first, and then the target."
+    if state.owner(target) == state.player:
+        return f"{there} is already yours."
+    if target not in board.neighbours[source]:
+        return f"{here} does not border {there}."
+    if state.strength(source) < 2:
+        return f"{here} has only one army, which must stay."
+    if state.strength(source) < state.strength(target) + 2:
+        return f"{here} needs {state.strength(target) + 2} armies to take {there}."
+    return "You have no attacks left in this turn. Type stop."
+
+
+def _territory(board: Board, typed: str, likely: Collection[int]) -> int:
+    found = list(_matches(board, typed))
+    found = [territory for territory in found if territory in likely] or found
+    if len(found) > 1:
+        raise _unclear(typed, [f"{each + 1} {name_of(board, each)}" for each in found])
+    if not found:
+        raise IllegalActionError(
+            f"{typed!r} is not a territory. Type a number from 1 to {len(board.territories)}, "
+            "or part of a name."
+        )
+    return found[0]
+
+
+def _matches(board: Board, typed: str) -> Collection[int]:
+    """By number, or else by the whole name, or else by any part of it."""
+    if typed.isdecimal() and 1 <= int(typed) <= len(board.territories):
+        return {int(typed) - 1}
+    names = list(map(_folded, board.territories))
+    whole = [territory for territory, name in enumerate(names) if typed == name]
+    parts = [territory for territory, name in enumerate(names) if typed and typed in name]
+    return dict.fromkeys(whole or ([] if typed.isdecimal() else parts))
+
+
+def _unclear(typed: str, options: list[str]) -> IllegalActionError:
+    rest = len(options) - _MOST_NAMED
+    more = f", or {rest} more" if rest > 0 else ""
+    return IllegalActionError(f"{typed!r} could be: {', '.join(options[:_MOST_NAMED])}{more}.")
+
+
+@lru_cache(maxsize=2**15)
+def _folded(text: str) -> str:
+    """Without case, accents, or the marks that maps write for spaces."""
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return " ".join(re.sub(r"_|-(?!>)", " ", "".join(letters).casefold()).split())
+
+
+def _plain(name: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
