@@ -14,7 +14,7 @@ from .position import Action, Position
 from .scripted import Aggressive, Greedy, Pacifist, Passive
 from .shortlist import Shortlist
 
-NODES = 600  # for a decision, on the world map
+NODES = 700  # for a decision, on the world map
 _WORLD_SIZE = 42
 
 _PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
@@ -44,7 +44,7 @@ def agent(
         name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `search` or
             `minimax`.
         game: The rules.
-        nodes: The most for each decision. With no limit given it is 600 on the world map, and
+        nodes: The most for each decision. With no limit given it is 700 on the world map, and
             more on a smaller map or fewer on a larger.
         seconds: The most time for each decision.
         depth: The most turns to look ahead, its own included.

@@ -33,7 +33,7 @@ class Features(NamedTuple):
     exposed: float
 
 
-WEIGHTS = Features(1.0, 1.5, 1.5, 3.0, 10.0, 2.5, 0.3, -1.5)
+WEIGHTS = Features(1.0, 1.0, 1.5, 3.0, 10.0, 2.5, 0.3, -1.5)
 
 
 @frozen

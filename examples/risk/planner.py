@@ -14,7 +14,7 @@ from .position import Action, Position
 
 TURNS = 2  # its own and the reply. More breadth wins more games than more turns do.
 
-_FIXED = Breadth(3, 0, 1, 0), Breadth(6, 1, 1, 0), Breadth(8, 2, 2, 0), Breadth(12, 3, 3, 0)
+_FIXED = Breadth(4, 0, 1, 0), Breadth(6, 1, 1, 0), Breadth(8, 2, 2, 0), Breadth(12, 3, 3, 0)
 _DICE = Breadth(3, 0, 1, 0), Breadth(4, 0, 1, 1), Breadth(6, 0, 1, 2), Breadth(6, 1, 1, 3)
 _WIDEST = Breadth(24, 99, 99, 99)
 _NO_LIMIT = Budget()

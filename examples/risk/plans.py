@@ -33,6 +33,8 @@ class Plan(NamedTuple):
     player: int
     width: int  # the actions to try here
     breadth: Breadth  # what is left of it
+    turns: int  # how many have ended since the root
+    promise: float  # the root player's estimate at the end of the first
 
 
 @frozen
@@ -45,7 +47,7 @@ class Plans:
     shortlist: Callable[[Position], Sequence[Action]]
 
     def rooted(self, position: Position, breadth: Breadth) -> Plan:
-        return Plan(position, position.player, _EVERY_OPTION, breadth)
+        return Plan(position, position.player, _EVERY_OPTION, breadth, 0, 0.0)
 
     def initial(self) -> Plan:
         return self.rooted(self.game.initial(), Breadth(3, 1, 2, 1))
@@ -58,12 +60,17 @@ class Plans:
         width, choices, later, battles = plan.breadth
         if plan.player == CHANCE:
             battles = max(0, battles - 1)
+        turns, promise = plan.turns, plan.promise
         if after.phase == PLACE:
-            choices = later
+            turns, choices = turns + 1, later
+            if turns == 1 and not self.game.is_terminal(after):
+                promise = self.evaluator(after, plan.player)
         here = 1
         if choices > 0 and after.player != CHANCE:
             here, choices = width, choices - 1
-        return Plan(after, after.player, here, Breadth(width, choices, later, battles))
+        return Plan(
+            after, after.player, here, Breadth(width, choices, later, battles), turns, promise
+        )
 
     def is_terminal(self, plan: Plan) -> bool:
         return self.game.is_terminal(plan.position)
@@ -72,7 +79,11 @@ class Plans:
         return self.game.utility(plan.position, player)
 
     def estimate(self, plan: Plan, player: int) -> float:
-        return self.evaluator(plan.position, player)
+        """The reply is only a few guessed plans, so the position before it keeps half a say."""
+        if plan.turns == 1:
+            return plan.promise
+        now = self.evaluator(plan.position, player)
+        return (plan.promise + now) / 2 if plan.turns else now
 
     def options(self, plan: Plan) -> Sequence[Action]:
         return self.shortlist(plan.position)[: plan.width]
