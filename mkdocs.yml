@@ -21,6 +21,7 @@ nav:
   - Commands: commands.md
   - Native mode: native.md
   - Connect-three: connect-three.md
+  - RISK: risk.md
   - Measurements: measurements.md
   - How it works: internals.md
   - Reference: reference.md
