@@ -35,9 +35,8 @@ def expects_an_attack(game: Risk, step: Step[Position, Any]) -> bool:
 def report_turns(game: Risk, steps: list[Step[Position, Any]]) -> None:
     firsts = [step for step in steps if step.before.phase == PLACE]
     seconds, nodes = sum(s.seconds or 0 for s in steps), sum(s.nodes or 0 for s in steps)
-    print(
-        f"  {len(firsts)} turns, each {seconds / len(firsts):.2f} s and {nodes // len(firsts):,} nodes"
-    )
+    turns = len(firsts)
+    print(f"  {turns} turns, each {seconds / turns:.2f} s and {nodes // turns:,} nodes")
     results = [step.result for step in firsts if step.result and step.result.value < 1]
     share = mean(result.depth >= 2 for result in results)
     print(f"  Short of a won line, it has searched the whole reply as it places in {share:.0%}")

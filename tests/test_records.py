@@ -2,6 +2,7 @@
 
 import enum
 import json
+import types
 from pathlib import Path
 
 import attrs
@@ -229,6 +230,56 @@ def test_matches_in_several_files_are_added_together(tmp_path):
     both, other = tallied(*(tmp_path / name for name in "123"))[0].matches
     assert (both.games, both.wins) == (106, first.wins + second.losses)
     assert other.names == ("Between (version 2)", "Between #2")
+
+
+def test_a_longer_match_with_the_same_seed_adds_only_its_new_games(tmp_path):
+    duel(tmp_path / "1")
+    longer = duel(tmp_path / "2", games=10)
+    assert tallied(tmp_path / "1", tmp_path / "2")[0].matches == (longer,)
+
+
+def test_games_with_other_settings_are_tallied_apart(tmp_path):
+    for stones in 30, 31:
+        game = Nim(stones)
+        match(
+            game,
+            First(game),
+            RandomAgent(game),
+            games=2,
+            title="nim",
+            record=tmp_path / str(stones),
+        )
+    found = read_results([tmp_path / "30", tmp_path / "31"], [])
+    assert [results.game for results in found] == ["nim", "nim (version 2)"]
+
+
+def test_the_globals_behind_an_evaluator_count_but_not_its_caches():
+    def mark(weights="{'a': 1}", helper_code="2", cache="{}"):
+        helper, scope = types.ModuleType("helper"), {"__name__": "mine"}
+        exec(f"def f(): return {helper_code}", vars(helper))
+        source = (
+            f"weights, cache = {weights}, {cache}\ndef score(): return weights, helper.f, cache"
+        )
+        exec(source, scope)
+        scope["helper"] = helper
+        return fingerprint(scope["score"])
+
+    assert mark() == mark(cache="{1: 2}")
+    assert len({mark(), mark(weights="{'a': 2}"), mark(helper_code="3")}) == 3
+
+
+def test_a_game_that_only_samples_replays(path):
+    class Sampled(Duel):
+        outcomes = None
+
+        def sample(self, state, rng):
+            return Take(rng.randrange(6))
+
+        def apply(self, state, action):
+            return super().apply(state, action.value if state.player < 0 else action)
+
+    duel(path, game=Sampled())
+    assert [type(each.actions[-1]) for each in read_records(path, Sampled())] == [Take] * 6
 
 
 def test_a_file_of_version_1_opens_whole():

@@ -271,6 +271,21 @@ def test_people_name_territories_loosely():
             game.parse_action(position, text)
 
 
+def test_a_whole_name_is_not_cut_into_two():
+    game = Risk(WORLD, dice=True, seed=4)
+    state = game.apply(game.initial(), game.parse_action(game.initial(), "2"))
+    assert game.parse_action(state, "southern north af") == (19, 20)
+    with pytest.raises(IllegalActionError, match="names no attack"):
+        game.parse_action(state, "South Africa")
+
+
+def test_games_with_different_deals_are_tallied_together(tmp_path):
+    for seed in "12":
+        gamesearch("risk", "--map=tiny", "--red=greedy", "--seed", seed, "--record", tmp_path / "g")
+    assert ": 2 games" in gamesearch("results", tmp_path / "g")
+    assert "its own options" in gamesearch("risk", "--blue=search:depth=2", "--nodes=5", status=2)
+
+
 def test_a_person_plays_with_dice_and_the_game_replays(tmp_path):
     (tmp_path / "m").write_text("V 2\nE 1\n(1 2)\nP 1\n0 1 2\n1 1 30\n2 2 2")
     options = "--map", tmp_path / "m", "--dice", "--seed=1", "--record", tmp_path / "g"

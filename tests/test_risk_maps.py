@@ -130,6 +130,8 @@ def test_a_one_way_border_becomes_two_way_with_a_warning(load):
         (DOMINATION, "4 Four", "4 One", 15, "'One' is repeated"),
         (DOMINATION, "1 30 0", "1 2", 15, "number name continent x y"),
         (DOMINATION, "[borders]", "", 21, r"\[borders\] is missing"),
+        (DOMINATION, "5 red", "5 255 0 0", 8, "name bonus colour"),
+        (GRAPH, "3 2 3\n", "3 2 3\n1 2 2 1\n3 2 4 5", 9, "as a placement"),
         (GRAPH, "E 3", "E 4", 6, "promises 4 edges, but there are 3"),
         (GRAPH, "E 3", "E 2", 5, "Is E 2 too few"),
         (GRAPH, "V 4", "V 5", 6, "Vertex 5 is in no continent"),

@@ -94,6 +94,7 @@ def test_the_notation(text, value):
         ("max(1,5, 2)", 6, "write 1.5"),
         ("max(2, 1,5)", 9, "write 1.5"),
         ("max(min(1,5), min(2, 3))", 10, "write 1.5"),
+        ("max(a=0,5,b=1,5)", 8, "write 0.5"),
         ("max(1,000,2)", 6, "write 1000 or 1.000"),
         ("chance(0,5: 1, 0,5: 4)", 9, "write 0.5"),
         ("chance(0,5:1,0,5:4)", 9, "write 0.5"),

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gamesearch import Recorder, Step, play
+from gamesearch import Recorder, Step, UsageError, play
 from gamesearch.cli import Quit, Terminal
 
 from ..listings import RISK
@@ -69,6 +69,11 @@ def risk(
         Terminal(),
         [each.lower() if each.lower() in NAMES else each for each in (red, blue)],
     )
+    if not set(names) <= set(NAMES) and (nodes or seconds or native or model is Model.EXACT):
+        raise UsageError(
+            "--nodes, --seconds, --model and --native are for agents given by a bare name of "
+            "RISK's. Give each agent its own options instead, as in search:nodes=500,depth=2."
+        )
     title = _title(game, board)
     recorder = None if record is None else Recorder(record, game, title=title)
     commentary, steps = Commentary(game, terminal), list[Step[Position, Action]]()

@@ -104,10 +104,11 @@ def _holdings(draft: Draft, lines: list[Line]) -> Iterator[tuple[Line, int, int,
     """Rows hold zeros and pairs never do, so no placement can be read in two ways."""
     rows, size = list(map(_words, lines)), len(draft.names)
     by_player = zip(lines, rows, _PLAYERS, strict=False)
+    owners_first = size > 2 and len(rows[0]) == size and set(rows[0]) <= {"1", "2"}  # perhaps
     if len(rows) == 2 and all(len(row) == size and "0" in row for row in rows):
         for line, row, sign in by_player:  # a number for every vertex
             yield from ((line, v, sign, count) for v, count in enumerate(row) if count != "0")
-    elif len(rows) == 2 and all(len(row) % 2 == 0 for row in rows):
+    elif len(rows) == 2 and all(len(row) % 2 == 0 for row in rows) and not owners_first:
         for line, row, sign in by_player:  # each of the player's vertices, then its armies
             for vertex, count in zip(row[::2], row[1::2], strict=True):
                 yield line, _vertex(draft, line, vertex), sign, count

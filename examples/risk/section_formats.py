@@ -118,8 +118,8 @@ def _read_domination(draft: Draft, sections: Sections) -> None:
     continents, territories = _Index(draft, "continent"), _Index(draft, "territory")
     for line in sections["continents"]:
         words = _words(line)
-        if len(words) < 2:
-            raise draft.error(line, f"Expected a name and a bonus, not {quoted(line.text)}.")
+        if len(words) < 2 or (len(words) > 3 and "".join(words[-2:]).isdecimal()):
+            raise draft.error(line, f"Expected name bonus colour, not {quoted(line.text)}.")
         if len(words) > 2 and (words[-2].isdecimal() or not words[-1].isdecimal()):
             words.pop()  # a colour
         continents.add(line, " ".join(words[:-1]))

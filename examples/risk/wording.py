@@ -84,13 +84,13 @@ def _attack(board: Board, state: Position, legal: Sequence[Action], typed: str) 
     """Names have spaces, so try every way to cut the text in two."""
     words = re.sub(r"-?>|,", " > ", typed).removeprefix("from ").removeprefix("attack ").split()
     readings: list[Action] = []
-    for cut in range(1, len(words)):
+    whole = _matches(board, " ".join(words))
+    for cut in range(1, 0 if whole else len(words)):  # South Africa is not South, then Africa
         after = words[cut + 1 :] if words[cut] in _LINKS else words[cut:]
         targets = _matches(board, " ".join(after))
         for source in _matches(board, " ".join(words[:cut])):
             near = [target for target in board.neighbours[source] if target in targets]
             readings += [(source, target) for target in near or list(targets)[:2]]
-    whole = _matches(board, " ".join(words))
     named = set(readings)
     found = [action for action in legal if action in named or action[1] in whole]
     if len(found) == 1:

@@ -40,7 +40,7 @@ class Director:
         )
         self._header = header_of(rules, title, contest)
         self._ledger = Ledger(
-            contest, rules.players, lambda pairing, block: self._tallies[pairing].add(block)
+            contest, rules.players, lambda pairing, _, block: self._tallies[pairing].add(block)
         )
         self._tallies = {
             (a, b): Tally((kit.names[a], kit.names[b]), rules.top - rules.bottom)

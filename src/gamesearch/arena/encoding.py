@@ -3,9 +3,12 @@
 import dataclasses
 import json
 import math
+from collections.abc import Iterable
 from enum import Enum
 from hashlib import blake2b
+from itertools import islice
 from numbers import Integral
+from random import Random
 from typing import Any
 
 import attrs
@@ -13,6 +16,8 @@ import attrs
 from gamesearch import members
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
+
+_MOST_ROLLS = 2_000
 
 
 class _OpaqueError(Exception):
@@ -30,12 +35,17 @@ def action_data(rules: Rules[S, A], state: S, action: A) -> Any:
 
 def action_from(rules: Rules[S, A], state: S, data: Any) -> list[A]:
     """The one action that `data` stands for, or none if it cannot be played in `state`."""
-    offered = offered_in(rules, state)
-    found = [action for action in offered if action_data(rules, state, action) == data][:1]
-    rolled = (
-        state.player == CHANCE and not rules.has_chance and members.optional(rules.game, "sample")
-    )
-    return [_plain(data)] if rolled else found
+    offered: Iterable[A] = offered_in(rules, state)
+    sample = members.optional(rules.game, "sample")
+    if not offered and sample is not None and data != {"#": None}:
+        # With no list of outcomes, only the game can make one of the right class.
+        rng = Random(0)
+        offered = (sample(state, rng) for _ in range(_MOST_ROLLS))
+        for each in offered:
+            if action_data(rules, state, each) == data:
+                return [each]
+        return _rebuilt(sample(state, rng), data)
+    return list(islice((each for each in offered if action_data(rules, state, each) == data), 1))
 
 
 def offered_in(rules: Rules[S, A], state: S) -> list[A]:
@@ -81,5 +91,12 @@ def _data(value: Any) -> Any:
     raise _OpaqueError
 
 
-def _plain(data: Any) -> Any:
-    return tuple(map(_plain, data)) if isinstance(data, list) else data
+def _rebuilt(example: Any, data: Any) -> list[Any]:
+    """An outcome too rare to be rolled again, if it is a number or a tuple like `example`."""
+    if type(example) is type(data) and isinstance(data, int | float | str):
+        return [data]
+    if not (isinstance(example, tuple) and isinstance(data, list)):
+        return []
+    fits = len(data) == len(example) or type(example) is tuple
+    flat = not any(isinstance(item, list | dict) for item in data)
+    return [tuple.__new__(type(example), data)] if fits and flat else []

@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import partial
 from hashlib import blake2b
 from numbers import Number
 from os import PathLike
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import attrs
@@ -19,7 +19,8 @@ from gamesearch.engines.base import DeepeningEngine
 from gamesearch.errors import shown
 
 _CONSTANTS = (int, Number, str, bytes, Enum, range, PathLike, type(None))
-_DEEPEST = 12
+_DEEPEST = 40
+_SCRATCH = re.compile(r"cache|memo|count|calls|seen", re.IGNORECASE)
 
 
 def game_name(game: object) -> str:
@@ -84,8 +85,12 @@ def _contents(value: Any) -> Iterator[object]:
         yield from _class_contents(value)
     elif isinstance(value, property | staticmethod | classmethod):
         yield value.fget if isinstance(value, property) else value.__func__
+    elif isinstance(value, ModuleType):
+        yield value.__name__
     elif isinstance(value, DeepeningEngine):
         yield value._options
+    elif hasattr(value, "__wrapped__"):
+        yield value.__wrapped__
     elif hasattr(value, "tobytes"):
         yield blake2b(value.tobytes()).hexdigest()
     elif type(value) is not RandomAgent and not _is_standard(type(value)):
@@ -110,21 +115,20 @@ def _function_contents(function: FunctionType) -> Iterator[object]:
     if _is_ours(function) or _is_standard(function):
         return
     yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
-    for name in _names_in(function.__code__):
-        found = function.__globals__.get(name)
-        if isinstance(found, FunctionType) or _is_setting(name, found):
+    names = list(dict.fromkeys(_names_in(function.__code__)))
+    for found in _settings(function.__globals__, names):
+        if not isinstance(found, ModuleType):
             yield found
+        elif not _is_installed(found):
+            yield from _settings(vars(found), names)
 
 
 def _class_contents(cls: type) -> Iterator[object]:
     yield cls.__name__
     for base in cls.__mro__:
         if not (_is_ours(base) or _is_standard(base)):
-            for name, member in vars(base).items():
-                is_code = isinstance(member, FunctionType | property | staticmethod | classmethod)
-                own = not name.startswith("__") or name == "__call__"
-                if own and (is_code or _is_setting(name, member)):
-                    yield name, member
+            own = (name for name in vars(base) if not name.startswith("__") or name == "__call__")
+            yield from _settings(vars(base), own)
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -134,9 +138,17 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(inner)
 
 
-def _is_setting(name: str, value: object) -> bool:
-    """Other shared values may be counters or caches, which change from run to run."""
-    return name.isupper() and isinstance(value, (tuple, frozenset, *_CONSTANTS))
+def _settings(scope: Mapping[str, object], names: Iterable[str]) -> Iterator[object]:
+    """A shared value that is named as a cache or a counter changes from run to run."""
+    for name in names:
+        if name in scope and (callable(scope[name]) or not _SCRATCH.search(name)):
+            yield scope[name]
+
+
+def _is_installed(module: ModuleType) -> bool:
+    package = module.__name__.partition(".")[0]
+    in_packages = "-packages" in (getattr(module, "__file__", None) or "")
+    return in_packages or package in (*sys.stdlib_module_names, "gamesearch")
 
 
 def _is_ours(definition: type | FunctionType) -> bool:

@@ -23,7 +23,7 @@ def score_of(elo: float) -> float:
 
 def imperfect(score: float, games: int) -> float:
     """A perfect score has no finite Elo, so it counts as half a game short."""
-    spare = 0.5 / max(games, 1)
+    spare = 0.5 / max(games, 2)
     return min(max(score, spare), 1 - spare)
 
 

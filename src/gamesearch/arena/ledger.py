@@ -10,14 +10,13 @@ from gamesearch.arena.sprt import Verdict, verdict_of
 from gamesearch.arena.tally import Leg, Summary, half_points
 
 Pairing = tuple[int, int]
+Count = Callable[[Pairing, int, list[Leg]], None]
 
 
 class Ledger:
     """Passes each pairing's whole blocks to `count`, in order, until a sequential test decides."""
 
-    def __init__(
-        self, contest: Contest, players: int, count: Callable[[Pairing, list[Leg]], None]
-    ) -> None:
+    def __init__(self, contest: Contest, players: int, count: Count) -> None:
         self._contest, self._players, self._count = contest, players, count
         self._legs = legs(players)
         self._next: Counter[Pairing] = Counter()
@@ -25,7 +24,7 @@ class Ledger:
         self._blocks_by_points = [0] * (2 * self._legs + 1)
         self.pairings = list(combinations(range(len(contest.agents)), 2))
         self.total = len(self.pairings) * contest.blocks * self._legs
-        self.received = self.counted = 0
+        self.received = 0
         self.llr: float | None = None
         self.verdict: Verdict | None = None
 
@@ -65,8 +64,7 @@ class Ledger:
             seats = list(enumerate(Fixture(a, b, block, leg).seats(self._players)))
             ours, theirs = ([seat for seat, agent in seats if agent == side] for side in (a, b))
             games.append(Leg(summary, ours, theirs))
-        self._count((a, b), games)
-        self.counted += len(games)
+        self._count((a, b), block, games)
         if sprt := self._contest.sprt:
             self._blocks_by_points[sum(half_points(leg, games) for leg in games)] += 1
             self.llr = sprt.llr(self._blocks_by_points)

@@ -123,7 +123,7 @@ def _move(rules: Rules[S, A], agent: Agent[S, A], state: S, rng: Random, seed: i
     began = perf_counter()
     try:
         action = agent.choose(state, rng)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         error.add_note(
             f"{_culprit(agent, state)} raised this in {shown(state, 2000)} (seed {seed})."
         )

@@ -1,5 +1,6 @@
 """Tallying files of games, without the game or the agents."""
 
+import re
 from collections.abc import Iterable
 from itertools import combinations
 
@@ -18,33 +19,37 @@ from gamesearch.textfiles import AnyPath
 class Results:
     """All the games of one game. Matches between the same agents are added together."""
 
-    def __init__(self, header: Header) -> None:
-        self.game, self._players = header.game, header.players
+    def __init__(self, game: str, header: Header) -> None:
+        self.game, self._players = game, header.players
         self._reach = header.utility_range[1] - header.utility_range[0]
         self._tallies: dict[tuple[str, str], Tally] = {}
         self._ledgers: dict[str, Ledger] = {}
         self._marks: dict[str, list[str]] = {}
-        self._singles = self._unfinished = 0
+        self._blocks: set[object] = set()
+        self.games = self._singles = self._unfinished = 0
         self.solo: dict[str, list[float]] = {}  # each agent's utilities in single games for one
 
     @property
-    def games(self) -> int:
-        return self._singles + sum(ledger.counted for ledger in self._ledgers.values())
-
-    @property
     def left_out(self) -> int:
-        """Unfinished games, those of unfinished pairs, and those after a test had decided."""
-        ledgers = self._ledgers.values()
-        return self._unfinished + sum(ledger.received - ledger.counted for ledger in ledgers)
+        """Unfinished games and pairs, pairs met twice, and those after a test had decided."""
+        received = sum(ledger.received for ledger in self._ledgers.values())
+        return self._unfinished + self._singles + received - self.games
 
     def ledger(self, contest: Contest) -> Ledger:
         """A contest that is met twice is counted once."""
         key = repr(contest)
         if key not in self._ledgers:
-            names = list(map(self._name, contest.agents, contest.agent_marks))
+            marked = zip(contest.agents, contest.agent_marks, strict=True)
+            names = [_versioned(self._marks, name, mark) for name, mark in marked]
 
-            def count(pairing: Pairing, block: list[Leg]) -> None:
-                self._add(names[pairing[0]], names[pairing[1]], block)
+            def count(pairing: Pairing, index: int, block: list[Leg]) -> None:
+                a, b = names[pairing[0]], names[pairing[1]]
+                # A longer match with the same seed begins with the same pairs.
+                same = min(a, b), max(a, b), pairing, index, contest.seed, contest.opening
+                if same not in self._blocks:
+                    self._blocks.add(same)
+                    self._add(a, b, block)
+                    self.games += len(block)
 
             self._ledgers[key] = Ledger(contest, self._players, count)
         return self._ledgers[key]
@@ -54,6 +59,7 @@ class Results:
             self._unfinished += 1
             return
         self._singles += 1
+        self.games += 1
         if self._players == 1:
             self.solo.setdefault(played.seats[0], []).append(played.utilities[0])
         seated = played.seats if len(set(played.seats)) > 1 else numbered(played.seats)
@@ -71,13 +77,6 @@ class Results:
             matches = [evolve(matches[0], llr=ledger.llr, verdict=ledger.verdict)]
         return standings_of(matches)
 
-    def _name(self, name: str, mark: str) -> str:
-        """Agents that share a name but not their code or settings are kept apart."""
-        marks = self._marks.setdefault(name, [])
-        if mark not in marks:
-            marks.append(mark)
-        return name if marks[0] == mark else f"{name} (version {marks.index(mark) + 1})"
-
     def _add(self, a: str, b: str, block: list[Leg]) -> None:
         if (b, a) in self._tallies:
             a, b, block = b, a, [leg.swapped() for leg in block]
@@ -86,15 +85,27 @@ class Results:
         self._tallies[a, b].add(block)
 
 
+def _versioned(known: dict[str, list[str]], name: str, mark: str) -> str:
+    """Agents or games that share a name, but not their code or settings, are kept apart."""
+    marks = known.setdefault(name, [])
+    if mark not in marks:
+        marks.append(mark)
+    return name if marks[0] == mark else f"{name} (version {marks.index(mark) + 1})"
+
+
 def read_results(paths: Iterable[AnyPath], notes: list[str]) -> list[Results]:
     """One for each game that the files hold. What was passed over is added to `notes`."""
     found: dict[object, Results] = {}
+    marks: dict[str, list[str]] = {}
     for path in paths:
         with opened(path) as file:
             for header, played in file:
                 if played is None:
-                    key = header.game, header.players, *header.utility_range
-                    results = found.setdefault(key, Results(header))
+                    game = re.sub(r"[:,]seed=-?\d+$", "", header.game)  # only the deal differs
+                    if header.contest:
+                        game = _versioned(marks, game, header.contest.game_mark)
+                    key = game, header.players, *header.utility_range
+                    results = found.setdefault(key, Results(game, header))
                     ledger = header.contest and results.ledger(header.contest)
                 elif ledger and played.fixture:
                     ledger.add(Fixture(*played.fixture), summary_of(played))

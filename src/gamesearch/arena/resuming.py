@@ -14,7 +14,7 @@ def resume(file: GameFile, header: Header, ledger: Ledger) -> None:
         if played is None and (difference := _difference(found, header)):
             raise UsageError(
                 f"Cannot resume from {file.name}: {difference}. It is left as it was. Use the "
-                "same settings, or record to another file."
+                "same settings, or record to another file (with another seed, to add evidence)."
             )
         if played is not None and played.fixture is not None:
             ledger.add(Fixture(*played.fixture), summary_of(played))

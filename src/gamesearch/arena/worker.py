@@ -48,9 +48,9 @@ class Finished(NamedTuple):
 class Failure:
     """An exception as text, since the exception itself may not survive the way back."""
 
-    def __init__(self, fixture: Fixture | None, error: Exception) -> None:
+    def __init__(self, fixture: Fixture | None, error: BaseException) -> None:
         self.fixture = fixture  # None if the kit did not load
-        self.error: Exception | None = error
+        self.error: BaseException | None = error
         self.cause = "\n".join(
             [f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())]
         )
@@ -78,7 +78,7 @@ def play_batch(parcel: Kit | bytes, fixtures: Sequence[Fixture]) -> Batch:
     for fixture in fixtures:
         try:
             finished.append(_play_one(kit, rules, fixture))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return Batch(finished, perf_counter() - began, Failure(fixture, error))
     return Batch(finished, perf_counter() - began)
 

@@ -1,5 +1,6 @@
 """The `gamesearch` command. Any package can add a subcommand through an entry point."""
 
+import signal
 import sys
 import traceback
 import warnings
@@ -17,6 +18,9 @@ COMMANDS = "gamesearch.commands"
 
 def main() -> None:
     tolerate_any_text()
+    for name in "SIGHUP", "SIGTERM":  # so that closing the terminal still saves a game
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     warnings.showwarning = _show_warning
     try:
         _app()(prog_name="gamesearch")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -137,7 +137,11 @@ def _venue(
     jobs: int | None, scheduler: str | None, record: Path | None
 ) -> Iterator[dict[str, Any]]:
     try:
-        with executor_for(jobs, scheduler) as (executor, ahead), progress_bar("Games") as progress:
+        with (
+            executor_for(jobs, scheduler) as (executor, ahead),
+            progress_bar("Games") as progress,
+            redirect_stdout(sys.stderr),
+        ):  # what agents print is no part of the report
             yield {"executor": executor, "ahead": ahead, "progress": progress, "record": record}
     except KeyboardInterrupt:
         kept = "The same command resumes it." if record else "With --record it could be resumed."

@@ -24,6 +24,7 @@ from gamesearch.trees.scanner import (
 _CURLY = r"[\u201c\u201e][^\u201c\u201d\n]*[\u201c\u201d]|['\u2018][^'\u2019\n]*['\u2019]"
 _WORDS = rf"[^\W\d](?:[^\s,;:=#()\[\]{{}}\"]|{ON_THE_LINE}){{0,200}}|\w+"
 _TOKENS = token_pattern(rf"(?P<label>{QUOTED}|{_CURLY}|{_WORDS}){ON_THE_LINE}*=|")
+_DECIMAL_COMMA = re.compile(r"\d,\d+\s*[,)]")  # with no label after it, unlike the number before
 _MOVERS = {"max": 0, "min": 1, "chance": CHANCE, "payoffs": LEAF}
 _NODE = "a number, or max(...), min(...) or chance(...)"
 
@@ -85,6 +86,8 @@ class _Reader:
         while scanner.kind == "number":
             self.blamed, text = scanner.start, scanner.advance()
             if scanner.text != ":":
+                if label and _DECIMAL_COMMA.match(scanner.source, scanner.start - 1):
+                    raise self._watch.ambiguous(scanner.start)
                 self._builder.leaf(_zero_sum(text), label, odds)
                 return False
             odds = self._probability(text, repeated=odds is not None)
