@@ -9,8 +9,9 @@ from gamesearch.plaintext import counted
 from gamesearch.protocols import CHANCE
 from gamesearch.trees import limits
 from gamesearch.trees.commas import CommaWatch
-from gamesearch.trees.layout import Builder, Layout, Payoffs, probability, scaled_to_one
+from gamesearch.trees.layout import Layout, Payoffs, probability, scaled_to_one
 from gamesearch.trees.numerals import read_number, sized
+from gamesearch.trees.reader import Reader
 from gamesearch.trees.scanner import Scanner, token_pattern, unquoted
 
 _TOKENS = token_pattern()
@@ -31,33 +32,19 @@ def is_efg(source: str) -> bool:
     return scanner.advance().upper() in ("EFG", "NFG") and scanner.kind == "number"
 
 
-def read_efg(source: str, name: str) -> Layout:
-    reader = _Reader(source, name)
-    try:
-        _refuse_if_huge(source)
-        return reader.read()
-    except UsageError as flaw:
-        raise reader.scanner.error(flaw, reader.blamed) from None
-
-
-def _refuse_if_huge(source: str) -> None:
-    """Counting lines is far quicker than reading up to the limit."""
-    many_lines = source.count("\n") > limits.MOST_NODES
-    if many_lines and len(re.findall(r'\n[ \t]*[cpt] "', source)) > limits.MOST_NODES:
-        raise limits.too_many_nodes()
-
-
-class _Reader:
+class EfgReader(Reader):
     def __init__(self, source: str, name: str) -> None:
-        self.scanner = Scanner(_TOKENS, source, name)
-        self.blamed = 0  # where an error from the builder belongs
-        self._builder = Builder()
+        super().__init__(_TOKENS, source, name)
         self._path: list[_Open] = []
         self._outcomes: dict[int, Payoffs] = {}
         self._lotteries: dict[int, list[Move]] = {}
         self._decisions: dict[tuple[int, int], tuple[int, str]] = {}
 
-    def read(self) -> Layout:
+    def _is_huge(self, source: str) -> bool:
+        many_lines = source.count("\n") > limits.MOST_NODES
+        return many_lines and len(re.findall(r'\n[ \t]*[cpt] "', source)) > limits.MOST_NODES
+
+    def _read(self) -> Layout:
         scanner, path = self.scanner, self._path
         self._read_prologue()
         self._read_node(("", None), ())

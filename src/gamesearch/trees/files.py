@@ -2,9 +2,9 @@
 
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.textfiles import AnyPath, as_path, read_text, write_file
-from gamesearch.trees.efg import is_efg, read_efg
+from gamesearch.trees.efg import EfgReader, is_efg
 from gamesearch.trees.limits import MOST_BYTES
-from gamesearch.trees.notation import read_notation
+from gamesearch.trees.notation import NotationReader
 from gamesearch.trees.tree import Tree, layout_of, tree_of
 from gamesearch.trees.writers import as_efg, as_notation
 
@@ -38,4 +38,4 @@ def write(tree: Tree, path: AnyPath) -> None:
 
 
 def parse_named(text: str, name: str) -> Tree:
-    return tree_of((read_efg if is_efg(text) else read_notation)(text, name))
+    return tree_of((EfgReader if is_efg(text) else NotationReader)(text, name).layout())

@@ -9,14 +9,14 @@ from gamesearch.errors import FormatError, UsageError
 from gamesearch.protocols import CHANCE
 from gamesearch.trees import limits
 from gamesearch.trees.commas import Commas, CommaWatch
-from gamesearch.trees.layout import LEAF, Builder, Layout, Payoffs, probability
+from gamesearch.trees.layout import LEAF, Layout, Payoffs, probability
 from gamesearch.trees.numerals import read_number
+from gamesearch.trees.reader import Reader
 from gamesearch.trees.scanner import (
     BLANK,
     COMMENT,
     ON_THE_LINE,
     QUOTED,
-    Scanner,
     token_pattern,
     unquoted,
 )
@@ -35,33 +35,20 @@ class _Open(NamedTuple):
     commas: Commas
 
 
-def read_notation(source: str, name: str) -> Layout:
-    reader = _Reader(source, name)
-    try:
-        _refuse_if_huge(source)
-        return reader.read()
-    except UsageError as flaw:
-        raise reader.scanner.error(flaw, reader.blamed) from None
-
-
-def _refuse_if_huge(source: str) -> None:
-    """Counting marks is far quicker than reading up to the limit."""
-    if source.count(",") + source.count("(") > limits.MOST_NODES:
-        bare = re.sub(rf"{QUOTED}|{COMMENT}|(?i:payoffs)\s*\([^()]*\)", "0", source)
-        trailing = len(re.findall(r",[\s0]*\)", bare))
-        if bare.count(",") - trailing + bare.count("(") > limits.MOST_NODES:
-            raise limits.too_many_nodes()
-
-
-class _Reader:
+class NotationReader(Reader):
     def __init__(self, source: str, name: str) -> None:
-        self.scanner = Scanner(_TOKENS, source, name)
-        self.blamed = 0  # where an error from the builder belongs
-        self._builder = Builder()
+        super().__init__(_TOKENS, source, name)
         self._watch = CommaWatch(self.scanner)
         self._path: list[_Open] = []
 
-    def read(self) -> Layout:
+    def _is_huge(self, source: str) -> bool:
+        if source.count(",") + source.count("(") <= limits.MOST_NODES:
+            return False
+        bare = re.sub(rf"{QUOTED}|{COMMENT}|(?i:payoffs)\s*\([^()]*\)", "0", source)
+        trailing = len(re.findall(r",[\s0]*\)", bare))
+        return bare.count(",") - trailing + bare.count("(") > limits.MOST_NODES
+
+    def _read(self) -> Layout:
         scanner, path = self.scanner, self._path
         while True:
             if self._read_branch():
