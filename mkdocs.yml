@@ -15,6 +15,8 @@ nav:
   - Start: index.md
   - Writing a game: games.md
   - Searching: searching.md
+  - Which engine?: engines.md
+  - MCTS: mcts.md
   - Chance: chance.md
   - Game trees: trees.md
   - Matches: matches.md

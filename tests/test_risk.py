@@ -297,7 +297,7 @@ def test_a_person_plays_with_dice_and_the_game_replays(tmp_path):
 
 
 def test_the_general_commands_know_its_agents():
-    agents = "search:nodes=20,model=exact", "greedy", "passive"
+    agents = "search:nodes=20,model=exact", "mcts:nodes=50", "passive"
     output = gamesearch("tournament", "risk:map=islands,dice", *agents, "--games=2")
     assert output.splitlines()[-1].split()[1] == "passive"
     assert "place 3 on" in gamesearch("analyse", "risk:map=tiny")

@@ -54,6 +54,9 @@ class ConnectN:
     cells: int = field(init=False, repr=False, eq=False)
     steps: tuple[int, ...] = field(init=False, repr=False, eq=False)
     _bottom_row: int = field(init=False, repr=False, eq=False)
+    _strides: tuple[int, ...] = field(init=False, repr=False, eq=False)
+    _top_row: int = field(init=False, repr=False, eq=False)
+    _every_column: tuple[int, ...] = field(init=False, repr=False, eq=False)
     _centre_first: tuple[int, ...] = field(init=False, repr=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
@@ -71,6 +74,11 @@ class ConnectN:
         object.__setattr__(self, "cells", bottom_row * ((1 << self.rows) - 1))
         object.__setattr__(self, "steps", steps)
         object.__setattr__(self, "_bottom_row", bottom_row)
+        # Each stride doubles the length of the runs found, until they are long enough.
+        lengths = [1 << power for power in range((self.connect - 1).bit_length())]
+        object.__setattr__(self, "_strides", tuple(min(n, self.connect - n) for n in lengths))
+        object.__setattr__(self, "_top_row", bottom_row << self.rows - 1)
+        object.__setattr__(self, "_every_column", tuple(columns))
         object.__setattr__(self, "_centre_first", tuple(centre_first))
 
     # The rules.
@@ -87,22 +95,27 @@ class ConnectN:
 
     def actions(self, state: Position) -> list[int]:
         """The columns that are not full."""
-        landings = self.landings(state)
-        return [column for column in range(self.columns) if landings & self._column(column)]
+        filled = state.white | state.black
+        if not filled & self._top_row:
+            return list(self._every_column)
+        height = self.rows + 1
+        tops = filled >> self.rows - 1
+        return [column for column in self._every_column if not tops >> column * height & 1]
 
     def apply(self, state: Position, action: int) -> Position:
         """Drop the mover's stone into column `action`."""
-        stone = self.landings(state) & self._column(action) if action >= 0 else 0
-        if not stone:
+        white, black, player = state
+        stone = ((white | black) + self._bottom_row) & self.cells & self._column(max(action, 0))
+        if not stone or action < 0:
             raise IllegalActionError(f"Column {action} (from 0) is full or off the board: {state}")
-        if state.player == WHITE:
-            return Position(state.white | stone, state.black, BLACK)
-        return Position(state.white, state.black | stone, WHITE)
+        if player == WHITE:
+            return Position(white | stone, black, BLACK)
+        return Position(white, black | stone, WHITE)
 
     def is_terminal(self, state: Position) -> bool:
         """Whether the last move made a line or filled the board."""
-        last_mover = self.stones(state, 1 - state.player)
-        return self._has_line(last_mover) or (state.white | state.black) == self.cells
+        white, black, player = state
+        return self._has_line(black if player == WHITE else white) or white | black == self.cells
 
     def utility(self, state: Position, player: int) -> float:
         """The prize for the winner, its negative for the loser, and 0 for a draw."""
@@ -225,8 +238,8 @@ class ConnectN:
         lines = 0
         for step in self.steps:
             starts = stones
-            for distance in range(1, self.connect):
-                starts &= stones >> distance * step
+            for stride in self._strides:
+                starts &= starts >> stride * step
             lines |= starts
         return lines != 0
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from gamesearch import Agent, Budget, Chance, Evaluator, RandomAgent, Searcher, UsageError
+from gamesearch import MCTS, Agent, Budget, Chance, Evaluator, RandomAgent, Searcher, UsageError
 
 from .battles import Losses
 from .evaluation import Strength
@@ -16,6 +16,7 @@ from .shortlist import Shortlist
 
 NODES = 700  # for a decision, on the world map
 _WORLD_SIZE = 42
+_EXPLORATION = 0.1  # estimates within a turn differ by far less than a win and a loss do
 
 _PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
     "random": RandomAgent,
@@ -23,7 +24,7 @@ _PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
     "pacifist": Pacifist,
     "aggressive": Aggressive,
 }
-NAMES = ("human", *_PLAIN, "greedy", "search", "minimax")
+NAMES = ("human", *_PLAIN, "greedy", "search", "minimax", "mcts")
 
 
 def agent(
@@ -41,17 +42,17 @@ def agent(
     """An agent for `game`. One that has no use for an option ignores it.
 
     Args:
-        name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `search` or
-            `minimax`.
+        name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `search`,
+            `minimax` or `mcts`.
         game: The rules.
         nodes: The most for each decision. With no limit given it is 700 on the world map, and
             more on a smaller map or fewer on a larger.
         seconds: The most time for each decision.
-        depth: The most turns to look ahead, its own included.
+        depth: The most turns to look ahead, its own included; for `mcts`, decisions.
         evaluator: `Strength(game)` by default.
         model: How to reason about dice: `"three"`, `"exact"`, or a `Chance` of your own.
         shortlist: `Shortlist(game)` by default.
-        native: Compile `search`. Needs the extra `native`, and at most 1,000 territories.
+        native: Compile `search` or `mcts`. Needs the extra `native`, and at most 1,000 territories.
     """
     if name not in NAMES:
         raise UsageError(f"RISK has no agent {name!r}. Choose from {', '.join(NAMES)}.")
@@ -67,7 +68,18 @@ def agent(
     budget = Budget(nodes, seconds, depth)
     if budget == Budget():
         budget = Budget(nodes=default_nodes(game))
-    plans = Plans(game, evaluator, _model(model, game), shortlist or Shortlist(game))
+    chance, shortlist = _model(model, game), shortlist or Shortlist(game)
+    if name == "mcts":
+        engine = MCTS(
+            game,
+            evaluator,
+            chance=chance,
+            shortlist=shortlist,
+            native=native,
+            exploration=_EXPLORATION,
+        )
+        return Searcher(engine, budget)
+    plans = Plans(game, evaluator, chance, shortlist)
     searcher = Searcher(Planner(plans, prune=name != "minimax", native=native), budget)
     return Human(game, searcher) if name == "human" else searcher
 

@@ -41,6 +41,8 @@ from gamesearch.tuples import replaced
 _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
     "Expectiminimax": "engines.expectiminimax",
+    "MCTS": "engines.mcts.engine",
+    "MCTSResult": "engines.mcts.engine",
     "Match": "arena.tally",
     "MaxN": "engines.maxn",
     "Minimax": "engines.expectiminimax",
@@ -71,6 +73,7 @@ if TYPE_CHECKING:
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.expectiminimax import Expectiminimax, Minimax
     from gamesearch.engines.maxn import MaxN
+    from gamesearch.engines.mcts.engine import MCTS, MCTSResult
 else:
 
     def __getattr__(name: str) -> object:
@@ -85,6 +88,7 @@ else:
 
 __all__ = [
     "CHANCE",
+    "MCTS",
     "Agent",
     "AlphaBeta",
     "Budget",
@@ -107,6 +111,7 @@ __all__ = [
     "HasUtilityRange",
     "IllegalActionError",
     "LimitError",
+    "MCTSResult",
     "Match",
     "MatchError",
     "MaxN",

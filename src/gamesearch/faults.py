@@ -87,3 +87,10 @@ def bad_bounds(low: object, high: object, state: object, bottom: float, top: flo
         f"bounds gave ({shown(low)}, {shown(high)}) for {shown(state)}. Give (low, high) with "
         f"low <= high, around a value within the utility_range ({bottom}, {top})."
     )
+
+
+def bad_prior(prior: object, action: object, state: object) -> RulesError:
+    return RulesError(
+        f"priors gave {shown(action)} the weight {shown(prior)} in {shown(state)}. "
+        "Give (action, weight) pairs, with finite weights of 0 or more."
+    )

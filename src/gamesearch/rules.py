@@ -5,7 +5,7 @@ Native mode compiles the methods that a search calls, so they keep to what Numba
 
 import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, Generic, Self
+from typing import Any, ClassVar, Generic, Self
 
 from gamesearch import faults, members
 from gamesearch.errors import UsageError, shown
@@ -15,29 +15,20 @@ from gamesearch.values import LOSS, WIN
 
 PROBABILITY_TOLERANCE = 1e-6
 
-# What a kernel reads. Native mode follows these to find all the code that it compiles in.
-KERNEL_MEMBERS = (
-    *("players", "has_bounds", "has_chance", "has_extend", "ordered", "bottom", "top", "player"),
-    *("apply", "is_terminal", "key", "mover", "options", "outcomes", "extend"),
-    *("payoff", "estimate", "bounds"),
-)
-
-_USER_CALLS = (
-    "actions",
-    "apply",
-    "is_terminal",
-    "key",
-    "extend",
-    "options_function",
-    "outcomes_function",
-    "utility_function",
-    "evaluator_function",
-    "bounds_function",
-)
-
 
 class Rules(Generic[S, A]):
     """With `hooks`, the game's `key`, `bounds` and `candidates` are used too."""
+
+    # What a kernel reads. Native mode follows these to find all the code that it compiles in.
+    kernel_members: ClassVar[tuple[str, ...]] = (
+        *("players", "has_bounds", "has_chance", "has_extend", "ordered", "bottom", "top"),
+        *("apply", "is_terminal", "key", "mover", "options", "outcomes", "extend"),
+        *("payoff", "estimate", "bounds", "player"),
+    )
+    user_calls: ClassVar[tuple[str, ...]] = (
+        *("actions", "apply", "is_terminal", "key", "extend", "options_function"),
+        *("outcomes_function", "utility_function", "evaluator_function", "bounds_function"),
+    )
 
     def __init__(
         self,
@@ -184,7 +175,7 @@ class Rules(Generic[S, A]):
             return call
 
         rules = copy.copy(self)
-        for name in _USER_CALLS:
+        for name in self.user_calls:
             setattr(rules, name, watching(getattr(self, name)))
         return rules
 

@@ -15,7 +15,7 @@ from typing import Any
 import attrs
 
 from gamesearch.arena.agents import RandomAgent, Searcher
-from gamesearch.engines.base import DeepeningEngine
+from gamesearch.engines.base import BaseEngine
 from gamesearch.errors import shown
 
 _CONSTANTS = (int, Number, str, bytes, Enum, range, PathLike, type(None))
@@ -87,7 +87,7 @@ def _contents(value: Any) -> Iterator[object]:
         yield value.fget if isinstance(value, property) else value.__func__
     elif isinstance(value, ModuleType):
         yield value.__name__
-    elif isinstance(value, DeepeningEngine):
+    elif isinstance(value, BaseEngine):
         yield value._options
     elif hasattr(value, "__wrapped__"):
         yield value.__wrapped__

@@ -22,9 +22,10 @@ _ENGINES = {
     "alphabeta": "AlphaBeta",
     "expectiminimax": "Expectiminimax",
     "maxn": "MaxN",
+    "mcts": "MCTS",
     "minimax": "Minimax",
 }
-_CODE_OPTIONS = ("evaluator", "chance", "shortlist")
+_CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
 _BUDGET_OPTIONS = ("nodes", "seconds", "depth")
 
 

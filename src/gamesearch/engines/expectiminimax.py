@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Hashable, Sequence
 
-from gamesearch.engines.base import DeepeningEngine
+from gamesearch.engines.depth_first import DeepeningEngine
 from gamesearch.engines.meter import Meter
 from gamesearch.engines.search import Score, Search
 from gamesearch.engines.unpruned import UnprunedSearch, recurse

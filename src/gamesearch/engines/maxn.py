@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from gamesearch.engines.base import DeepeningEngine
+from gamesearch.engines.depth_first import DeepeningEngine
 from gamesearch.engines.meter import Halt, Meter
 from gamesearch.engines.questions import Choice, Finding
 from gamesearch.engines.search import Line, Score, Search

@@ -5,24 +5,25 @@ from collections.abc import Callable
 from contextlib import suppress
 from threading import Lock
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 from numba.core.errors import NumbaWarning
 
 from gamesearch.errors import NativeError
-from gamesearch.native.comparison import compare_modes
 from gamesearch.native.fingerprint import fingerprint
 from gamesearch.native.layout import kernel_struct
 from gamesearch.native.lowering import Lowering
+from gamesearch.native.machine import Compiled
 from gamesearch.native.memory import Struct
 from gamesearch.native.playouts import sample
 from gamesearch.native.reach import place_of
-from gamesearch.native.runner import Compiled, NativeRunner
 from gamesearch.native.shapes import Group, Rows, Shape
 from gamesearch.native.twins import LIBRARY, failure_in, make_twin
 from gamesearch.protocols import A, S
-from gamesearch.rules import KERNEL_MEMBERS, Rules
+from gamesearch.rules import Rules
+
+R = TypeVar("R", bound=Rules[Any, Any])
 
 _SIGNATURE = numba.boolean(numba.int64, numba.int64)
 
@@ -30,29 +31,34 @@ _compiled: dict[object, Compiled[Any]] = {}
 _compiling = Lock()
 
 
-def build_runner(rules: Rules[S, A], table_size: int | None) -> NativeRunner[S, A]:
+def compiled_kernel(
+    kernel_class: type, rules: R, compare: Callable[[Compiled[Any], R], None]
+) -> Compiled[Any]:
+    """`compare` raises if the compiled rules differ from the interpreted ones."""
     if numba.config.DISABLE_JIT:
         raise NativeError("Native mode cannot compile while NUMBA_DISABLE_JIT is set.")
     start = rules.game.initial()
     rules.check_state(start)
-    digest = fingerprint([rules, start], KERNEL_MEMBERS)
+    digest = fingerprint([rules, start], rules.kernel_members)
     # Two classes can read alike, as when a notebook cell is run again, and still not be one.
     key = digest, type(start)
     with _compiling:
         if key not in _compiled:
-            _compiled[key] = _compile(rules)
-    return NativeRunner(_compiled[key], rules, table_size)
+            _compiled[key] = _compile(kernel_class, rules, compare)
+    return _compiled[key]
 
 
-def _compile(rules: Rules[S, A]) -> Compiled[S]:
+def _compile(
+    kernel_class: type, rules: R, compare: Callable[[Compiled[Any], R], None]
+) -> Compiled[Any]:
     samples = sample(rules)
     shapes = samples.state, samples.action, samples.key
     # Where play starts is not compiled in, so games that differ only in that share a file.
-    digest = fingerprint([rules, tuple(map(_outline, shapes))], KERNEL_MEMBERS)
+    digest = fingerprint([rules, tuple(map(_outline, shapes))], rules.kernel_members)
     lowering = Lowering(digest, shapes)
-    kernel = kernel_struct(rules, samples, lowering)
+    kernel = kernel_struct(kernel_class, rules, samples, lowering)
     compiled = Compiled(_entry_point(kernel, lowering, rules), kernel.ctype, samples)
-    compare_modes(compiled, rules)
+    compare(compiled, rules)
     return compiled
 
 
@@ -105,6 +111,8 @@ def _blamed(failure: str, rules: Rules[S, A]) -> str:
         "Rules.outcomes": rules.outcomes_function,
         "Stack.hold_outcomes": rules.outcomes_function,
         "Kernel.descend": rules.apply,
+        "Guesses.priors": getattr(rules, "priors_function", None),
+        "Guesses.playable": getattr(rules, "rollout_function", None),
     }
     function = callers.get(failure.removeprefix(LIBRARY).partition(" ")[0])
     if function is None or not failure.startswith(LIBRARY):

@@ -8,14 +8,15 @@ from gamesearch.engines.alphabeta.frame import OPEN
 from gamesearch.engines.alphabeta.kernel import Kernel
 from gamesearch.engines.alphabeta.runner import Runner
 from gamesearch.errors import NativeError, shown
+from gamesearch.native.machine import Compiled
 from gamesearch.native.reach import place_of
-from gamesearch.native.runner import Compiled, NativeRunner
+from gamesearch.native.runner import NativeRunner
 from gamesearch.native.shapes import field_names
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, clamp
 
-_CAUSES = (
+CAUSES = (
     "Compiled integers wrap round at 64 bits, so keep every number, and every step towards it, "
     "within them. The manual's page on native mode lists the other differences."
 )
@@ -31,10 +32,10 @@ def compare_modes(compiled: Compiled[S], rules: Rules[S, A]) -> None:
             _, other = next(found)
             if isinstance(answer, Exception) and isinstance(other, Exception):
                 break  # a search that meets this fault will report it
-            if not _alike(answer, other):
+            if not alike(answer, other):
                 raise NativeError(
                     f"Compiling changes the rules. For {shown(state)}, {place_of(function)} gives "
-                    f"{_told(answer)} interpreted, but {_told(other)} compiled. {_CAUSES}"
+                    f"{_told(answer)} interpreted, but {_told(other)} compiled. {CAUSES}"
                 )
 
 
@@ -98,14 +99,14 @@ def _entered(runner: Runner[S, A], rules: Rules[S, A], state: S, seat: int, dept
     return runner.root
 
 
-def _alike(first: Any, second: Any) -> bool:
+def alike(first: Any, second: Any) -> bool:
     """Equal, but for the last digits of floats, which `sum` and `**` may round differently."""
     if isinstance(first, Exception) or isinstance(second, Exception):
         return False
     if isinstance(first, tuple | list):
-        return len(first) == len(second) and all(map(_alike, first, second))
+        return len(first) == len(second) and all(map(alike, first, second))
     if (names := field_names(first.__class__)) is not None:
-        return all(_alike(getattr(first, name), getattr(second, name)) for name in names)
+        return all(alike(getattr(first, name), getattr(second, name)) for name in names)
     if isinstance(first, float) or isinstance(second, float):
         return math.isclose(first, second, rel_tol=1e-12, abs_tol=1e-12)
     return bool(first == second)

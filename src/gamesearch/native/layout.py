@@ -10,7 +10,6 @@ from gamesearch.engines.alphabeta import storage as interpreted
 from gamesearch.engines.alphabeta.chance import ChanceSearch, chance_search
 from gamesearch.engines.alphabeta.entries import Int32
 from gamesearch.engines.alphabeta.frame import K
-from gamesearch.engines.alphabeta.kernel import Kernel
 from gamesearch.native import memory, storage
 from gamesearch.native.lowering import Lowering
 from gamesearch.native.memory import Slot, Struct
@@ -25,13 +24,15 @@ _NATIVE_FORMS: dict[type, type] = {
 }
 
 
-def kernel_struct(rules: Rules[Any, Any], samples: Samples[Any], lowering: Lowering) -> Struct:
+def kernel_struct(
+    kernel_class: Any, rules: Rules[Any, Any], samples: Samples[Any], lowering: Lowering
+) -> Struct:
     slots: dict[object, Slot] = {
         bool: memory.narrow_slot(types.boolean, ctypes.c_bool),
         Int32: memory.narrow_slot(types.int64, ctypes.c_int32),
         int: memory.word_slot(types.int64, ctypes.c_int64),
         float: memory.word_slot(types.float64, ctypes.c_double),
-        Rules: memory.constant_slot(lowering.member("rules", rules)),
+        type(rules): memory.constant_slot(lowering.member("rules", rules)),
         ChanceSearch: memory.constant_slot(lowering.member("chance", chance_search(rules))),
     }
     variables: list[object] = [S, A, K]
@@ -57,5 +58,5 @@ def kernel_struct(rules: Rules[Any, Any], samples: Samples[Any], lowering: Lower
         held = {name: slot(field, entry) for name, field in fields.items()}
         return memory.struct_slot(Struct(cls, held, lowering.twin))
 
-    kernel: Struct = slot(Kernel[Any, Any]).kind
+    kernel: Struct = slot(kernel_class[Any, Any]).kind
     return kernel

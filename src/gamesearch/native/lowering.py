@@ -13,6 +13,7 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
+from gamesearch.engines.mcts.pool import same_state
 from gamesearch.errors import shown
 from gamesearch.native import boards, idioms, words  # noqa: F401 (importing idioms registers them)
 from gamesearch.native.generated import constructor, spelled_out
@@ -38,6 +39,7 @@ from gamesearch.values import just_above, just_below
 
 _NATIVE_FORMS: dict[object, Any] = {
     replaced: native_replaced,
+    same_state: words.native_same_state,
     just_above: words.native_just_above,
     just_below: words.native_just_below,
 }

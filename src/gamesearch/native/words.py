@@ -66,6 +66,10 @@ def identical(context: Any, first: Any, second: Any) -> Any:
     return types.boolean(first, first), emit
 
 
+def native_same_state(first: Any, second: Any) -> Any:
+    return identical(first, second)
+
+
 @intrinsic
 def scrambled(context: Any, value: Any, salt: Any) -> Any:
     """A hash of 32 bits in which every bit of the value has a say."""

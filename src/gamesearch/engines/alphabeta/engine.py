@@ -7,7 +7,7 @@ from gamesearch.arguments import positive_count
 from gamesearch.engines.alphabeta.kernel import Kernel
 from gamesearch.engines.alphabeta.pruned_search import PrunedSearch
 from gamesearch.engines.alphabeta.runner import Runner
-from gamesearch.engines.base import DeepeningEngine
+from gamesearch.engines.depth_first import DeepeningEngine
 from gamesearch.engines.meter import Meter
 from gamesearch.engines.search import Search
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
@@ -66,6 +66,7 @@ class AlphaBeta(DeepeningEngine[S, A]):
         self._runner = self._new_runner()
 
     def _new_runner(self) -> Runner[S, A]:
+        runner: Runner[S, A]
         if self._native:
             from gamesearch.native import native_runner
 

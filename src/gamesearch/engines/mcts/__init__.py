@@ -1,0 +1,1 @@
+"""Monte Carlo tree search: one kernel, interpreted or compiled, and the Python that drives it."""

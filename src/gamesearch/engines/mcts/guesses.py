@@ -1,0 +1,69 @@
+"""The rules, with the guesses that only MCTS takes. Native mode compiles these methods too."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+
+from gamesearch import faults
+from gamesearch.errors import UsageError, shown
+from gamesearch.protocols import A, Chance, Evaluator, Game, S
+from gamesearch.rules import Rules
+
+
+class Guesses(Rules[S, A]):
+    kernel_members = (*Rules.kernel_members, "has_priors", "priors", "playable", "legal")
+    user_calls = (*Rules.user_calls, "priors_function", "rollout_function")
+
+    def __init__(
+        self,
+        game: Game[S, A],
+        evaluator: Evaluator[S] | None,
+        chance: Chance[S, Hashable] | None,
+        shortlist: Callable[[S], Sequence[A]] | None,
+        priors: Callable[[S], Sequence[tuple[A, float]]] | None,
+        rollout: Callable[[S], Sequence[A]] | None,
+    ) -> None:
+        super().__init__(game, evaluator, chance, shortlist)
+        for name, function in ("priors", priors), ("rollout", rollout):
+            if function is not None and not callable(function):
+                raise UsageError(f"{name}= must be a function of a state, not {shown(function)}.")
+        if priors is not None and shortlist is not None:
+            raise UsageError("Give priors= or shortlist=, not both: a prior can be 0.")
+        if not self.has_chance:
+            self.outcomes_function = self._no_priors  # never called, but compiling needs its type
+        self.has_priors = priors is not None
+        self.priors_function = self._no_priors if priors is None else priors
+        self.rollout_function = game.actions if rollout is None else rollout
+        self._rollout_source = "actions" if rollout is None else "The rollout policy"
+
+    def legal(self, state: S) -> Sequence[A]:
+        return self.actions(state)
+
+    def playable(self, state: S) -> Sequence[A]:
+        actions = self.rollout_function(state)
+        if actions is None or len(actions) == 0:
+            raise faults.no_actions(self._rollout_source, state)
+        return actions
+
+    def priors(self, state: S) -> list[tuple[A, float]]:
+        """A share for every legal action, so that a proof misses none."""
+        given, total = self.priors_function(state), 0.0
+        actions = self.options(state)
+        for action, prior in given:
+            if action not in actions:
+                raise faults.not_legal("priors", action, state)
+            if not 0 <= prior < math.inf:
+                raise faults.bad_prior(prior, action, state)
+            total += prior
+        if not total > 0:
+            raise faults.no_actions("priors", state)
+        shares = []
+        for action in actions:
+            share = 0.0
+            for named, prior in given:
+                if named == action:
+                    share += prior / total
+            shares.append((action, share))
+        return shares
+
+    def _no_priors(self, state: S) -> list[tuple[A, float]]:
+        return [(action, 1.0) for action in self.options(state)]

@@ -1,0 +1,42 @@
+"""Running the kernel."""
+
+from typing import Any, Generic
+
+from gamesearch.engines.mcts.guesses import Guesses
+from gamesearch.engines.mcts.kernel import Kernel
+from gamesearch.engines.mcts.pool import Pool
+from gamesearch.protocols import A, S
+
+DEFAULT_TREE_SIZE = 300_000
+
+
+class Runner(Generic[S, A]):
+    """Runs an interpreted kernel. Native mode overrides how it is advanced."""
+
+    def __init__(self, kernel: Kernel[S, A], patience: int = 500) -> None:
+        self.kernel = kernel
+        kernel.patience = patience
+
+    def pose(self, state: S) -> None:
+        self.kernel.state = state
+
+    def advance(self, rules: Guesses[S, A], pause: int) -> bool:
+        self.kernel.rules = rules
+        return self.kernel.advance(pause)
+
+    def children(self, node: Any) -> list[int]:
+        places, place = [], node.child
+        while place != 0:
+            places.append(place)
+            place = self.kernel.pool.nodes[place].sibling
+        return places
+
+    def forget(self) -> None:
+        """At once: the nodes stay allocated, to be written over."""
+        pool = self.kernel.pool
+        self.kernel.root = pool.used = pool.spare = 0
+        pool.full = False
+
+    def clear(self) -> None:
+        self.kernel.pool = Pool(self.kernel.pool.size)
+        self.forget()
