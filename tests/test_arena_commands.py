@@ -140,6 +140,12 @@ def test_a_killed_match_resumes_in_processes(tmp_path):
     assert len(path.read_bytes().splitlines()) == 6001
 
 
+def test_a_sequential_test_stops_its_processes_quietly():
+    options = "--sprt", "0", "200", "--jobs=2", "--json"
+    output = gamesearch("match", "pig:goal=30", "alphabeta:nodes=300", "random", *options)
+    assert json.loads(output)["verdict"] == "elo1"
+
+
 def test_a_tournament_is_plotted_with_its_names_as_text(tmp_path):
     pytest.importorskip("matplotlib")
     name = "$x^$ <b>&[red]"
