@@ -4,18 +4,19 @@ python benchmarks/deadlines.py
 """
 
 import time
+from itertools import product
 from random import Random
 
-from gamesearch import Budget
+from gamesearch import MCTS, Budget
 from gamesearch.examples.connect_three import ConnectN, computer
 
 GAME = ConnectN(7, 6, 4)
 
 
 def main() -> None:
-    for native in False, True:
-        engine, rng, late = computer(GAME, native=native), Random(0), []
-        for _ in range(200):
+    for build, native in product((computer, MCTS), (False, True)):
+        engine, rng, late = build(GAME, native=native), Random(0), []
+        for _ in range(100):
             state = GAME.initial()
             for _ in range(3):
                 state = GAME.apply(state, rng.choice(GAME.actions(state)))
@@ -24,8 +25,8 @@ def main() -> None:
             engine.search(state, Budget(seconds=seconds), rng=rng)
             late.append(1000 * (time.perf_counter() - began - seconds))
         late.sort()
-        mode = "compiled" if native else "interpreted"
-        print(f"{mode:12} late by {late[len(late) // 2]:.2f} ms (median), {late[-1]:.2f} ms (most)")
+        mode = f"{type(engine).__name__}, {'compiled' if native else 'interpreted'}"
+        print(f"{mode:23} late by {late[len(late) // 2]:.2f} ms (median), {late[-1]:.2f} ms (most)")
 
 
 if __name__ == "__main__":

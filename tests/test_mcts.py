@@ -199,6 +199,15 @@ def test_an_exception_passes_through_and_the_next_search_is_right():
     assert engine.search(at("sevens"), PLENTY).value == approx(0.7)
 
 
+def test_an_endless_forced_line_does_not_starve_the_other_moves():
+    loop = second()
+    loop.children = [loop]
+    game = Graph(first(loop, leaf(1)))
+    for seed in range(8):
+        engine = MCTS(game, game.estimate)
+        assert engine.search(game.initial(), Budget(nodes=20), rng=Random(seed)).exact
+
+
 def gamble(odds, scale=1):
     return second(*(forced(9, dice((odds, scale), (1 - odds, -scale))) for _ in range(2)))
 

@@ -21,6 +21,7 @@ BACKING_UP = 3
 
 MODULUS = 2**31 - 1  # of Park and Miller's generator, whose products fit in 64 bits
 _MULTIPLIER = 48_271
+_FORCED_STEPS = 4
 
 
 class Kernel(Generic[S, A]):
@@ -84,7 +85,7 @@ class Kernel(Generic[S, A]):
             node = pool.nodes[found]
             node.state, node.player, node.status = self.state, self.rules.mover(self.state), OPEN
         self.root = self.place = found
-        self.stage, self.depth = DESCENDING, 0
+        self.stage, self.depth, self.steps_left = DESCENDING, 0, _FORCED_STEPS
         if self.every_action and pool.nodes[found].child != 0:
             pool.nodes[found].status = OPEN
             self.settle(found)
@@ -102,6 +103,7 @@ class Kernel(Generic[S, A]):
         self.place = place
         self.depth += node.player != CHANCE
         if child.status != UNREACHED:
+            self.steps_left += 1
             return
         self.state, self.action = node.state, child.action
         self.nodes += 1
@@ -115,8 +117,10 @@ class Kernel(Generic[S, A]):
             return
         child.player = rules.mover(self.state)
         child.status = OPEN
-        # A forced step decides nothing, and going on keeps a long line from costing its square.
-        if node.child != place or child.sibling != 0:
+        # Going on through forced steps keeps a long line from costing its square. Going only as
+        # far again as it has come keeps an endless one from taking the whole budget.
+        self.steps_left -= 1
+        if node.child != place or child.sibling != 0 or self.steps_left == 0:
             self.stage, self.steps_left = ROLLING_OUT, self.rollout_steps
             if self.steps_left == 0:
                 self.evaluate(False)
@@ -240,7 +244,7 @@ class Kernel(Generic[S, A]):
             for seat in range(players):
                 self.sums[seat] += values[seat]
             self.simulations += 1
-            self.stage, self.depth = DESCENDING, 0
+            self.stage, self.depth, self.steps_left = DESCENDING, 0, _FORCED_STEPS
             return
         node = nodes[child.parent]
         if node.player != CHANCE:
