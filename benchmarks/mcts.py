@@ -142,9 +142,7 @@ def growth() -> None:
     for seconds in 20, 40:
         engine.search(GAME.initial(), Budget(seconds=seconds))
         grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 / 1e6
-        print(
-            f"After {seconds} s more of one compiled search, the process has grown {grown:.0f} MB"
-        )
+        print(f"After {seconds} s more of compiled search, the peak memory is up by {grown:.0f} MB")
 
 
 def main() -> None:
