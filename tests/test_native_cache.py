@@ -8,7 +8,7 @@ import types
 import pytest
 
 from gamesearch.native.fingerprint import fingerprint
-from gamesearch.rules import KERNEL_MEMBERS, Rules
+from gamesearch.rules import Rules
 
 SOURCE = """
 import functools
@@ -53,7 +53,7 @@ evaluator = squashed(functools.partial(weighted(0.25), tilt=0.125), 8)
 def digest(source):
     module = types.ModuleType("rules_under_test")
     exec(source, vars(module))
-    return fingerprint([Rules(module.Nim(), module.evaluator, hooks=True)], KERNEL_MEMBERS)
+    return fingerprint([Rules(module.Nim(), module.evaluator, hooks=True)], Rules.kernel_members)
 
 
 @pytest.mark.parametrize(
