@@ -35,17 +35,17 @@ def action_data(rules: Rules[S, A], state: S, action: A) -> Any:
 
 def action_from(rules: Rules[S, A], state: S, data: Any) -> list[A]:
     """The one action that `data` stands for, or none if it cannot be played in `state`."""
-    offered: Iterable[A] = offered_in(rules, state)
-    sample = members.optional(rules.game, "sample")
-    if not offered and sample is not None and data != {"#": None}:
-        # With no list of outcomes, only the game can make one of the right class.
-        rng = Random(0)
-        offered = (sample(state, rng) for _ in range(_MOST_ROLLS))
-        for each in offered:
-            if action_data(rules, state, each) == data:
-                return [each]
-        return _rebuilt(sample(state, rng), data)
-    return list(islice((each for each in offered if action_data(rules, state, each) == data), 1))
+
+    def first_among(actions: Iterable[A]) -> list[A]:
+        return list(islice((a for a in actions if action_data(rules, state, a) == data), 1))
+
+    offered, sample = offered_in(rules, state), members.optional(rules.game, "sample")
+    if offered or sample is None or data == {"#": None}:
+        return first_among(offered)
+    # With no list of outcomes, only the game can make one of the right class.
+    rng = Random(0)
+    rolls = (sample(state, rng) for _ in range(_MOST_ROLLS))
+    return first_among(rolls) or _rebuilt(sample(state, rng), data)
 
 
 def offered_in(rules: Rules[S, A], state: S) -> list[A]:

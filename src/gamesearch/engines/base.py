@@ -26,6 +26,9 @@ class BaseEngine(Engine[S, A], ABC):
         self._lock = RLock()
         self._busy = False
 
+    def _start_runner(self) -> None:
+        """Build `_runner`, if the engine has one. A copy builds its own."""
+
     def _forget(self) -> None:
         """Drop whatever the engine keeps from one search to the next."""
 
@@ -35,10 +38,13 @@ class BaseEngine(Engine[S, A], ABC):
             self._forget()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_lock", "_runner")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=RLock(), _busy=False)
+        self._start_runner()
 
     def _deciding_seat(self, state: S) -> int:
         self._rules.check_state(state)

@@ -86,11 +86,16 @@ class Search(ABC, Generic[S, A]):
 
     def guess(self) -> Score:
         """The root's value when nothing has been searched."""
-        try:
-            self.meter.check_clock()
-            return Score(self.rules.estimate(self.root, self.seat))
-        except Halt:
-            return Score(self.rules.middle)
+        return Score(guess(self.rules, self.meter, self.root, self.seat))
+
+
+def guess(rules: Rules[S, A], meter: Meter, state: S, player: int) -> float:
+    """The evaluator's estimate, or the middle of the range if there is no time to ask."""
+    try:
+        meter.check_clock()
+        return rules.estimate(state, player)
+    except Halt:
+        return rules.middle
 
 
 def below(depth: int) -> int:

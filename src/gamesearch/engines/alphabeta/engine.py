@@ -1,7 +1,6 @@
 """The AlphaBeta engine."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
 
 from gamesearch.arguments import positive_count
 from gamesearch.engines.alphabeta.kernel import Kernel
@@ -63,9 +62,9 @@ class AlphaBeta(DeepeningEngine[S, A]):
         )
         self._native, self._star2 = native, bool(star2)
         self._table_size = None if table_size is None else positive_count("table_size", table_size)
-        self._runner = self._new_runner()
+        self._start_runner()
 
-    def _new_runner(self) -> Runner[S, A]:
+    def _start_runner(self) -> None:
         runner: Runner[S, A]
         if self._native:
             from gamesearch.native import native_runner
@@ -74,17 +73,10 @@ class AlphaBeta(DeepeningEngine[S, A]):
         else:
             runner = Runner(Kernel(self._rules, self._table_size or _INTERPRETED_TABLE_SIZE))
         runner.kernel.star2 = self._star2
-        return runner
+        self._runner = runner
 
     def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return PrunedSearch(self._rules, meter, root, seat, self._runner)
 
     def _forget(self) -> None:
         self._runner.clear()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_runner"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._runner = self._new_runner()

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
 from threading import Event
-from typing import Any
 
 from attrs import frozen
 
@@ -17,6 +16,7 @@ from gamesearch.engines.mcts.node import OPEN, PROVEN
 from gamesearch.engines.mcts.reading import Option, Reading
 from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, Runner
 from gamesearch.engines.meter import Halt, Meter
+from gamesearch.engines.search import guess
 from gamesearch.errors import LimitError, UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.result import A_co, Result, Stopped
@@ -156,14 +156,7 @@ class MCTS(BaseEngine[S, A]):
                 return self._utility(kernel.pool.settled[kernel.root * rules.players + player])
             if kernel.simulations:
                 return self._utility(kernel.sums[player] / kernel.simulations)
-            return self._guess(state, player, meter)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_runner"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        self._start_runner()
+            return guess(rules, meter, state, player)
 
     def _start_runner(self) -> None:
         self._runner: Runner[S, A]
@@ -263,7 +256,7 @@ class MCTS(BaseEngine[S, A]):
         options = reading.options(kernel.root, self._rules.middle)
         if all(option.visits for option in options):
             return options
-        return reading.options(kernel.root, self._guess(state, state.player, meter))
+        return reading.options(kernel.root, guess(self._rules, meter, state, state.player))
 
     def _best(self, state: S, actions: list[A], meter: Meter, stopped: Stopped) -> MCTSResult[A]:
         reading = Reading(self._runner, self._rules)
@@ -303,17 +296,10 @@ class MCTS(BaseEngine[S, A]):
         )
 
     def _unsearched(self, state: S, action: A, meter: Meter, stopped: Stopped) -> MCTSResult[A]:
-        value = self._guess(state, state.player, meter)
+        value = guess(self._rules, meter, state, state.player)
         return MCTSResult(
             action, value, False, 0, meter.nodes, meter.seconds, (action,), stopped, 0, 0
         )
-
-    def _guess(self, state: S, player: int, meter: Meter) -> float:
-        try:
-            meter.check_clock()
-        except Halt:
-            return self._rules.middle
-        return self._rules.estimate(state, player)
 
 
 def _too_small(state: object, size: int, for_root: bool) -> Exception:
