@@ -1,0 +1,40 @@
+"""Names for actions that parse back, made from labels that may not."""
+
+from collections.abc import Iterable, Mapping
+
+from gamesearch.errors import IllegalActionError, shown
+from gamesearch.protocols import A
+
+__all__: list[str] = []
+
+
+def distinct_names(labels: Mapping[A, str]) -> dict[A, str]:
+    """Each label on one line. If any is blank or shared, all get their action added."""
+    names = {action: _one_line(label) for action, label in labels.items()}
+    if all(names.values()) and len(set(names.values())) == len(names):
+        return names
+    return {action: _one_line(f"{name} #{action!r}") for action, name in names.items()}
+
+
+def named_action(names: Mapping[A, str], text: str) -> A:
+    """The action of that name. Case matters only where it tells two names apart."""
+    typed = _one_line(text)
+    for found in (
+        [action for action, name in names.items() if name == typed],
+        [action for action, name in names.items() if name.casefold() == typed.casefold()],
+    ):
+        if len(found) == 1:
+            return found[0]
+    raise IllegalActionError(
+        f"{shown(text, 40)} names no legal action. Choose one of {shown(list(names.values()))}."
+    )
+
+
+def illegal(action: object, state: object, legal: Iterable[object]) -> IllegalActionError:
+    return IllegalActionError(
+        f"{shown(action)} is not legal in {shown(state)}. Choose one of {shown(list(legal))}."
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

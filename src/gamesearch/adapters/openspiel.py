@@ -1,0 +1,310 @@
+"""OpenSpiel's games for our engines, and our engines as OpenSpiel's bots."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from random import Random
+from typing import Any, Self
+
+from attrs import field, frozen
+
+from gamesearch.adapters.extras import needing
+from gamesearch.adapters.naming import distinct_names, illegal, named_action
+from gamesearch.arena.agents import Searcher
+from gamesearch.arguments import is_number, whole_number
+from gamesearch.budget import Budget
+from gamesearch.errors import UsageError, shown
+from gamesearch.protocols import CHANCE, Engine
+from gamesearch.result import Result
+
+with needing("The OpenSpiel adapter", "openspiel"):
+    import pyspiel
+
+__all__ = ["OpenSpielBot", "OpenSpielGame", "OpenSpielState"]
+
+_TERMINAL = int(pyspiel.PlayerId.TERMINAL)
+
+
+@frozen(repr=False)
+class OpenSpielState:
+    """A position, made by an `OpenSpielGame`. Equal states have the same start and history.
+
+    Attributes:
+        spiel: The `pyspiel.State`, to read. Clone it before you change it.
+        history: The actions and chance outcomes so far.
+        player: The seat to move, or `CHANCE`. It is 0 once the game is over.
+    """
+
+    spiel: Any = field(eq=False)
+    history: tuple[int, ...]
+    player: int = field(eq=False)
+    _over: bool = field(eq=False)
+    # What `spiel` was cloned from. It has to stay alive: clones in morpion_solitaire point into it.
+    _root: Any = field(eq=False)
+    # Describes a root that was set up, as from a FEN. Empty for the game's own start.
+    _setup: str
+
+    @cached_property
+    def _legal(self) -> tuple[int, ...]:
+        return tuple(self.spiel.legal_actions())
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        name, mover = self.spiel.action_to_string, self.player
+        return distinct_names({action: name(mover, action) for action in self._legal})
+
+    def __repr__(self) -> str:
+        setup = f", at={str(self.spiel)!r}" if self._setup else ""
+        return f"OpenSpielState(history={list(self.history)}{setup})"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickled, (self._root, self._setup, self.history)
+
+
+class OpenSpielGame:
+    """Any OpenSpiel game that is turn-based with perfect information. Actions are its ints.
+
+    Args:
+        game: What `pyspiel.load_game` returns.
+        key: A function of a `pyspiel.State`, which lets an engine's table merge positions that
+            different histories reach. With the mover, it must tell apart all positions whose
+            futures differ. By default none are merged.
+        utility_range: Replaces the game's `min_utility()` and `max_utility()`. A return beyond
+            the range counts as its nearer end.
+
+    Attributes:
+        spiel: The `pyspiel.Game`.
+        players: The number of seats.
+        utility_range: Holds every utility and estimate.
+
+    Raises:
+        UsageError: The game is of a kind that cannot be searched. The message says why.
+    """
+
+    def __init__(
+        self,
+        game: Any,
+        *,
+        key: Callable[[Any], Hashable] | None = None,
+        utility_range: tuple[float, float] | None = None,
+    ) -> None:
+        _check_kind(game)
+        if key is not None and not callable(key):
+            raise UsageError(f"key= must be a function of a pyspiel.State, not {shown(key)}.")
+        self.spiel = game
+        self.players: int = game.num_players()
+        self.utility_range = _checked_range(game, utility_range)
+        self._key = key
+        self._start = _at_root(game.new_initial_state(), "")
+
+    def __repr__(self) -> str:
+        return f"OpenSpielGame({self.spiel})"
+
+    def initial(self) -> OpenSpielState:
+        """The game's own starting position."""
+        return self._start
+
+    def wrap(self, state: Any, /) -> OpenSpielState:
+        """A copy of your `pyspiel.State`, to search."""
+        return self._wrap(state, self._start)
+
+    def _wrap(self, state: Any, earlier: OpenSpielState) -> OpenSpielState:
+        """`earlier` saves replaying the part of the history that it shares."""
+        if not isinstance(state, pyspiel.State):
+            raise UsageError(f"Pass a pyspiel.State, not {shown(state)}.")
+        if not _same_game(state.get_game(), self.spiel):
+            raise UsageError(f"This is a state of {state.get_game()}, not of {self.spiel}.")
+        history, setup = tuple(state.history()), _described(state)
+        for start in earlier, self._start:
+            replayed = _replayed(start, history)
+            if replayed is not None and _described(replayed.spiel) == setup:
+                return replayed
+        # Its history does not lead here from the usual start, so history alone cannot identify it.
+        return _at_root(state.clone(), setup)
+
+    def actions(self, state: OpenSpielState, /) -> Sequence[int]:
+        """OpenSpiel's legal actions, in its order."""
+        return state._legal
+
+    def outcomes(self, state: OpenSpielState, /) -> Sequence[tuple[int, float]]:
+        """OpenSpiel's chance outcomes, with their probabilities."""
+        outcomes: list[tuple[int, float]] = state.spiel.chance_outcomes()
+        return outcomes
+
+    def apply(self, state: OpenSpielState, action: int, /) -> OpenSpielState:
+        """The state after a legal action or outcome."""
+        if action not in state._legal:  # OpenSpiel may not check, and may then crash the process
+            raise illegal(action, state, state._legal)
+        return _descendant(state, state.spiel.child(action), (*state.history, int(action)))
+
+    def is_terminal(self, state: OpenSpielState, /) -> bool:
+        """Whether the game is over."""
+        return state._over
+
+    def utility(self, state: OpenSpielState, player: int, /) -> float:
+        """OpenSpiel's return: the sum of the player's rewards."""
+        bottom, top = self.utility_range
+        return min(max(float(state.spiel.player_return(player)), bottom), top)
+
+    def key(self, state: OpenSpielState, /) -> Hashable:
+        """The history, or your key with the mover. A table thus holds no `pyspiel.State`."""
+        if self._key is None:
+            return state._setup, state.history
+        return state.player, state._over, self._key(state.spiel)
+
+    def render(self, state: OpenSpielState, /) -> str:
+        """OpenSpiel's text for the state."""
+        return str(state.spiel)
+
+    def action_name(self, state: OpenSpielState, action: int, /) -> str:
+        """OpenSpiel's name, followed by the number, as in `pass #3`, where names are ambiguous."""
+        if action not in state._names:
+            raise illegal(action, state, state._legal)
+        return state._names[action]
+
+    def parse_action(self, state: OpenSpielState, text: str, /) -> int:
+        """The legal action that has this name."""
+        return named_action(state._names, text)
+
+
+class OpenSpielBot(pyspiel.Bot):  # type: ignore[misc]
+    """An engine as a `pyspiel.Bot`. It plays whichever seat is to move.
+
+    Args:
+        game: The game that the engine was built for.
+        engine: Any engine, such as `AlphaBeta(game)`.
+        budget: For each move.
+        seed: Makes it choose at random among equal moves.
+
+    Attributes:
+        last_result: The search behind its latest move, or None before the first.
+    """
+
+    def __init__(
+        self,
+        game: OpenSpielGame,
+        engine: Engine[OpenSpielState, int],
+        budget: Budget,
+        *,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__()
+        if not isinstance(game, OpenSpielGame):
+            raise UsageError(f"Pass the engine's OpenSpielGame, not {shown(game)}.")
+        self._game = game
+        self._searcher = Searcher(engine, budget)
+        self._rng = None if seed is None else Random(whole_number("seed", seed))
+        self._latest = game.initial()
+        self.last_result: Result[int] | None = None
+
+    def step(self, state: Any) -> int:
+        """The action to play in a `pyspiel.State`, which is left as it is."""
+        self._latest = self._game._wrap(state, self._latest)
+        engine, budget = self._searcher.engine, self._searcher.budget
+        self.last_result = engine.search(self._latest, budget, rng=self._rng)
+        return self.last_result.action
+
+    # The rest is what OpenSpiel's drivers call. Each step reads the whole position from its state.
+
+    def restart(self) -> None:
+        pass
+
+    def restart_at(self, state: Any) -> None:
+        pass
+
+    def provides_force_action(self) -> bool:
+        return True
+
+    def force_action(self, state: Any, action: int) -> None:
+        pass
+
+    def provides_policy(self) -> bool:
+        return True
+
+    def get_policy(self, state: Any) -> list[tuple[int, float]]:
+        return self.step_with_policy(state)[0]
+
+    def step_with_policy(self, state: Any) -> tuple[list[tuple[int, float]], int]:
+        action = self.step(state)
+        return [(action, 1.0)], action
+
+
+def _at_root(root: Any, setup: str) -> OpenSpielState:
+    return _state(root.clone(), tuple(root.history()), root, setup)
+
+
+def _descendant(ancestor: OpenSpielState, spiel: Any, history: tuple[int, ...]) -> OpenSpielState:
+    return _state(spiel, history, ancestor._root, ancestor._setup)
+
+
+def _state(spiel: Any, history: tuple[int, ...], root: Any, setup: str) -> OpenSpielState:
+    mover = int(spiel.current_player())
+    # Some games name a mover even when they are over, so the mover cannot tell.
+    over = mover == _TERMINAL or spiel.is_terminal()
+    return OpenSpielState(spiel, history, 0 if over else max(mover, CHANCE), over, root, setup)
+
+
+def _replayed(start: OpenSpielState, history: tuple[int, ...]) -> OpenSpielState | None:
+    """The state with this history, if legal play leads to it from `start`."""
+    if history[: len(start.history)] != start.history:
+        return None
+    spiel = start.spiel.clone()
+    for action in history[len(start.history) :]:
+        if action not in spiel.legal_actions():
+            return None
+        spiel.apply_action(action)
+    return _descendant(start, spiel, history)
+
+
+def _described(spiel: Any) -> str:
+    """Each half shows things that the other can miss."""
+    return f"{spiel}\n{spiel.serialize()}"
+
+
+def _unpickled(root: Any, setup: str, history: tuple[int, ...]) -> OpenSpielState:
+    state = _replayed(_at_root(root, setup), history)
+    if state is None or not (setup == "" or setup.startswith(f"{root}\n")):
+        raise UsageError(
+            f"OpenSpiel cannot pickle this position of {root.get_game()}, which was set up rather "
+            "than played. Use it in the process that made it."
+        )
+    return state
+
+
+def _same_game(one: Any, other: Any) -> bool:
+    """Their texts may differ even so, as only one may spell out a default."""
+    same_name: bool = one.get_type().short_name == other.get_type().short_name
+    return same_name and one.get_parameters() == other.get_parameters()
+
+
+def _check_kind(game: Any) -> None:
+    if not isinstance(game, pyspiel.Game):
+        raise UsageError(
+            f'Pass a pyspiel.Game, such as pyspiel.load_game("connect_four"), not {shown(game)}.'
+        )
+    kind, kinds = game.get_type(), pyspiel.GameType
+    if kind.dynamics == kinds.Dynamics.MEAN_FIELD:
+        reason = "it is a mean-field game, whose play depends on a whole population"
+    elif kind.dynamics != kinds.Dynamics.SEQUENTIAL:
+        reason = "its moves are simultaneous, and a search needs one player to move at a time"
+    elif kind.information != kinds.Information.PERFECT_INFORMATION:
+        reason = "it has imperfect information, and a search would see what is hidden"
+    elif kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC:
+        reason = "its chance is sampled inside the game, so the outcomes and odds cannot be listed"
+    else:
+        return
+    raise UsageError(f"OpenSpiel's {kind.short_name} cannot be searched: {reason}.")
+
+
+def _checked_range(game: Any, given: Any) -> tuple[float, float]:
+    ends = (game.min_utility(), game.max_utility()) if given is None else given
+    match ends:
+        case (bottom, top) if is_number(bottom) and is_number(top) and 0 < top - bottom < math.inf:
+            return float(bottom), float(top)
+    raise UsageError(
+        f"The utilities of {game} cannot run over {shown(ends)}. "
+        "Pass utility_range=, a pair of finite numbers with the lower first."
+    )
