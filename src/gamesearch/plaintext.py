@@ -19,7 +19,7 @@ def printable_lines(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
+    plural = noun + ("es" if noun.endswith(("ch", "s", "sh")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
 
 

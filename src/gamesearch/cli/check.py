@@ -1,0 +1,64 @@
+"""`gamesearch check`."""
+
+import traceback
+from typing import Annotated
+
+import typer
+
+from gamesearch.cli.agents import code_option, default_evaluator
+from gamesearch.cli.games import choose_game
+from gamesearch.cli.options import GameText, Json
+from gamesearch.cli.output import print_json, print_text
+from gamesearch.errors import UsageError
+from gamesearch.plaintext import counted
+from gamesearch.squashing import squashed
+
+
+def check(
+    game: GameText,
+    evaluator: Annotated[
+        str | None,
+        typer.Option(
+            help="file.py:name, a method of the game, or none.",
+            show_default="a registered game's own",
+        ),
+    ] = None,
+    scale: Annotated[float | None, typer.Option(help="Apply squashed to the evaluator.")] = None,
+    games: Annotated[int, typer.Option(help="The most seeded games to play.")] = 200,
+    steps: Annotated[int, typer.Option(help="About how many moves to check.")] = 20_000,
+    seed: Annotated[int, typer.Option(help="Another one tries other games.")] = 0,
+    json: Json = False,
+) -> None:
+    """Look for mistakes in a game and its evaluator. A fault exits with status 1."""
+    from gamesearch.testing import CheckError, check_game
+
+    chosen = choose_game(game)
+    if evaluator is None:
+        estimate = default_evaluator(chosen)
+    else:
+        estimate = None if evaluator == "none" else code_option("evaluator", evaluator, chosen)
+    if scale is not None:
+        if estimate is None:
+            raise UsageError("--scale is for an evaluator, and there is none. Add --evaluator.")
+        estimate = squashed(estimate, scale)
+    try:
+        report = check_game(chosen.game, estimate, games=games, steps=steps, seed=seed)
+    except CheckError as error:
+        if json:
+            print_json({"fault": error.fault, "message": str(error)})
+        else:
+            print_text(f"{_users_traceback(error)}{error}")
+        raise typer.Exit(1) from None
+    if json:
+        print_json({"fault": None, "report": report})
+        return
+    states = ("all " if report.complete else "") + counted(report.states, "state")
+    checked = "the rules" if estimate is None else "the rules or the evaluator"
+    print_text(f"No fault in {checked}: checked {states} and {counted(report.games, 'game')}.")
+    for note in report.notes:
+        print_text(f"Note: {note}")
+
+
+def _users_traceback(error: Exception) -> str:
+    cause = error.__cause__
+    return "" if cause is None else "".join(traceback.format_exception(cause)) + "\n"
