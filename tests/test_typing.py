@@ -1,0 +1,107 @@
+"""A separate project, type-checked against the wheel as it is installed."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from importlib import import_module
+from importlib.metadata import distributions
+from pathlib import Path
+
+import pytest
+from pages import ROOT
+
+PROJECT = ROOT / "tests/data/typed_project"
+FLAGGED = {
+    ("wrong.py", number)
+    for number, line in enumerate((PROJECT / "wrong.py").read_text("utf-8").splitlines(), 1)
+    if line.endswith("# flagged")
+}
+
+
+def run(folder, *command):
+    environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "MYPYPATH")}
+    environment["PYRIGHT_PYTHON_IGNORE_WARNINGS"] = "1"  # or it asks online for a newer version
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=300
+    )
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from a copy, so that no earlier build can add to it."""
+    source = tmp_path_factory.mktemp("source")
+    for name in "src", "examples":
+        leftovers = shutil.ignore_patterns("__pycache__", "*.egg-info")
+        shutil.copytree(ROOT / name, source / name, ignore=leftovers)
+    for name in "pyproject.toml", "README.md":
+        shutil.copy(ROOT / name, source)
+    options = ["--no-deps", "--wheel-dir=dist"]
+    if any(int(each.version.split(".")[0]) > 70 for each in distributions(name="setuptools")):
+        options.append("--no-build-isolation")  # so that pip need not download setuptools
+    done = run(source, sys.executable, "-m", "pip", "wheel", *options, ".")
+    assert done.returncode == 0, done.stdout + done.stderr
+    [built] = (source / "dist").iterdir()
+    return built
+
+
+@pytest.fixture(scope="module")
+def python(wheel, tmp_path_factory):
+    """An interpreter that has the wheel and attrs, and cannot see the checkout."""
+    home = tmp_path_factory.mktemp("venv")
+    venv.create(home, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(paths["purelib"])
+    for name in "attr", "attrs":
+        shutil.copytree(Path(import_module(name).__file__).parent, Path(paths["purelib"], name))
+    return shutil.which("python", path=paths["scripts"])
+
+
+@pytest.fixture
+def project(tmp_path):
+    return shutil.copytree(PROJECT, tmp_path / "project")
+
+
+def test_the_wheel_holds_every_file_of_the_package(wheel):
+    expected = {
+        f"{package}/{path.relative_to(ROOT / folder).as_posix()}"
+        for folder, package in [
+            ("src/gamesearch", "gamesearch"),
+            ("examples", "gamesearch/examples"),
+        ]
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".py", ".typed", ".map")
+    }
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if name.startswith("gamesearch/")} == expected
+
+
+def test_the_project_runs_and_has_no_casts_or_ignores(python, project):
+    done = run(project, python, "right.py")
+    assert done.returncode == 0, done.stderr
+    for path in project.glob("*.py"):
+        assert not re.search(r"\bcast\b|# *(type|pyright|mypy):", path.read_text("utf-8"))
+
+
+def test_mypy_flags_the_mistakes_and_nothing_else(python, project):
+    pytest.importorskip("mypy")
+    options = ["--strict", "--python-executable", python, "--cache-dir", os.devnull]
+    done = run(project, sys.executable, "-m", "mypy", *options, ".")
+    errors = re.findall(r"^(.*?):(\d+): error", done.stdout, re.MULTILINE)
+    assert {(name, int(line)) for name, line in errors} == FLAGGED, done.stdout + done.stderr
+
+
+def test_pyright_flags_the_mistakes_and_nothing_else(python, project):
+    pytest.importorskip("pyright")
+    (project / "pyrightconfig.json").write_text('{"typeCheckingMode": "strict"}')
+    done = run(project, sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", python)
+    assert done.returncode == 1, done.stdout + done.stderr
+    errors = json.loads(done.stdout)["generalDiagnostics"]
+    found = {(Path(each["file"]).name, each["range"]["start"]["line"] + 1) for each in errors}
+    assert found == FLAGGED, done.stdout
