@@ -134,7 +134,7 @@ def test_every_variant_follows_python_chess(start, claim_draw):
 
 @pytest.mark.parametrize("start", [KIWIPETE, chess.variant.CrazyhouseBoard()], ids=str)
 def test_it_passes_the_checker(start):
-    check_game(ChessGame(start), games=1, steps=10)
+    check_game(ChessGame(start), games=1, steps=100)
 
 
 def test_variants_are_not_merged():

@@ -111,7 +111,7 @@ def after(game, *actions):
 def test_shipped_games_pass_the_checker(name):
     make, scoring, _ = SHIPPED[name]
     game = EasyAIGame(make(humans()), scoring)
-    check_game(game, game.evaluate, games=1, steps=5)
+    check_game(game, game.evaluate, games=2, steps=40)
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -234,6 +234,14 @@ def test_a_match_can_be_played_and_pickled():
     game = pickle.loads(pickle.dumps(EasyAIGame(games.Nim(piles=(2, 3)))))
     result = match(game, Searcher(AlphaBeta(game, game.evaluate)), RandomAgent(game), games=4)
     assert result.wins >= 2  # the first player can force a win
+
+
+def test_a_scoring_that_takes_notes_does_not_stop_a_match_from_resuming(tmp_path):
+    game = EasyAIGame(games.ThreeMusketeers(humans()))
+    agents, record = (RandomAgent(game), RandomAgent(game)), tmp_path / "games.jsonl"
+    first = match(game, *agents, games=2, record=record)
+    game.evaluate(game.initial(), 0)
+    assert match(game, *agents, games=2, record=record).wins == first.wins
 
 
 def test_bad_arguments_are_named():

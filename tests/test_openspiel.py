@@ -107,7 +107,7 @@ def test_values_equal_those_of_openspiels_expectiminimax(name, steps, depth):
 
 @pytest.mark.parametrize("name", ["tic_tac_toe", "pig(winscore=10,players=3)", "catch", "2048"])
 def test_games_pass_the_checker(name):
-    check_game(load(name), games=2, steps=25)
+    check_game(load(name), games=5, steps=200)
 
 
 @pytest.mark.parametrize(
@@ -204,11 +204,12 @@ def test_ambiguous_names_are_told_apart():
 
 def test_a_return_beyond_the_range_counts_as_its_end():
     declared, wide = load("2048(max_tile=16)"), load("2048(max_tile=16)", utility_range=(0, 9999))
-    narrow = load("2048(max_tile=16)", utility_range=(0, 10))
-    final = play(wide, [RandomAgent(wide)], seed=0).final
-    assert declared.utility_range == (0, declared.spiel.max_utility())
-    assert wide.utility(final, 0) == final.spiel.returns()[0] > 10
-    assert narrow.utility(final, 0) == 10
+    finals = [play(wide, [RandomAgent(wide)], seed=seed).final for seed in range(5)]
+    best = max(finals, key=lambda final: final.spiel.returns())
+    top = declared.spiel.max_utility()
+    assert declared.utility_range == (0, top)
+    assert wide.utility(best, 0) == best.spiel.returns()[0] > top
+    assert declared.utility(best, 0) == top
 
 
 def test_a_match_is_the_same_in_other_processes():

@@ -10,7 +10,7 @@ from functools import cached_property
 from numbers import Number
 from typing import Any, SupportsFloat
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from gamesearch.adapters.extras import needing
 from gamesearch.adapters.naming import distinct_names, illegal, named_action
@@ -97,7 +97,8 @@ class EasyAIGame:
 
     def initial(self) -> EasyAIState:
         """The position that the game was given."""
-        return self._start
+        # A copy, as some games take notes while they score, which a resumed match would notice.
+        return evolve(self._start, game=deepcopy(self._start.game))
 
     def wrap(self, game: Any, /) -> EasyAIState:
         """A copy of your `TwoPlayerGame` as it stands, to search."""
