@@ -12,4 +12,4 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("commands", "contract")
+pytest.register_assert_rewrite("commands")

@@ -1,45 +1,22 @@
-"""Random games with shared states, cycles, chance, extra turns and tied values."""
+"""Generated games beyond those of `gamesearch.testing`: trees with dice, and optional members."""
 
+from functools import partial
 from random import Random
 
-from graphs import SEATS, Graph, Node, Oracle, leaf
+from graphs import SEATS, Graph, Node, leaf
 from hypothesis import strategies as st
 
 from gamesearch import CHANCE
-
-# Few values, to force ties. Estimates reach the ends of the range too.
-COARSE = (-1, -0.5, 0, 0.5, 1)
-AWKWARD = (-1, -0.7, -0.1, 0, 0.1, 0.2, 0.3, 1)
+from gamesearch.testing import generation, strategies
+from gamesearch.testing.oracle import Oracle
 
 seeds = st.integers(0, 2**32).map(Random)
+graphs = partial(strategies.games, players=SEATS, zero_sum=False)
 
 
-def random_root(rng, *, cycles=True, chance=True, size=14):
-    values = rng.choice((COARSE, COARSE, AWKWARD, (-1, 1)))
-    seats = rng.choice((1, 2, 2, SEATS))
-    cycles, chance = cycles and rng.random() < 0.5, chance and rng.random() < 0.6
-
-    def each_seat():
-        return tuple(rng.choice(values) for _ in range(SEATS))
-
-    inner = [
-        Node(
-            CHANCE if number and chance and rng.random() < 0.35 else rng.randrange(seats),
-            estimates=each_seat(),
-        )
-        for number in range(rng.randint(1, size))
-    ]
-    leaves = [leaf(payoffs=each_seat()) for _ in range(rng.randint(1, 5))]
-    for number, node in enumerate(inner):
-        # Chance leads only onwards, so every cycle holds a decision.
-        may_return = cycles and node.player != CHANCE
-        nearby = inner[number + 1 : number + 6] * 3 + leaves + inner[: number + 1] * may_return
-        node.children = [rng.choice(nearby) for _ in range(rng.choice((1, 2, 2, 3, 3, 4)))]
-        if node.player == CHANCE:
-            weights = [rng.choice((0, 1, 1, 2, 3, 7)) for _ in node.children]
-            weights[rng.randrange(len(weights))] += 1
-            node.odds = [weight / sum(weights) for weight in weights]
-    return inner[0]
+def random_root(rng, *, cycles=True, size=14):
+    options = {"players": SEATS, "zero_sum": False, "cycles": cycles, "chance": True}
+    return generation.random_root(rng, rng.randint(1, size), **options)
 
 
 def dice_root(rng, depth=4):
@@ -65,28 +42,24 @@ def dice_root(rng, depth=4):
     return Node(0, [grow(0, 1, depth - 1, 1) for _ in range(3)])
 
 
-def graphs(**options):
-    return seeds.map(lambda rng: Graph(random_root(rng, **options)))
-
-
 class Hooked(Graph):
     """An acyclic graph with sound `bounds` and `candidates`, as loose or tight as `rng` likes."""
 
     def __init__(self, *roots, rng):
         super().__init__(*roots)
         oracle = Oracle(self)
-        states = [self.at(node) for node in self.numbers]
+        states = self.states()
         truth = [[oracle.value(state, seat, 30) for seat in range(SEATS)] for state in states]
 
         def slack(value, sign):
             # The oracle rounds differently, so only round values are pinned down exactly.
-            pinned = value in (-1, -0.5, 0, 0.5, 1) and CHANCE not in self.movers
+            pinned = value in (-1, -0.5, 0, 0.5, 1) and CHANCE not in self._movers
             gap = rng.choice((0 if pinned else 1e-9, 0.25, 0.5, 2, 2))
             return max(-1.0, min(1.0, value + sign * gap))
 
         self.lows = tuple(tuple(slack(value, -1) for value in row) for row in truth)
         self.highs = tuple(tuple(slack(value, +1) for value in row) for row in truth)
-        self.orders = tuple(tuple(rng.sample(range(len(c)), len(c))) for c in self.children)
+        self.orders = tuple(tuple(rng.sample(range(len(c)), len(c))) for c in self._children)
 
     def bounds(self, state, player):
         return self.lows[state.node][player], self.highs[state.node][player]

@@ -5,15 +5,16 @@ import runpy
 from pathlib import Path
 
 import pytest
-from contract import check_depth, check_result
 from generated import dice_root, seeds
-from graphs import Graph, Oracle, dice, first, second
+from graphs import Graph, dice, first, second
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gamesearch import CHANCE, AlphaBeta, Budget, Expectiminimax, MaxN, UsageError
 from gamesearch.engines.meter import Meter
 from gamesearch.examples.pig import HOLD, ROLL, Pig, Table
+from gamesearch.testing.contract import check_depth, check_result
+from gamesearch.testing.oracle import Oracle
 from gamesearch.values import LOSS, WIN, clamp
 
 Drift = runpy.run_path(str(Path(__file__).parent.parent / "benchmarks/chance.py"))["Drift"]

@@ -3,16 +3,18 @@
 from fractions import Fraction
 from functools import cache
 
-from contract import check_line
 from generated import graphs, seeds
-from graphs import SEATS, Counted, Graph, Node, dice, first, leaf
+from graphs import SEATS, Counted, Graph, Node, decisions_of, dice, first, leaf
 from hypothesis import given
 from pytest import approx  # noqa: PT013
 
 from gamesearch import CHANCE, AlphaBeta, Budget, MaxN
+from gamesearch.testing.contract import check_line
 
 
 def oracle_of(game):
+    seats = range(game.players)
+
     def exact(number):
         return Fraction(number).limit_denominator(1000)
 
@@ -21,21 +23,16 @@ def oracle_of(game):
         """The action, and each seat's value."""
         if game.is_terminal(state) or depth == 0:
             worth = game.utility if game.is_terminal(state) else game.estimate
-            return None, [exact(worth(state, seat)) for seat in range(SEATS)]
+            return None, [exact(worth(state, seat)) for seat in seats]
         if state.player == CHANCE:
             ends = [
                 (exact(p), best(game.apply(state, o), depth)[1]) for o, p in game.outcomes(state)
             ]
-            return None, [sum(p * values[seat] for p, values in ends) for seat in range(SEATS)]
+            return None, [sum(p * values[seat] for p, values in ends) for seat in seats]
         options = [(a, best(game.apply(state, a), depth - 1)[1]) for a in game.actions(state)]
         return max(options, key=lambda option: option[1][state.player])
 
     return best
-
-
-def decisions_of(game):
-    states = map(game.at, game.numbers)
-    return [s for s in states if s.player != CHANCE and not game.is_terminal(s)]
 
 
 @given(graphs(), seeds)
@@ -72,7 +69,7 @@ def test_budgets_hold_and_exact_holds_at_every_greater_depth(game, rng):
             assert results[-1].value == approx(best(state, 31)[1][state.player], abs=1e-9)
 
 
-@given(graphs(cycles=False, size=9))
+@given(graphs(cycles=False, max_size=9))
 def test_a_finite_game_is_solved(game):
     action, values = oracle_of(game)(game.initial(), 30)
     result = MaxN(game, game.estimate).search(game.initial())

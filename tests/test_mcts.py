@@ -7,14 +7,13 @@ import threading
 from random import Random
 
 import pytest
-from contract import check_line
 from games import Nim, Pile, Wide
-from generated import graphs, random_root, seeds
-from graphs import SEATS, Counted, Graph, dice, first, forced, leaf, second
+from generated import random_root, seeds
+from graphs import SEATS, Counted, Graph, decisions_of, dice, first, forced, leaf, second
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
-from test_maxn import decisions_of, oracle_of
+from test_maxn import oracle_of
 from test_pitfalls import GAME, ROOTS, at
 
 from gamesearch import (
@@ -30,6 +29,8 @@ from gamesearch import (
     squashed,
 )
 from gamesearch.examples.connect_three import ConnectN
+from gamesearch.testing import strategies
+from gamesearch.testing.contract import check_line
 
 PLENTY = Budget(nodes=50_000)
 FOREST = Graph(*ROOTS.values(), *(random_root(Random(seed)) for seed in range(100)))
@@ -44,20 +45,9 @@ def engine(request):
     return MCTS(FOREST, FOREST.estimate, rollout_steps=30, native=request.param)
 
 
-def zero_sum(rng, **options):
-    """Who is to be preferred in a tie makes no difference in these, so the true value is one."""
-    root = random_root(rng, **options)
-    for node in Graph(root).numbers:
-        node.player = min(node.player, 1)
-        node.payoffs = node.payoffs[0], -node.payoffs[0], -node.payoffs[0]
-    game = Graph(root)
-    game.players = 2
-    return game
-
-
-@given(seeds, st.sampled_from([None, 8, 30]))
-def test_budgets_hold_and_exact_is_never_wrong(rng, tree_size):
-    game = zero_sum(rng)
+# Who is preferred in a tie makes no difference in a zero-sum game for two, so it has one value.
+@given(strategies.games(), seeds, st.sampled_from([None, 8, 30]))
+def test_budgets_hold_and_exact_is_never_wrong(game, rng, tree_size):
     best, counted = oracle_of(game), Counted(game)
     evaluator = rng.choice((None, game.estimate))
     engine = MCTS(counted, evaluator, tree_size=tree_size, rollout_steps=rng.choice((0, 9)))
@@ -77,9 +67,8 @@ def test_budgets_hold_and_exact_is_never_wrong(rng, tree_size):
                 assert ask == "analyse" or after == best(state, 41)[1][state.player]
 
 
-@given(seeds)
-def test_with_enough_nodes_it_solves_a_finite_game(rng):
-    game = zero_sum(rng, cycles=False, size=9)
+@given(strategies.games(cycles=False, max_size=9), seeds)
+def test_with_enough_nodes_it_solves_a_finite_game(game, rng):
     best, engine, state = oracle_of(game), MCTS(game), game.initial()
     result = engine.search(state, PLENTY, rng=rng)
     assert (result.exact, result.stopped) == (True, "solved")
@@ -98,18 +87,20 @@ def test_with_no_room_to_prove_it_still_picks_a_near_best_action(rng):
     assert (result.exact, odds[result.action] > max(odds) - 0.15) == (False, True)
 
 
-@given(graphs(cycles=False, size=9))
-def test_every_seat_maximises_its_own_utility(game):
-    state, leaves = game.initial(), [node for node in game.numbers if node.terminal]
+@given(seeds)
+def test_every_seat_maximises_its_own_utility(rng):
+    root = random_root(rng, cycles=False, size=9)
+    leaves = [node for node in Graph(root)._numbers if node.payoffs]
     for number, node in enumerate(leaves, 1):  # no ties
         node.payoffs = tuple(math.sin(number * (seat + 1.3)) for seat in range(SEATS))
-    game = Graph(next(iter(game.numbers)))
+    game = Graph(root)
+    state = game.initial()
     values = [MCTS(game).value(state, seat, PLENTY) for seat in range(SEATS)]
     assert values == approx(oracle_of(game)(state, 30)[1], abs=1e-3)
 
 
 def test_the_modes_search_alike_node_for_node():
-    rng, states = Random(0), [FOREST.at(node) for node in list(FOREST.numbers)[len(ROOTS) :][:100]]
+    rng, states = Random(0), FOREST.states()[len(ROOTS) :][:100]
     engines = [
         MCTS(FOREST, FOREST.estimate, rollout_steps=5, tree_size=60, native=native)
         for native in (False, True)

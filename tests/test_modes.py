@@ -3,20 +3,21 @@
 from random import Random
 
 import pytest
-from contract import check_depth, check_result
 from generated import Hooked, dice_root, random_root, seeds
-from graphs import SEATS, Graph, Oracle
+from graphs import SEATS, Graph, decisions_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamesearch import CHANCE, AlphaBeta, Budget
+from gamesearch import AlphaBeta, Budget
+from gamesearch.testing.contract import check_depth, check_result
+from gamesearch.testing.oracle import Oracle
 
 
 class Forest:
     def __init__(self, game):
         self.game, self.oracle = game, Oracle(game)
-        self.states = [game.at(node) for node in game.numbers]
-        self.decisions = [s for s in self.states if s.player != CHANCE and not game.is_terminal(s)]
+        self.states = game.states()
+        self.decisions = decisions_of(game)
         self._engines = {}
 
     def engines(self, table_size):

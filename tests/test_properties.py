@@ -3,24 +3,26 @@
 from random import Random
 
 import pytest
-from contract import check_depth, check_result
 from generated import graphs, hooked_graphs, seeds
-from graphs import SEATS, Counted, Graph, Oracle
+from graphs import SEATS, Counted, Graph, decisions_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamesearch import CHANCE, AlphaBeta, Budget, Expectiminimax
+from gamesearch import AlphaBeta, Budget, Expectiminimax
+from gamesearch.testing.contract import check_depth, check_result
+from gamesearch.testing.oracle import Oracle
 
 table_sizes = st.sampled_from([1, 2, 5, 16, None])
 engines = st.sampled_from([AlphaBeta, AlphaBeta, Expectiminimax])
 
 
-def states_of(game):
-    return [game.at(node) for node in game.numbers]
-
-
-def decisions_of(game):
-    return [s for s in states_of(game) if s.player != CHANCE and not game.is_terminal(s)]
+def steps_to_end(oracle, state, seat):
+    """The decisions in which best play forces a win or a loss; None if it forces neither."""
+    for depth in range(30):
+        low, high = oracle.certain(state, seat, depth)
+        if low == 1 or high == -1:
+            return depth
+    return None
 
 
 @given(graphs(), table_sizes, seeds)
@@ -58,7 +60,7 @@ def test_value_agrees_for_any_state_and_seat(game, table_size, rng):
     pruned = AlphaBeta(game, game.estimate, table_size=table_size)
     textbook = Expectiminimax(game, game.estimate)
     for _ in range(8):
-        state, seat, depth = rng.choice(states_of(game)), rng.randrange(SEATS), rng.randint(1, 4)
+        state, seat, depth = rng.choice(game.states()), rng.randrange(SEATS), rng.randint(1, 4)
         value = textbook.value(state, seat, Budget(depth=depth))
         assert value == pytest.approx(oracle.value(state, seat, depth), abs=1e-9)
         assert pruned.value(state, seat, Budget(depth=depth)) == value
@@ -92,7 +94,7 @@ def test_node_budgets_hold_as_counted_from_outside(game, engine, rng):
         for result in results:
             check_result(oracle, state, result, best=ask != "analyse")
         counted.applied = 0
-        assert -1 <= engine.value(rng.choice(states_of(game)), 0, budget) <= 1
+        assert -1 <= engine.value(rng.choice(game.states()), 0, budget) <= 1
         assert counted.applied <= budget.nodes
 
 
@@ -107,20 +109,20 @@ def test_a_finite_game_is_solved(game, table_size, rng):
         for result in engine.analyse(state):
             assert result.exact
             check_result(oracle, state, result, best=False)
-        state, seat = rng.choice(states_of(game)), rng.randrange(SEATS)
+        state, seat = rng.choice(game.states()), rng.randrange(SEATS)
         assert engine.value(state, seat) == pytest.approx(oracle.value(state, seat, 30), abs=1e-9)
 
 
-@given(graphs(chance=False, size=25), table_sizes, seeds)
+@given(graphs(chance=False, max_size=25), table_sizes, seeds)
 def test_the_shortest_win_and_the_longest_loss(game, table_size, rng):
     oracle, engine = Oracle(game), AlphaBeta(game, game.estimate, table_size=table_size)
     for state in rng.sample(decisions_of(game), min(6, len(decisions_of(game)))):
-        steps = oracle.steps_to_end(state, state.player)
+        steps = steps_to_end(oracle, state, state.player)
         if steps is not None:
             result = engine.search(state, rng=rng.choice((None, rng)))
             assert (result.exact, abs(result.value)) == (True, 1)
             after = game.apply(state, result.action)
-            assert oracle.steps_to_end(after, state.player) == steps - 1
+            assert steps_to_end(oracle, after, state.player) == steps - 1
 
 
 @given(hooked_graphs(), seeds)
@@ -181,7 +183,7 @@ def test_an_interrupted_search_leaves_the_table_truthful(game, rng):
 
 @given(graphs(cycles=False), table_sizes, seeds)
 def test_extended_states_cost_no_depth_and_are_not_evaluated(game, table_size, rng):
-    extend = set(rng.sample(states_of(game), len(game.movers) // 2)).__contains__
+    extend = set(rng.sample(game.states(), len(game.states()) // 2)).__contains__
 
     def estimate(state, player):
         assert not extend(state)
@@ -205,16 +207,15 @@ class Mirrored(Graph):
     """Each node twice, the copy with its actions reversed, and one key for both."""
 
     def __init__(self, graph):
-        size = self.size = len(graph.movers)
-        self.utility_range, self.numbers = graph.utility_range, graph.numbers
-        for table in "movers", "ends", "payoffs", "estimates":
+        size = self.size = len(graph.states())
+        self.players, self.utility_range = graph.players, graph.utility_range
+        for table in "_movers", "_ends", "_values", "_odds":
             setattr(self, table, getattr(graph, table) * 2)
         crossed = tuple(
             tuple(child + size * (index % 2) for index, child in enumerate(row))
-            for row in graph.children
+            for row in graph._children
         )
-        self.children = crossed + tuple(row[::-1] for row in crossed)
-        self.odds = graph.odds * 2
+        self._children = crossed + tuple(row[::-1] for row in crossed)
 
     def key(self, state):
         return state.node % self.size
