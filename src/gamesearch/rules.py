@@ -21,7 +21,8 @@ class Rules(Generic[S, A]):
 
     # What a kernel reads. Native mode follows these to find all the code that it compiles in.
     kernel_members: ClassVar[tuple[str, ...]] = (
-        *("players", "has_bounds", "has_chance", "has_extend", "ordered", "bottom", "top"),
+        *("players", "has_bounds", "has_chance", "has_extend", "ordered", "plain_horizon"),
+        *("bottom", "top"),
         *("apply", "is_terminal", "key", "mover", "options", "outcomes", "extend"),
         *("payoff", "estimate", "bounds", "player"),
     )
@@ -76,6 +77,7 @@ class Rules(Generic[S, A]):
         self.has_extend = extend is not None
         self.has_chance = self.outcomes_function is not None
         self.ordered = shortlist is not None or candidates is not None
+        self.plain_horizon = bounds is None and extend is None  # only the evaluator is asked there
         true_odds = self.outcomes_function == members.optional(game, "outcomes")
         # Whether even a search to the end of the game may miss its true value.
         self.approximate = shortlist is not None or not true_odds

@@ -111,6 +111,7 @@ def _blamed(failure: str, rules: Rules[S, A]) -> str:
         "Rules.outcomes": rules.outcomes_function,
         "Stack.hold_outcomes": rules.outcomes_function,
         "Kernel.descend": rules.apply,
+        "Kernel.sweep": rules.apply,
         "Guesses.priors": getattr(rules, "priors_function", None),
         "Guesses.playable": getattr(rules, "rollout_function", None),
     }

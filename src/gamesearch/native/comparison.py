@@ -69,7 +69,7 @@ def _answers(
 
         chance = not terminal and state.player == CHANCE
         asked = rules.outcomes_function if chance else rules.options_function
-        frame = _entered(runner, rules, state, seat=0, depth=1)
+        frame = _entered(runner, rules, state, seat=0, depth=2)
         yield rules.is_terminal, frame.stage != OPEN
         if frame.stage != OPEN:
             return

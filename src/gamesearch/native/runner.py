@@ -73,7 +73,9 @@ class NativeRunner(Runner[S, A]):
         interpreter.pose(frame.state, self.kernel.seat, frame.depth, LOSS, WIN)
         interpreter.advance(self._rules, 0)
         if frame.stage == OPEN and frame.tried < frame.count:
-            self._rules.apply(frame.state, self.moves(frame)[frame.tried])
+            state = self._rules.apply(frame.state, self.moves(frame)[frame.tried])
+            interpreter.pose(state, self.kernel.seat, 0, LOSS, WIN)  # the horizon has no frames
+            interpreter.advance(self._rules, 0)
         return unexplained(failure, frame.state)
 
     def moves(self, frame: Any) -> list[A]:

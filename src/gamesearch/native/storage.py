@@ -123,10 +123,10 @@ class History(Generic[A]):
     merits: list[int]
     sorted_merits: list[int]
 
-    def reward(self, side: int, action: A, amount: int) -> None:
+    def reward(self, side: bool, action: A, amount: int) -> None:
         self.merits[scrambled(action, side) % HISTORY_SLOTS] += amount
 
-    def sort(self, side: int, frame: Frame[Any, A, Any]) -> None:
+    def sort(self, side: bool, frame: Frame[Any, A, Any]) -> None:
         moves, merits = frame.moves, self.sorted_merits
         for unsorted in range(frame.count):
             action = moves[unsorted]

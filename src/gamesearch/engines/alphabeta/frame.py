@@ -5,6 +5,8 @@ Native mode lays these fields out in memory from their annotations, and compiles
 
 from typing import Generic, TypeVar
 
+from attrs import define
+
 from gamesearch.protocols import A, S
 from gamesearch.values import clamp
 
@@ -21,6 +23,7 @@ INSIDE = 0
 ABOVE = 1
 
 
+@define(eq=False, repr=False, init=False)
 class Frame(Generic[S, A, K]):
     """All values are for the root's seat.
 
@@ -60,9 +63,9 @@ class Frame(Generic[S, A, K]):
     moves_high: float
 
     # Moves to try first.
-    hinted: bool = False
+    hinted: bool
     hint: A
-    has_killer: bool = False
+    has_killer: bool
     killer: A  # the last move to cause a cutoff at this height of the stack
 
     # For a chance state: each outcome's probability, and the answer for it.
@@ -75,6 +78,9 @@ class Frame(Generic[S, A, K]):
     ceiling_sum: float
     surplus: float  # of probability times each probe's distance above the window's edge
     probing: bool  # in Star2's first round
+
+    def __init__(self) -> None:
+        self.hinted = self.has_killer = False
 
     def ask(self, depth: int, alpha: float, beta: float, expected: int) -> None:
         self.depth, self.alpha, self.beta, self.stage = depth, alpha, beta, ARRIVED
@@ -101,18 +107,29 @@ class Frame(Generic[S, A, K]):
 
     def close(self) -> None:
         """Combine what the moves showed with what was known before."""
-        low, high = self.low, self.high
-        self.low, self.high = clamp(self.moves_low, low, high), clamp(self.moves_high, low, high)
-        self.value = value = clamp(self.value, self.floor, self.ceiling)
-        self.floor = value if value > self.alpha else max(self.floor, self.low)
-        self.ceiling = value if value < self.beta else min(self.ceiling, self.high)
+        if self.moves_low > self.low or self.moves_high < self.high:
+            self.take_proof()
+        value = self.value
+        if not self.floor <= value <= self.ceiling:
+            self.value = value = clamp(value, self.floor, self.ceiling)
+        if value > self.alpha:
+            self.floor = value
+        elif self.low > self.floor:
+            self.floor = self.low
+        if value < self.beta:
+            self.ceiling = value
+        elif self.high < self.ceiling:
+            self.ceiling = self.high
         self.stage = CLOSED
 
     def close_between(self, floor: float, ceiling: float) -> None:
         """As `close`, where the moves bound the value on both sides."""
-        low, high = self.low, self.high
-        self.low, self.high = clamp(self.moves_low, low, high), clamp(self.moves_high, low, high)
+        self.take_proof()
         low, high = self.floor, self.ceiling
         self.floor, self.ceiling = clamp(floor, low, high), clamp(ceiling, low, high)
         self.value = self.floor if self.floor >= self.beta else self.ceiling
         self.stage = CLOSED
+
+    def take_proof(self) -> None:
+        low, high = self.low, self.high
+        self.low, self.high = clamp(self.moves_low, low, high), clamp(self.moves_high, low, high)

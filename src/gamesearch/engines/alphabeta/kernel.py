@@ -2,6 +2,7 @@
 
 It can pause before any node, so that Python keeps the clock, and its depth is not bound by any
 call stack. Native mode compiles these methods as they stand, so they keep to what Numba compiles.
+They run for every node, so they compare with `if` where `min` and `max` would cost a call.
 """
 
 from typing import Any, Generic
@@ -46,7 +47,10 @@ class Kernel(Generic[S, A]):
             if frame.stage == OPEN:
                 if self.nodes >= pause or self.ply >= self.max_ply:
                     return False
-                self.descend(frame, frames[self.ply + 1])
+                if frame.depth == 1 and frame.player != CHANCE and self.rules.plain_horizon:
+                    self.sweep(frame, pause)
+                else:
+                    self.descend(frame, frames[self.ply + 1])
             elif self.ply == 0:
                 return True
             else:
@@ -78,8 +82,10 @@ class Kernel(Generic[S, A]):
         """List the moves, likeliest first: the table's, then the killer, then by history."""
         rules, stack = self.rules, self.stack
         frame.player = rules.mover(frame.state)
-        frame.lower, frame.upper = max(frame.alpha, frame.floor), min(frame.beta, frame.ceiling)
-        frame.tried, frame.best, frame.first_node, frame.stage = 0, -1, self.nodes, OPEN
+        frame.lower = frame.alpha if frame.alpha > frame.floor else frame.floor
+        frame.upper = frame.beta if frame.beta < frame.ceiling else frame.ceiling
+        frame.tried, frame.best = 0, -1
+        frame.first_node, frame.stage = self.nodes, OPEN
         if frame.player == CHANCE:
             if not self.star2:
                 frame.expected = INSIDE
@@ -91,7 +97,7 @@ class Kernel(Generic[S, A]):
         frame.value = frame.moves_low = frame.moves_high = LOSS if maximising else WIN
         stack.hold_actions(self.ply, rules.options(frame.state))
         if not rules.ordered:
-            self.history.sort(int(maximising), frame)
+            self.history.sort(maximising, frame)
             if frame.has_killer:
                 stack.promote(frame, frame.killer)
         if frame.hinted:
@@ -122,6 +128,21 @@ class Kernel(Generic[S, A]):
                 alpha, expected = just_below(beta), ABOVE
         child.ask(frame.depth if frame.extended else below(frame.depth), alpha, beta, expected)
 
+    def sweep(self, frame: Frame[S, A, Any], pause: int) -> None:
+        """Search moves that reach the horizon. Most nodes do, and they need no frames."""
+        rules, seat = self.rules, self.seat
+        while self.nodes < pause:
+            self.nodes += 1
+            state = rules.apply(frame.state, frame.moves[frame.tried])
+            if rules.is_terminal(state):
+                value = low = high = rules.payoff(state, seat)
+            else:
+                value, low, high = rules.estimate(state, seat), LOSS, WIN
+            if self.take(frame, value, low, high):
+                frame.close()
+                self.table.remember(frame, seat, rules.players, self.nodes)
+                return
+
     def back_up(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Hand a closed child to its parent, which may ask it again with a wider window."""
         if frame.player == CHANCE:
@@ -130,7 +151,7 @@ class Kernel(Generic[S, A]):
             child.ask(child.depth, frame.lower, frame.upper, INSIDE)
             finished = False
         else:
-            finished = self.take(frame, child)
+            finished = self.take(frame, child.value, child.low, child.high)
             if finished:
                 frame.close()
         if finished:
@@ -138,21 +159,27 @@ class Kernel(Generic[S, A]):
         if child.stage == CLOSED:
             self.ply -= 1
 
-    def take(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> bool:
-        """Take in a move's answer. True if the decision is settled."""
-        value, maximising = child.value, frame.player == self.seat
+    def take(self, frame: Frame[S, A, Any], value: float, low: float, high: float) -> bool:
+        """Take in a move's value, and what it proves. True if the decision is settled."""
+        maximising = frame.player == self.seat
         if maximising:
-            frame.value = max(frame.value, value)
-            frame.moves_low = max(frame.moves_low, child.low)
-            frame.moves_high = max(frame.moves_high, child.high)
-            if value > frame.lower:
-                frame.lower, frame.best = value, frame.tried
+            if value > frame.value:
+                frame.value = value
+                if value > frame.lower:
+                    frame.lower, frame.best = value, frame.tried
+            if low > frame.moves_low:
+                frame.moves_low = low
+            if high > frame.moves_high:
+                frame.moves_high = high
         else:
-            frame.value = min(frame.value, value)
-            frame.moves_low = min(frame.moves_low, child.low)
-            frame.moves_high = min(frame.moves_high, child.high)
-            if value < frame.upper:
-                frame.upper, frame.best = value, frame.tried
+            if value < frame.value:
+                frame.value = value
+                if value < frame.upper:
+                    frame.upper, frame.best = value, frame.tried
+            if low < frame.moves_low:
+                frame.moves_low = low
+            if high < frame.moves_high:
+                frame.moves_high = high
         frame.tried += 1
         cutoff = frame.lower >= frame.upper
         if not (cutoff or (frame.probed and frame.probe_done(maximising))):
@@ -161,10 +188,15 @@ class Kernel(Generic[S, A]):
         # The moves left unsearched could be anything, so the value is only a bound.
         if frame.tried < frame.count:
             if maximising:
-                frame.moves_high, frame.beta = WIN, min(frame.beta, frame.lower)
+                frame.moves_high = WIN
+                if frame.lower < frame.beta:
+                    frame.beta = frame.lower
             else:
-                frame.moves_low, frame.alpha = LOSS, max(frame.alpha, frame.upper)
+                frame.moves_low = LOSS
+                if frame.upper > frame.alpha:
+                    frame.alpha = frame.upper
         if cutoff and not self.rules.ordered:
             frame.killer, frame.has_killer = frame.moves[frame.best], True
-            self.history.reward(int(maximising), frame.killer, min(frame.depth, 100) ** 2)
+            depth = frame.depth if frame.depth < 100 else 100
+            self.history.reward(maximising, frame.killer, depth * depth)
         return True

@@ -23,21 +23,22 @@ class Table(Ring, Generic[E]):
         self.clear()
 
     def clear(self) -> None:
-        self._index: dict[tuple[Hashable, int], E] = {}
+        self._by_tag: dict[int, dict[Hashable, E]] = defaultdict(dict)
         self.entries: list[E] = []
         self.hand = 0
 
     def find(self, key: Hashable, tag: int) -> E:
         """The entry, or a blank one that must not be written to."""
         try:
-            return self._index.get((key, tag), self._missing)
+            return self._by_tag[tag].get(key, self._missing)
         except TypeError:
             require_hashable("state or key", key)
             raise
 
     def claim(self, key: Hashable, tag: int) -> E:
         """The entry, added if it is missing."""
-        entry = self._index.get((key, tag))
+        index = self._by_tag[tag]
+        entry = index.get(key)
         if entry is None:
             # Always a new object, indexed last, so Ctrl-C cannot leave old values under a new key.
             entry = self._blank()
@@ -47,9 +48,9 @@ class Table(Ring, Generic[E]):
                 self.entries.append(entry)
             else:
                 slot = self.victim()
-                self._index.pop((self.entries[slot].key, self.entries[slot].tag), None)
+                self._by_tag[self.entries[slot].tag].pop(self.entries[slot].key, None)
                 self.entries[slot] = entry
-            self._index[key, tag] = entry
+            index[key] = entry
         return entry
 
 
@@ -92,10 +93,10 @@ class History(Generic[A]):
     def clear(self) -> None:
         self._merits: tuple[dict[A, int], ...] = (defaultdict(int), defaultdict(int))
 
-    def reward(self, side: int, action: A, amount: int) -> None:
+    def reward(self, side: bool, action: A, amount: int) -> None:
         self._merits[side][action] += amount
 
-    def sort(self, side: int, frame: Frame[Any, A, Any]) -> None:
+    def sort(self, side: bool, frame: Frame[Any, A, Any]) -> None:
         """Most merit first; equals keep their order."""
         merits = self._merits[side]
         if len(merits) > _MOST_ACTIONS:

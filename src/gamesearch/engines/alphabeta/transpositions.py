@@ -34,16 +34,22 @@ class Transpositions(Generic[S, A]):
             frame.high = frame.ceiling = proof.high
         if proof.estimated and frame.depth != BOTTOMLESS:
             known = self.estimates.find(frame.key, frame.depth * players + seat)
-            frame.low, frame.high = max(frame.low, known.low), min(frame.high, known.high)
-            frame.floor = max(frame.floor, known.floor)
-            frame.ceiling = min(frame.ceiling, known.ceiling)
+            if known.low > frame.low:
+                frame.low = known.low
+            if known.high < frame.high:
+                frame.high = known.high
+            if known.floor > frame.floor:
+                frame.floor = known.floor
+            if known.ceiling < frame.ceiling:
+                frame.ceiling = known.ceiling
 
     def remember(self, frame: Frame[S, A, Any], seat: int, players: int, nodes: int) -> None:
         """Store a closed frame."""
         depth = frame.depth
-        credit = min((nodes - frame.first_node) >> 3, _MOST_CREDIT)
+        credit = (nodes - frame.first_node) >> 3
         proof = self.proofs.claim(frame.key, seat)
-        proof.credit = max(proof.credit, credit)
+        if credit > proof.credit:
+            proof.credit = min(credit, _MOST_CREDIT)
         if frame.best >= 0:
             proof.hint, proof.hinted = frame.moves[frame.best], True
         if frame.low > proof.low or (frame.low == proof.low and depth < proof.low_depth):
@@ -56,6 +62,7 @@ class Transpositions(Generic[S, A]):
         if not (holds_floor and holds_ceiling) and depth != BOTTOMLESS:
             proof.estimated = True
             known = self.estimates.claim(frame.key, depth * players + seat)
-            known.credit = max(known.credit, credit)
+            if credit > known.credit:
+                known.credit = min(credit, _MOST_CREDIT)
             known.floor, known.ceiling = frame.floor, frame.ceiling
             known.low, known.high = frame.low, frame.high
