@@ -34,6 +34,9 @@ def expectation(
     total, least, most = 0.0, WIN, LOSS
     for index in range(count):
         value = values[index]
-        total += odds[index] * clamp(value, bottom, top)
-        least, most = min(least, value), max(most, value)
+        total += odds[index] * (bottom if value < bottom else top if value > top else value)
+        if value < least:
+            least = value
+        if value > most:
+            most = value
     return clamp(clamp(total, bottom, top), least, most)

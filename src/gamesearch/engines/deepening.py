@@ -20,13 +20,20 @@ _LONG_GAME = 1_000
 
 
 class Deepening(Generic[S, A]):
-    """Iterating runs the passes, and pauses after each but the last. Then `stopped` says why."""
+    """Iterating runs the passes, and pauses after each but the last. Then `stopped` says why.
 
-    def __init__(self, question: Question[S, A], *, one_pass: bool = False) -> None:
+    Unless `every_pass` is wanted, one that is certain to reach its depth leaves some out.
+    """
+
+    def __init__(self, question: Question[S, A], *, every_pass: bool = False) -> None:
         self._question = question
         self._meter = meter = question.search.meter
         last = min(meter.budget.depth or limits.MAX_DEPTH, limits.MAX_DEPTH)
-        self._schedule = Schedule(last, first=last if one_pass else 1)
+        skips = meter.budget.depth is not None and not (every_pass or meter.runs_out or meter.timed)
+        if skips and not question.search.prunes:
+            self._schedule = Schedule(last, first=last)  # move order would save nothing
+        else:
+            self._schedule = Schedule(last, by_twos=skips and question.leaps_well)
         # With `bounds`, a search with no horizon solves a game far sooner than deepening does.
         # But it may never end, so the two take turns, and share what they learn in the table.
         unlimited = not meter.runs_out and meter.budget.depth is None

@@ -100,7 +100,7 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         return self._choice(self._begin(meter, state, seat), self._rules.legal_options(state))
 
     def _improving(self, question: Choice[S, A], rng: Random | None) -> Iterator[Result[A]]:
-        meter, deepening = question.search.meter, Deepening(question)
+        meter, deepening = question.search.meter, Deepening(question, every_pass=True)
         passes = iter(deepening)
         while True:
             with self._working(meter):
@@ -134,10 +134,7 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
 
 
 def _deepened(question: Question[S, A]) -> Deepening[S, A]:
-    # Shallower passes only pay if they order moves for pruning, or if the search may be cut short.
-    meter = question.search.meter
-    certain_to_finish = meter.budget.depth is not None and not (meter.runs_out or meter.timed)
-    deepening = Deepening(question, one_pass=certain_to_finish and not question.search.prunes)
+    deepening = Deepening(question)
     for _ in deepening:
         pass
     return deepening

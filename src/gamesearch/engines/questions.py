@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from random import Random
-from typing import Generic
+from typing import ClassVar, Generic
 
 from attrs import evolve, frozen
 
@@ -24,6 +24,8 @@ class Finding(Generic[S, A]):
 
 class Question(ABC, Generic[S, A]):
     """Keeps the best answer so far, wherever a `Halt` interrupts it."""
+
+    leaps_well: ClassVar[bool] = True
 
     def __init__(self, search: Search[S, A]) -> None:
         self.search = search
@@ -92,6 +94,8 @@ class Value(Question[S, A]):
 
 
 class EveryMove(Question[S, A]):
+    leaps_well = False  # a win or a loss after any one move undoes a leap
+
     def __init__(self, search: Search[S, A], actions: list[A]) -> None:
         super().__init__(search)
         self._moves: list[Move[S, A]] = [Move(action) for action in actions]

@@ -1,6 +1,7 @@
 """Choosing the depth of the next pass."""
 
-_FIRST_LEAP = 8  # shallow passes are cheap, and their costs say little
+# Shallow passes are cheap, and their costs say little.
+_FIRST_SKIP, _FIRST_LEAP = 4, 8
 
 
 class Schedule:
@@ -9,10 +10,13 @@ class Schedule:
     Leaping keeps a forced line of n steps to about n log n nodes. A leap can overshoot, into a
     part of the tree too wide to finish or past the shortest win, and then the gap is halved until
     a single step crosses it.
+
+    `by_twos` is for a search of which only the last pass is wanted. Every other pass orders the
+    moves about as well, for a fifth fewer nodes in all.
     """
 
-    def __init__(self, last: int, first: int = 1) -> None:
-        self.last = last
+    def __init__(self, last: int, first: int = 1, *, by_twos: bool = False) -> None:
+        self.last, self._by_twos = last, by_twos
         self.reached = first - 1
         self.nodes = 0  # spent on finished passes
         self._step = 1
@@ -23,6 +27,8 @@ class Schedule:
         step = self._step
         if self._overshoot is not None:
             step = max(1, (self._overshoot - self.reached) // 2)
+        elif self._by_twos and step == 1 and self.reached >= _FIRST_SKIP:
+            step = 2 - (self.last - self.reached) % 2
         return min(self.reached + step, self.last)
 
     @property
@@ -32,7 +38,8 @@ class Schedule:
     @property
     def allowance(self) -> int | None:
         """The nodes after which the next pass has overshot."""
-        return 4 * (self.nodes + self.depth) if self.leaping else None
+        hopes_for_little_growth = self._step > 1 and self.leaping
+        return 4 * (self.nodes + self.depth) if hopes_for_little_growth else None
 
     def finished(self, nodes: int) -> None:
         self.reached = self.depth

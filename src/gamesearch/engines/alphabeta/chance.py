@@ -32,6 +32,7 @@ class ChanceSearch(Generic[S, A]):
             frame.ceilings[index] = frame.highs[index] = WIN
         frame.floor_sum, frame.ceiling_sum = total * self.bottom, total * self.top
         frame.probing, frame.surplus = frame.expected != INSIDE, 0.0
+        frame.proves = False
 
     def ask(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Give the next outcome the window outside which it would settle the mean."""
@@ -70,10 +71,12 @@ class ChanceSearch(Generic[S, A]):
         odds, floor, ceiling = frame.odds[index], frame.floors[index], frame.ceilings[index]
         frame.floors[index] = clamp(floor, child.floor, child.ceiling)
         frame.ceilings[index] = clamp(ceiling, child.floor, child.ceiling)
-        frame.lows[index] = clamp(frame.lows[index], child.low, child.high)
-        frame.highs[index] = clamp(frame.highs[index], child.low, child.high)
         frame.floor_sum += odds * (self.finite(frame.floors[index]) - self.finite(floor))
         frame.ceiling_sum += odds * (self.finite(frame.ceilings[index]) - self.finite(ceiling))
+        if child.low > LOSS or child.high < WIN:
+            frame.lows[index] = clamp(frame.lows[index], child.low, child.high)
+            frame.highs[index] = clamp(frame.highs[index], child.low, child.high)
+            frame.proves = True
 
     def first_unknown(self, frame: Frame[S, A, Any], index: int) -> int:
         while index < frame.count and frame.floors[index] >= frame.ceilings[index]:
@@ -81,8 +84,10 @@ class ChanceSearch(Generic[S, A]):
         return index
 
     def close(self, frame: Frame[S, A, Any]) -> bool:
-        frame.moves_low = self.mean(frame, frame.lows)
-        frame.moves_high = self.mean(frame, frame.highs)
+        if frame.proves:
+            frame.moves_low = self.mean(frame, frame.lows)
+            frame.moves_high = self.mean(frame, frame.highs)
+            frame.take_proof()
         frame.close_between(self.mean(frame, frame.floors), self.mean(frame, frame.ceilings))
         return True
 
@@ -94,7 +99,7 @@ class ChanceSearch(Generic[S, A]):
         return self.finite(frame.lower if frame.expected == BELOW else frame.upper)
 
     def finite(self, value: float) -> float:
-        return clamp(value, self.bottom, self.top)
+        return self.bottom if value < self.bottom else self.top if value > self.top else value
 
 
 class NoChance(ChanceSearch[S, A]):

@@ -74,6 +74,7 @@ class Frame(Generic[S, A, K]):
     ceilings: list[float]
     lows: list[float]
     highs: list[float]
+    proves: bool  # whether lows and highs say anything
     floor_sum: float  # of probability times floor
     ceiling_sum: float
     surplus: float  # of probability times each probe's distance above the window's edge
@@ -123,8 +124,7 @@ class Frame(Generic[S, A, K]):
         self.stage = CLOSED
 
     def close_between(self, floor: float, ceiling: float) -> None:
-        """As `close`, where the moves bound the value on both sides."""
-        self.take_proof()
+        """Close a frame whose moves bound its value on both sides."""
         low, high = self.floor, self.ceiling
         self.floor, self.ceiling = clamp(floor, low, high), clamp(ceiling, low, high)
         self.value = self.floor if self.floor >= self.beta else self.ceiling

@@ -70,17 +70,19 @@ class Stack(Generic[S, A]):
     def hold_outcomes(self, ply: int, outcomes: Sequence[tuple[A, float]]) -> None:
         """Keep the outcomes that can happen, with room for the answers."""
         frame = self.frames[ply]
-        frame.moves = [outcome for outcome, odds in outcomes if float(odds) > 0]
-        frame.odds = [float(odds) for _, odds in outcomes if float(odds) > 0]
+        frame.moves, frame.odds = [], []
+        for outcome, probability in outcomes:
+            if (odds := float(probability)) > 0:
+                frame.moves.append(outcome)
+                frame.odds.append(odds)
         frame.count = len(frame.moves)
-        frame.floors, frame.ceilings, frame.lows, frame.highs = (
-            [0.0] * frame.count for _ in range(4)
-        )
+        frame.floors, frame.ceilings = frame.odds[:], frame.odds[:]
+        frame.lows, frame.highs = frame.odds[:], frame.odds[:]
 
     def promote(self, frame: Frame[S, A, Any], action: A) -> None:
         """Move `action` to the front, if it is there at all."""
         moves = frame.moves
-        if action in moves:
+        if moves[0] != action and action in moves:
             moves.insert(0, moves.pop(moves.index(action)))
 
 
