@@ -4,14 +4,16 @@ import json
 import pickle
 import random
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
+from textwrap import indent
 from typing import NamedTuple
 
 import pytest
 from commands import gamesearch
 from generated import graphs, hooked_graphs
 from hypothesis import given, settings
+from pages import ROOT, python_in
 
 from gamesearch import CHANCE, GameSearchError, LimitError, UsageError, replaced, squashed
 from gamesearch.examples.connect_three import ConnectN, ThreatEvaluator
@@ -167,7 +169,7 @@ BROKEN = {
     ],
     "initial gives different results": [but(Nim(), initial=lambda self: Pile(next(calls), 0))],
     "actions gives different results": [
-        but(Noughts(), actions=lambda self, s: sorted(self.actions(s), key=lambda _: random.random()))
+        but(Nim(), actions=lambda self, s: sorted(self.actions(s), key=lambda _: random.random())),
     ],
     "Equal states differ in mover": [
         Nim(pile(__eq__=lambda a, b: a.stones == b.stones, __hash__=lambda self: self.stones)),
@@ -235,6 +237,8 @@ BROKEN = {
         (Nim(), lambda s, player: -perfect(s, player)),
         (Pig(goal=30), lambda s, player: -Pig(goal=30).estimate(s, player)),
         (FOUR, lambda s, player: -ThreatEvaluator(FOUR)(s, player)),
+        # Greedy play by this one is poor either way round, so random games have to decide.
+        (Pig(goal=30), lambda s, player: (s.scores[1 - player] - s.scores[player]) / 99),
         # Scored for the first seat, as if that were the one to move.
         (Noughts(), lambda s, player: lines_held(s, 0) * (1 if player == s.player else -1)),
     ],
@@ -249,7 +253,11 @@ BROKEN = {
         but(Nim(), candidates=lambda self, s: self.actions(s)[:2]),
         but(FOUR, candidates=lambda self, s: self.actions(s)[:5]),
         # It keeps a win, but not the quickest.
-        but(Nim(), apply=lambda self, s, n: Pile(s.stones - n, n // s.stones), candidates=lambda *_: [1]),
+        but(
+            Nim(),
+            apply=lambda self, s, n: Pile(s.stones - n, n // s.stones),
+            candidates=lambda *_: [1],
+        ),
     ],
     "A name that does not parse back": [
         but(FOUR, parse_action=lambda self, s, text: int(text)),
@@ -296,6 +304,30 @@ def test_a_fault_late_in_a_game_comes_with_few_moves_that_show_it():
     assert len(error.moves) <= 11
     assert abs(game.utility(reached(game, error.start, error.moves), 0)) == 2
     assert f"by name: {error.moves[0] + 1}; " in str(error)
+
+
+def test_the_tutorials_fault_comes_with_few_moves_and_its_board():
+    """In Kalah, leaving out a move makes the later ones illegal."""
+    exec(python_in(ROOT / "docs/tutorial.md", "kalah.py"), names := {"__name__": __name__})
+    error = fault_in(game := names["Kalah"](), games=20)
+    assert len(error.moves) <= 16
+    stuck = reached(game, error.start, error.moves)
+    assert not game.actions(stuck)
+    assert str(error).endswith(indent(game.render(stuck), "    "))
+
+
+@pytest.mark.parametrize("salt", range(4))
+def test_arbitrary_estimates_in_a_small_game_are_not_called_backwards(salt):
+    def arbitrary(state, player):
+        return random.Random(f"{salt} {state}").uniform(-1, 1) * (1 - 2 * player)
+
+    assert check_game(Nim(), cache(arbitrary), steps=1_000).complete
+
+
+def test_fewer_games_make_a_shorter_check():
+    game = Nim(stones=9_999)
+    few, more = (check_game(game, games=games).states for games in (2, 30))
+    assert few < more < 3_000
 
 
 def test_two_states_at_odds_come_with_a_way_to_each():
@@ -346,7 +378,7 @@ SOUND = {
     "a constant": (Nim(), lambda state, player: 0.25),
     "partners": (but(Nim(), utility=lambda self, s, p: s.player), lambda s, p: s.stones / 99),
     "fair dice": (rolled(range(1, 7)), None),
-    "outcomes listed twice": (but(Pig(goal=9), outcomes=lambda *_: [(1, 0.25), (5, 0.25)] * 2), None),
+    "repeated outcomes": (but(Pig(goal=9), outcomes=lambda *_: [(1, 0.25), (5, 0.25)] * 2), None),
 }  # fmt: skip
 
 

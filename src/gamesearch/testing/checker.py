@@ -18,6 +18,8 @@ from gamesearch.testing.soundness import Auditor
 from gamesearch.testing.viewpoint import SignTest, check_player_matters, is_cooperative
 from gamesearch.testing.visits import Fault, Visit
 
+_GAMES, _STEPS_A_GAME, _FEWEST_STEPS = 200, 100, 2_000
+
 # For each step that is inspected, as these cost much less.
 _PROOF_NODES = 10
 _TRIAL_STEPS = 2
@@ -45,8 +47,8 @@ def check_game(
     game: Game[S, A],
     evaluator: Evaluator[S] | None = None,
     *,
-    games: int = 200,
-    steps: int = 20_000,
+    games: int | None = None,
+    steps: int | None = None,
     seed: int = 0,
 ) -> Report:
     """Look for the mistakes in a game, and its evaluator, that would show only as bad moves.
@@ -54,8 +56,9 @@ def check_game(
     Args:
         game: The rules.
         evaluator: Checked too, if given.
-        games: The most seeded games to play.
-        steps: About how many moves to check in all. The time taken grows in proportion.
+        games: The most seeded games to play: by default 200, or more if `steps` is raised.
+        steps: About how many moves to check in all: by default 100 a game, and 2,000 at least.
+            The time taken grows in proportion.
         seed: Another one tries other games.
 
     Raises:
@@ -63,7 +66,7 @@ def check_game(
         RulesError: The game lacks a method, or an optional member is malformed.
     """
     rules, evaluates = Rules(game, evaluator, hooks=True), evaluator is not None
-    games, steps = positive_count("games", games), positive_count("steps", steps)
+    games, steps = _effort(games, steps)
     seed = whole_number("seed", seed)
     inspector = Inspector(rules, evaluates, seed)
     explorer, visits = Explorer(inspector, steps, seed), inspector.likeness.distinct.values()
@@ -85,6 +88,15 @@ def check_game(
     raise check_error(game, found)
 
 
+def _effort(games: int | None, steps: int | None) -> tuple[int, int]:
+    """Either one, given alone, scales the whole check."""
+    games = None if games is None else positive_count("games", games)
+    if steps is None:
+        steps = max(_FEWEST_STEPS, (games or _GAMES) * _STEPS_A_GAME)
+    steps = positive_count("steps", steps)
+    return games or max(_GAMES, steps // _STEPS_A_GAME), steps
+
+
 def _check_values(inspector: Inspector, explorer: Explorer, nodes: int) -> Iterator[str]:
     rules, likeness = inspector.rules, inspector.likeness
     hooks = {"bounds": rules.has_bounds, "candidates": rules.ordered, "key": likeness.namesakes}
@@ -99,10 +111,10 @@ def _check_values(inspector: Inspector, explorer: Explorer, nodes: int) -> Itera
 def _check_evaluator(
     inspector: Inspector, explorer: Explorer, steps: int, seed: int
 ) -> Iterator[str]:
-    check_player_matters(inspector.rules, inspector.likeness.distinct.values())
+    rules, visits = inspector.rules, inspector.likeness.distinct.values()
+    check_player_matters(rules, visits)
     starts = [last.history()[0] for last in explorer.played]
-    if not SignTest(inspector.rules, steps, seed).check(starts):
-        yield "The evaluator's sign is unchecked: its estimates, or the results, did not vary."
+    yield from SignTest(rules, steps, seed, is_cooperative(rules, visits)).check(starts)
 
 
 def _oddities(rules: Rules[Any, Any], visits: list[Visit], played: list[Visit]) -> Iterator[str]:

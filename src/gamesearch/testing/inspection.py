@@ -79,16 +79,17 @@ class Inspector:
             self._dice.read(visit)
             unchanged("outcomes")
         else:
-            self._read_actions(visit)
+            self._read_actions(visit, unchanged)
             unchanged("actions")
         if self._evaluates:
             with blaming("An estimate outside the range", visit, "the evaluator"):
                 visit.values = [rules.estimate(state, seat) for seat in seats]
                 unchanged("The evaluator")
 
-    def _read_actions(self, visit: Visit) -> None:
+    def _read_actions(self, visit: Visit, unchanged: Callable[[str], None]) -> None:
         with blaming("Unusable actions", visit, "actions"):
             actions = self.rules.actions(visit.state)
+            unchanged("actions")  # before a second call can change it back
             empty = actions is None or (hasattr(actions, "__len__") and len(actions) == 0)
         with blaming(
             "A live state with no actions" if empty else "Unusable actions", visit, "actions"

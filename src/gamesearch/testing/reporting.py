@@ -1,11 +1,14 @@
 """Telling the user of a fault, and how to see it for themselves."""
 
 from contextlib import suppress
+from textwrap import indent
 from typing import Any
 
 from gamesearch import members
 from gamesearch.errors import RulesError, shown
 from gamesearch.testing.visits import Fault, Visit
+
+_MOST_LINES_SHOWN = 40
 
 
 class CheckError(RulesError):
@@ -27,7 +30,7 @@ class CheckError(RulesError):
 
 
 def check_error(game: object, fault: Fault) -> CheckError:
-    ways = [_way_to(game, visit) for visit in fault.visits]
+    ways = [_way_to(game, visit) + _picture(game, visit) for visit in fault.visits]
     heading = "To reproduce it" if len(ways) == 1 else "To reach the two states"
     error = CheckError(f"{fault.kind}. {fault.detail}\n{heading}:\n" + "\n".join(ways))
     error.fault, error.__cause__ = fault.kind, fault.__cause__
@@ -51,3 +54,15 @@ def _way_to(game: object, visit: Visit) -> str:
             if names != moves:
                 way += f"\n    by name: {'; '.join(names)}"
     return way
+
+
+def _picture(game: object, visit: Visit) -> str:
+    """The game's own view of the state, or of the one before if `apply` gave none."""
+    place, label = (visit.parent, "before the last") if visit.state is None else (visit, "to get")
+    if place is not None and members.optional(game, "render") is not None:
+        with suppress(Exception):  # a faulty state may be more than render can show
+            lines = members.render(game, place.state).splitlines()
+            if len(lines) > _MOST_LINES_SHOWN:
+                lines[_MOST_LINES_SHOWN:] = ["..."]
+            return f"\n  {label}:\n" + indent("\n".join(lines), "    ")
+    return ""

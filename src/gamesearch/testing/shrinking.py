@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from random import Random
 from typing import Any
 
 from gamesearch.arena.encoding import offered_in
@@ -14,11 +15,21 @@ from gamesearch.testing.visits import Fault, Visit
 _MOST_ATTEMPTS = 400
 _MOST_MOVES_REPLAYED = 50_000
 _NODES_AN_ATTEMPT = 3_000
+_DETOURS_A_MOVE = 40  # that fail in a row, before the line is taken to be short
+_MOST_DETOURS = 2_500
 
 Lines = list[tuple[Any, ...]]
 
 
 def shrunk(fault: Fault, rules: Rules[Any, Any], evaluates: bool, seed: int) -> Fault:
+    """The same kind of fault, after as few moves as a bounded effort finds."""
+    fault = _with_cuts(fault, rules, evaluates, seed)
+    if len(fault.visits) > 1 or fault.kind.startswith("Unsound"):
+        return fault  # a detour seldom keeps two lines together, and a proof for each is slow
+    return _with_detours(fault, rules, evaluates, seed)
+
+
+def _with_cuts(fault: Fault, rules: Rules[Any, Any], evaluates: bool, seed: int) -> Fault:
     """Leave out runs of moves, for as long as the fault stays."""
     attempts = replayed = 0
     while True:
@@ -34,6 +45,43 @@ def shrunk(fault: Fault, rules: Rules[Any, Any], evaluates: bool, seed: int) -> 
                     break
         else:
             return fault
+
+
+def _with_detours(fault: Fault, rules: Rules[Any, Any], evaluates: bool, seed: int) -> Fault:
+    """Try other moves, for games where leaving one out makes the later ones illegal."""
+    rng, inspector = Random(f"{seed} detours"), Inspector(rules, evaluates, seed)
+    failures = replayed = 0
+    for _ in range(_MOST_DETOURS):
+        if failures >= _DETOURS_A_MOVE * (_length(fault) - 1) or replayed > _MOST_MOVES_REPLAYED:
+            break
+        last = _detour(rules, fault.visits[0], rng)
+        failures, replayed = failures + 1, replayed + last.length
+        try:
+            _inspected(inspector, last)
+        except Fault as again:
+            if again.kind == fault.kind and _length(again) < _length(fault):
+                fault, failures, inspector = again, 0, Inspector(rules, evaluates, seed)
+    return fault
+
+
+def _detour(rules: Rules[Any, Any], end: Visit, rng: Random) -> Visit:
+    """Leave the line somewhere, and play on until play stops, or is one move short of `end`."""
+    visit = Visit(end.deal, state=dealt(rules.game, end.deal))
+    moves, kept = end.moves, min(rng.randrange(end.length), rng.randrange(end.length))
+    # The old moves, a few places on, tend to head for the same fault.
+    wanted = [*moves[:kept], None, *moves[kept + rng.randint(1, 4) :]][: rng.choice((kept, None))]
+    with suppress(Exception):  # it may be the fault, which the inspector will name
+        while visit.length < end.length - 1 and not rules.is_terminal(visit.state):
+            state, offered = visit.state, offered_in(rules, visit.state)
+            old = [move for move in wanted[visit.length : visit.length + 1] if move in offered]
+            visit = visit.then(rng.choice(old or offered))
+            visit.state = rules.apply(state, visit.move)
+    return visit
+
+
+def _inspected(inspector: Inspector, last: Visit) -> None:
+    if last.parent is not None:
+        inspector.step(inspector.arrive(last.parent), last.move)
 
 
 def _length(fault: Fault) -> int:

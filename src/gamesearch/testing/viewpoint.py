@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from random import Random
-from statistics import StatisticsError, correlation
+from statistics import correlation, fmean
 from typing import Any, NamedTuple
 
 from gamesearch.arena.referee import roll
@@ -14,18 +14,22 @@ from gamesearch.rules import Rules
 from gamesearch.testing.visits import TOLERANCE, Fault, Visit, blaming
 from gamesearch.values import clamp
 
-_MOST_GAMES, _MOST_TRIALS = 400, 300
+_MOST_GAMES, _MOST_TRIALS = 400, 1_000
 _SAMPLES_A_GAME = 8
 _ACTIONS_WEIGHED = 8
+_SLIPS = 0.1  # of the moves in a trial are random, so that a few lines cannot decide it
 _RIGHT = 0.1  # an estimate that correlates this well with results is not tried in play
-_PLAINLY_WRONG = -0.15
+_PLAINLY_WRONG, _DAMNING = -0.15, -0.3
 _SIGMAS = 4.0
 
 Case = tuple[int, int]  # the state's player, and the seat asked about
+Choose = Callable[[Any, Random], Any]
 
 
 class _Sample(NamedTuple):
+    game: int
     visit: Visit
+    case: Case
     estimate: float
     result: float
 
@@ -56,61 +60,84 @@ def is_cooperative(rules: Rules[Any, Any], visits: Collection[Visit]) -> bool:
 
 
 class SignTest:
-    """An evaluator is backwards if it foretells the wrong winner, and plays better reversed.
+    """An evaluator is backwards if it foretells the wrong winner, in many different states.
 
-    Random games are weak evidence against an evaluator that assumes good play, so they only raise
-    the suspicion, which games played by the estimates must then confirm.
+    Random games are weak evidence against an evaluator that assumes good play. So unless they are
+    damning, they only raise a suspicion, which games played by the estimates must confirm.
     """
 
-    def __init__(self, rules: Rules[Any, Any], steps: int, seed: int) -> None:
-        self._rules, self._rng = rules, Random(f"{seed} signs")
+    def __init__(self, rules: Rules[Any, Any], steps: int, seed: int, partners: bool) -> None:
+        self._rules, self._rng, self._partners = rules, Random(f"{seed} signs"), partners
         self._steps = self._left = steps
 
-    def check(self, starts: list[Visit]) -> bool:
-        """False if too few games finished, with different results, to tell."""
-        samples = self._sample(starts)
-        fits = {case: _correlation(found) for case, found in samples.items()}
-        known = {case: fit for case, fit in fits.items() if fit is not None}
-        wrong = {case for case, fit in known.items() if fit < _PLAINLY_WRONG}
-        suspects: list[set[Case] | None] = []
-        if known and sum(known.values()) / len(known) < _RIGHT:
-            suspects.append(None)  # every case
-        if wrong and any(fit > _RIGHT for fit in known.values()):
-            suspects.insert(0, wrong)
-        for cases in suspects:
-            found = [(case, each) for case in cases or known for each in samples[case]]
-            better, worse = self._trials([each.visit for _, each in found], cases)
-            if _is_clear(better, worse):
-                raise self._fault(found, cases, better, worse)
-        return bool(known)
+    def check(self, starts: list[Visit]) -> Iterator[str]:
+        """Yields notes on what is short of a fault."""
+        samples = self._sample(starts, self._at_random)
+        by_case: dict[Case, list[_Sample]] = defaultdict(list)
+        for each in samples:
+            by_case[each.case].append(each)
+        fits = {case: fit for case, own in by_case.items() if (fit := _fit(own)) is not None}
+        if not fits:
+            yield "The evaluator's sign is unchecked: its estimates, or the results, did not vary."
+            return
+        fit, games = fmean(fits.values()), samples[-1].game + 1
+        if fit < _DAMNING and fit * math.sqrt(games) < -_SIGMAS and _misleads(samples):
+            seen = f"In {games} random games, the more it gave, the worse the result tended to be"
+            raise self._fault(samples, seen)
+        wrong = {case for case in fits if fits[case] < _PLAINLY_WRONG}
+        if wrong and max(fits.values()) > _RIGHT:
+            listed = (f"for player {asked} when {mover} moves" for mover, asked in sorted(wrong))
+            self._try_reversing(wrong, samples, f" in some cases ({'; '.join(listed)})")
+        if fit < _RIGHT and self._try_reversing(None, samples, ""):
+            yield "The evaluator played better reversed, but may just be no better than a guess."
 
-    def _sample(self, starts: list[Visit]) -> dict[Case, list[_Sample]]:
-        samples: dict[Case, list[_Sample]] = defaultdict(list)
+    def _try_reversing(self, cases: set[Case] | None, samples: list[_Sample], when: str) -> bool:
+        """Whether it plays better so. That is a fault if the estimates mislead too."""
+
+        def suspect(found: list[_Sample]) -> list[_Sample]:
+            return [each for each in found if cases is None or each.case in cases]
+
+        starts = [each.visit for each in suspect(samples)]
+        better, worse = self._trials(starts, cases)
+        if not _is_clear(better, worse):
+            return False
+        if not _misleads(found := suspect(samples)):
+            # It may foretell good play, which its mirror image would then be.
+            earlier = [self._rng.choice(start.history()) for start in starts[:_MOST_GAMES]]
+            choose = self._greedy(set(range(self._rules.players)), cases, slips=0)
+            found = suspect(self._sample(earlier, choose))
+        if _misleads(found):
+            seen = f"Reversed{when}, it did better in {better} trial games, and worse in {worse}"
+            raise self._fault(found, seen)
+        return True
+
+    def _sample(self, starts: list[Visit], choose: Choose) -> list[_Sample]:
+        samples, self._left = [], self._steps
         for number in range(_MOST_GAMES):
-            last = self._play(starts[number % len(starts)], self._rng, self._at_random)
-            if last is None:
+            start = starts[number % len(starts)]
+            if (last := self._play(start, self._rng, choose)) is None:
                 break
             # An evaluator knows most late in the game. The last move is where the luck shows.
-            earlier = last.history()[:-1]
+            earlier = last.history()[start.length : -1]
             earlier = earlier[len(earlier) // 3 :]
             for visit in self._rng.sample(earlier, min(len(earlier), _SAMPLES_A_GAME)):
                 for seat in range(self._rules.players):
                     with blaming("An estimate outside the range", visit, "the evaluator"):
                         estimate = self._rules.estimate(visit.state, seat)
-                    found = _Sample(visit, estimate, last.values[seat])
-                    samples[visit.state.player, seat].append(found)
+                    case = visit.state.player, seat
+                    samples.append(_Sample(number, visit, case, estimate, last.values[seat]))
         return samples
 
     def _trials(self, starts: list[Visit], cases: set[Case] | None) -> tuple[int, int]:
-        """How often a seat did better, and worse, against random play with `cases` reversed."""
+        """How often a side did better, and worse, when it reversed `cases` than when rivals did."""
         better = worse = 0
-        self._left = 2 * self._steps
+        self._left, seats = 2 * self._steps, set(range(self._rules.players))
         for _ in range(_MOST_TRIALS):
-            history = self._rng.choice(starts).history()
-            start = self._rng.choice(history)
-            seat, seed = self._rng.randrange(self._rules.players), self._rng.getrandbits(32)
-            given = self._play(start, Random(seed), self._greedy(seat, set()))
-            mirrored = self._play(start, Random(seed), self._greedy(seat, cases))
+            start = self._rng.choice(self._rng.choice(starts).history())
+            seat, seed = self._rng.randrange(len(seats)), self._rng.getrandbits(32)
+            side = seats if self._partners else {seat}
+            given = self._play(start, Random(seed), self._greedy(seats - side, cases))
+            mirrored = self._play(start, Random(seed), self._greedy(side, cases))
             if given is None or mirrored is None:
                 break
             better += mirrored.values[seat] > given.values[seat]
@@ -122,29 +149,29 @@ class SignTest:
     def _at_random(self, state: Any, rng: Random) -> Any:
         return rng.choice(self._rules.legal_actions(state))
 
-    def _greedy(self, seat: int, cases: set[Case] | None) -> Callable[[Any, Random], Any]:
+    def _greedy(
+        self, reversers: set[int], cases: set[Case] | None, slips: float = _SLIPS
+    ) -> Choose:
         rules = self._rules
 
-        def worth(state: Any) -> float:
+        def worth(state: Any, mover: int) -> float:
             self._left -= 1
             if rules.is_terminal(state):
-                return rules.payoff(state, seat)
-            estimate = rules.estimate(state, seat)
-            mirrored = cases is None or (state.player, seat) in cases
+                return rules.payoff(state, mover)
+            estimate = rules.estimate(state, mover)
+            mirrored = mover in reversers and (cases is None or (state.player, mover) in cases)
             return 2 * rules.middle - estimate if mirrored else estimate
 
         def choose(state: Any, rng: Random) -> Any:
-            if state.player != seat:
+            if rng.random() < slips:
                 return self._at_random(state, rng)
             actions = rules.legal_actions(state)
             weighed = rng.sample(actions, min(len(actions), _ACTIONS_WEIGHED))
-            return max(weighed, key=lambda action: worth(rules.apply(state, action)))
+            return max(weighed, key=lambda action: worth(rules.apply(state, action), state.player))
 
         return choose
 
-    def _play(
-        self, visit: Visit, rng: Random, choose: Callable[[Any, Random], Any]
-    ) -> Visit | None:
+    def _play(self, visit: Visit, rng: Random, choose: Choose) -> Visit | None:
         """The game's end, or None if the steps run out."""
         rules = self._rules
         while self._left > 0:
@@ -161,33 +188,40 @@ class SignTest:
             visit = following
         return None
 
-    def _fault(
-        self, found: list[tuple[Case, _Sample]], cases: set[Case] | None, better: int, worse: int
-    ) -> Fault:
-        def misjudgement(item: tuple[Case, _Sample]) -> float:
-            sample, middle = item[1], self._rules.middle
+    def _fault(self, samples: list[_Sample], seen: str) -> Fault:
+        def misjudgement(sample: _Sample) -> float:
+            middle = self._rules.middle
             return (sample.estimate - middle) * (sample.result - middle) / (sample.visit.length + 5)
 
-        (_, seat), sample = min(found, key=misjudgement)
-        when = ""
-        if cases is not None:
-            listed = (f"for player {asked} when {mover} moves" for mover, asked in sorted(cases))
-            when = f" in some cases ({'; '.join(listed)})"
+        sample = min(samples, key=misjudgement)
         return Fault(
             "The evaluator has its sign backwards",
-            f"Reversed{when}, it did better in {better} trial games, and worse in {worse}. For "
-            f"one, it gave player {seat} {sample.estimate:.3g} in {shown(sample.visit.state)}, and "
-            f"that game ended at {sample.result:.3g}. Give more for a state that is better for "
-            "`player`, whoever is to move. If it does, see whether utility is backwards.",
+            f"{seen}. For one, it gave player {sample.case[1]} {sample.estimate:.3g} in "
+            f"{shown(sample.visit.state)}, and that game ended at {sample.result:.3g}. Give more "
+            "for a state that is better for `player`, whoever is to move. If it does, see whether "
+            "utility is backwards.",
             sample.visit,
         )
 
 
-def _correlation(samples: list[_Sample]) -> float | None:
-    try:
-        return correlation([each.estimate for each in samples], [each.result for each in samples])
-    except StatisticsError:  # too few, or all alike
-        return None
+def _fit(samples: list[_Sample]) -> float | None:
+    """None if the estimates, or the results, are all alike."""
+    estimates, results = [each.estimate for each in samples], [each.result for each in samples]
+    # Asked directly, as rounding can make a constant seem to vary.
+    varied = len(set(estimates)) > 1 and len(set(results)) > 1
+    return correlation(estimates, results) if varied else None
+
+
+def _misleads(samples: list[_Sample]) -> bool:
+    """Whether arbitrary estimates would not be so wrong. A state counts once, by Fisher's z."""
+    alike: dict[object, list[_Sample]] = defaultdict(list)
+    for each in samples:
+        alike[each.visit.state, each.case].append(each)
+    fit = _fit([own[0]._replace(result=fmean(s.result for s in own)) for own in alike.values()])
+    states = len({each.visit.state for each in samples})
+    if fit is None or fit >= 0 or states <= 3:
+        return False
+    return math.atanh(min(-fit, 0.999)) * math.sqrt(states - 3) >= _SIGMAS
 
 
 def _is_clear(more: int, fewer: int) -> bool:
