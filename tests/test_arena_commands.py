@@ -9,9 +9,11 @@ from xml.etree import ElementTree
 
 import pytest
 from commands import GAMESEARCH, gamesearch
+from games import Pile, scattered
 
-from gamesearch import Budget, UsageError
+from gamesearch import Budget, Result, UsageError
 from gamesearch.cli.agents import choose_agent
+from gamesearch.cli.commentary import outlook
 from gamesearch.cli.games import after_moves, choose_game
 from gamesearch.cli.specs import parse_spec
 from gamesearch.examples.connect_three import ConnectN
@@ -45,6 +47,28 @@ def untimed(output):
 def test_specs(text, target, options):
     spec = parse_spec(text, ["alphabeta"])
     assert (spec.target, spec.options) == (target, options)
+
+
+def test_a_bare_name_is_sought_in_the_games_own_file():
+    for source in TESTS / "games.py", "games":
+        chosen = choose_game(f"{source}:Nim")
+        agent = choose_agent("minimax:depth=1,evaluator=scattered", chosen)[1]
+        best = max(scattered(Pile(stones, 1), 0) for stones in (10, 11, 12))
+        assert agent.engine.search(chosen.game.initial(), agent.budget).value == best
+        with pytest.raises(UsageError, match=r"no method lead, and .*games(\.py)? has no such"):
+            choose_agent("minimax:evaluator=lead", chosen)
+
+
+def test_a_file_alone_is_answered_with_its_games():
+    with pytest.raises(UsageError, match=r"games\.py:Nim or .*games\.py:Wide or .*:Raid\.$"):
+        choose_game(str(TESTS / "games.py"))
+    with pytest.raises(UsageError, match="defines Fence, but no class with a method apply"):
+        choose_game(str(TESTS / "pages.py"))
+
+
+@pytest.mark.parametrize(("value", "text"), [(0.0, "0"), (-0.0, "0"), (0.25, "+0.25")])
+def test_an_even_value_has_no_sign(value, text):
+    assert outlook(Result(1, value, True, 1, 1, 0.0, (1,), "solved")).startswith(f"value {text},")
 
 
 def test_games_and_agents_are_built_from_their_specs():

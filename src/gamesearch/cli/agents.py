@@ -9,7 +9,7 @@ from gamesearch.arena.agents import RandomAgent, Searcher
 from gamesearch.arena.referee import check_agent
 from gamesearch.budget import Budget
 from gamesearch.cli.games import Chosen
-from gamesearch.cli.loading import load
+from gamesearch.cli.loading import load, load_source
 from gamesearch.cli.specs import Spec, build, parse_spec
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import Agent
@@ -37,7 +37,7 @@ def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
     options = dict(spec.options)
     name = str(options.pop("name", spec.text))
     for option, value in options.items():
-        if value is not None and (option in _CODE_OPTIONS or ".py:" in str(value)):
+        if value is not None and option in _CODE_OPTIONS:
             options[option] = code_option(option, value, chosen)
 
     if spec.target == HUMAN:
@@ -60,15 +60,20 @@ def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
 
 
 def code_option(option: str, text: object, chosen: Chosen) -> Any:
-    """The user's function, an instance of their class, or a member of the game."""
-    if isinstance(text, str) and ":" in text:
-        found = load(text)
-        return _instance(Spec(text, text, {}), found, chosen) if isinstance(found, type) else found
-    if isinstance(text, str) and hasattr(chosen.game, text):
-        return getattr(chosen.game, text)
-    raise UsageError(
-        f"Write {option}={text} as file.py:name or module:name, or name a method of the game."
-    )
+    """The user's function, or an instance of their class. A bare name is sought near the game."""
+    name = str(text)
+    near = [chosen.game, *([] if chosen.source is None else [load_source(chosen.source)])]
+    if ":" in name:
+        found = load(name)
+    elif homes := [home for home in near if hasattr(home, name)]:
+        found = getattr(homes[0], name)
+    else:
+        absent = "" if chosen.source is None else f", and {chosen.source} has no such name"
+        raise UsageError(
+            f"The game has no method {name}{absent}. "
+            f"Write {option}={name} as file.py:name or module:name."
+        )
+    return _instance(Spec(name, name, {}), found, chosen) if isinstance(found, type) else found
 
 
 def default_evaluator(chosen: Chosen) -> Any:

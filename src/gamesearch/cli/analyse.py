@@ -63,7 +63,7 @@ def analyse(
     rows = [["Move", "Value", "Proven", "Depth", "Line"]]
     for result, line in zip(results, lines, strict=True):
         comma = "; " if any(" " in each for each in line) else " "
-        figures = [f"{result.value:+.3f}", "yes" if result.exact else "no", str(result.depth)]
+        figures = [f"{result.value:+z.3f}", "yes" if result.exact else "no", str(result.depth)]
         rows.append([printable(line[0]), *figures, printable(comma.join(line))])
     print_text(
         f"{members.render(rules, state)}\n\nValues are for seat {state.player}.\n"

@@ -7,7 +7,7 @@ import typer
 
 from gamesearch.cli.agents import code_option, default_evaluator
 from gamesearch.cli.games import choose_game
-from gamesearch.cli.options import GameText, Json
+from gamesearch.cli.options import CODE_HELP, GameText, Json
 from gamesearch.cli.output import print_json, print_text
 from gamesearch.errors import UsageError
 from gamesearch.plaintext import counted
@@ -19,13 +19,24 @@ def check(
     evaluator: Annotated[
         str | None,
         typer.Option(
-            help="file.py:name, a method of the game, or none.",
+            help=f"{CODE_HELP}; or none.",
             show_default="a registered game's own",
         ),
     ] = None,
     scale: Annotated[float | None, typer.Option(help="Apply squashed to the evaluator.")] = None,
-    games: Annotated[int, typer.Option(help="The most seeded games to play.")] = 200,
-    steps: Annotated[int, typer.Option(help="About how many moves to check.")] = 20_000,
+    games: Annotated[
+        int | None,
+        typer.Option(
+            help="The most seeded games to play.", show_default="200, or more if --steps is raised"
+        ),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            help="About how many moves to check in all, which sets the time taken.",
+            show_default="100 a game, and 2,000 at least",
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Another one tries other games.")] = 0,
     json: Json = False,
 ) -> None:

@@ -20,7 +20,8 @@ def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) 
 
 def outlook(result: Result[Any]) -> str:
     basis = "proven" if result.exact else f"estimated at depth {result.depth}"
-    return f"value {result.value:+.3g}, {basis}, after {counted(result.nodes, 'node')}"
+    value = f"{result.value:+.3g}" if result.value else "0"
+    return f"value {value}, {basis}, after {counted(result.nodes, 'node')}"
 
 
 def ending(utilities: Sequence[float] | None, names: Sequence[str]) -> str:

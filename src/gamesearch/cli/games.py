@@ -9,7 +9,7 @@ from attrs import frozen
 from gamesearch import members
 from gamesearch.arena.encoding import offered_in
 from gamesearch.cli.listing import Listing
-from gamesearch.cli.loading import load
+from gamesearch.cli.loading import load, load_source
 from gamesearch.cli.specs import build, parse_spec
 from gamesearch.errors import IllegalActionError, UsageError, shown
 from gamesearch.protocols import CHANCE, Game
@@ -26,6 +26,7 @@ class Chosen:
     title: str
     game: Game[Any, Any]
     listing: Listing
+    source: str | None = None  # the user's file or module, unless the game is registered
 
 
 def registered() -> dict[str, metadata.EntryPoint]:
@@ -39,6 +40,8 @@ def choose_game(text: str) -> Chosen:
         found = entries[spec.target].load()
     elif ":" in spec.target:
         found = load(spec.target)
+    elif spec.target.endswith(".py"):
+        raise UsageError(_which_class(spec.target))
     else:
         raise UsageError(
             f"There is no game {shown(spec.target)}. Choose from {', '.join(sorted(entries))}, "
@@ -50,7 +53,18 @@ def choose_game(text: str) -> Chosen:
         listing = Listing(found if callable(found) else lambda: found)
     game = build(spec, listing.game, **spec.options)
     members.check_methods(game)
-    return Chosen(spec.text, game, listing)
+    return Chosen(spec.text, game, listing, spec.target.rpartition(":")[0] or None)
+
+
+def _which_class(file: str) -> str:
+    module = load_source(file)
+    classes = {name: found for name, found in vars(module).items() if isinstance(found, type)}
+    own = [name for name, found in classes.items() if found.__module__ == module.__name__]
+    games = [name for name in own if hasattr(classes[name], "apply")]
+    if games:
+        return f"Name the game in {file}: write {' or '.join(f'{file}:{n}' for n in games)}."
+    defined = f"It defines {listed(own)}, but" if own else "It defines"
+    return f"Name the game in {file}, as {file}:Class. {defined} no class with a method apply."
 
 
 def after_moves(game: Game[Any, Any], moves: Sequence[str]) -> Any:

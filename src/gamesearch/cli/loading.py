@@ -19,17 +19,21 @@ def load(reference: str) -> Any:
     source, _, name = reference.rpartition(":")
     if not source:
         raise UsageError(f"Write {reference!r} as file.py:Name or module:Name.")
-    try:
-        found: Any = load_file(Path(source)) if source.endswith(".py") else _load_module(source)
-    except UsageError:
-        raise
-    except Exception as error:
-        raise UsageError(f"Cannot load {source}: {_described(error)}") from None
+    found: Any = load_source(source)
     for part in name.split("."):
         if not hasattr(found, part):
             raise UsageError(f"{source} has no {name}. Check the name, and its capitals.")
         found = getattr(found, part)
     return found
+
+
+def load_source(source: str) -> ModuleType:
+    try:
+        return load_file(Path(source)) if source.endswith(".py") else _load_module(source)
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"Cannot load {source}: {_described(error)}") from None
 
 
 def load_file(path: Path) -> ModuleType:

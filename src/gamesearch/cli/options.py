@@ -18,6 +18,7 @@ AGENT_HELP = (
     "random; an engine, such as alphabeta:nodes=400,evaluator=mine.py:score; one of the game's "
     "own; or yours, as file.py:Class."
 )
+CODE_HELP = "file.py:name, or just a name from the game or its file"
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 Plot = Annotated[
     Path | None,

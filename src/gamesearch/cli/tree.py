@@ -10,7 +10,7 @@ import typer
 
 from gamesearch.cli.agents import code_option, default_evaluator
 from gamesearch.cli.games import after_moves, choose_game
-from gamesearch.cli.options import Json
+from gamesearch.cli.options import CODE_HELP, Json
 from gamesearch.cli.output import print_lines
 from gamesearch.errors import UsageError, shown
 from gamesearch.textfiles import read_stream
@@ -62,7 +62,7 @@ def tree(
     evaluator: Annotated[
         str | None,
         typer.Option(
-            help="With --depth: values the leaves, as file.py:name.", show_default="the game's"
+            help=f"With --depth: values the leaves. {CODE_HELP}.", show_default="the game's"
         ),
     ] = None,
     json: Json = False,
