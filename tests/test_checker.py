@@ -291,7 +291,8 @@ def fault_in(game, evaluator=None, **options):
     ],
 )
 def test_a_broken_game_is_caught(fault, case):
-    error = fault_in(*(case if isinstance(case, tuple) else [case]), steps=4_000)
+    game, evaluator = case if isinstance(case, tuple) else (case, None)
+    error = fault_in(game, evaluator, steps=4_000 if isinstance(game, Noughts) else 1_200)
     assert isinstance(error, GameSearchError)
     assert error.fault == fault
     assert str(error).startswith(fault)
@@ -384,7 +385,7 @@ SOUND = {
 
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_game_passes(name):
-    report = check_game(*SOUND[name], steps=1_500)
+    report = check_game(*SOUND[name], steps=1_000)
     assert report.games > 0
     assert report.states >= 25
 

@@ -33,8 +33,13 @@ def check_line(game: Any, state: Any, result: Result[Any]) -> None:
         state = game.apply(state, action)
 
 
-def check_result(oracle: Oracle, state: Any, result: Result[Any], *, best: bool = True) -> None:
-    """Without `best`, as from `analyse`, an exact value need only be its action's."""
+def check_result(
+    oracle: Oracle, state: Any, result: Result[Any], *, best: bool = True, cautious: bool = True
+) -> None:
+    """Without `best`, as from `analyse`, an exact value need only be its action's.
+
+    Without `cautious`, the other seats may pursue their own ends, and so leave the mover more.
+    """
     game, seat = oracle.game, state.player
     check_line(game, state, result)
     bottom, top = game.utility_range
@@ -43,7 +48,9 @@ def check_result(oracle: Oracle, state: Any, result: Result[Any], *, best: bool 
         for claimed in [game.apply(state, result.action), state][: 1 + best]:
             low, high = oracle.certain(claimed, seat)
             require(
-                _close(low, result.value) and _close(high, result.value),
+                _close(low, result.value) and _close(high, result.value)
+                if cautious
+                else result.value >= low - _ROUNDING,
                 "A false claim to be exact",
                 f"In {result}, but what is certain of {claimed} for player {seat} is a value from "
                 f"{low:.6g} to {high:.6g}.",

@@ -14,7 +14,7 @@ from gamesearch.testing.visits import Fault, Visit
 
 _MOST_ATTEMPTS = 400
 _MOST_MOVES_REPLAYED = 50_000
-_NODES_AN_ATTEMPT = 3_000
+_PROOF_NODES = 30_000  # for all the attempts, which share what they prove
 _DETOURS_A_MOVE = 40  # that fail in a row, before the line is taken to be short
 _MOST_DETOURS = 2_500
 
@@ -32,13 +32,14 @@ def shrunk(fault: Fault, rules: Rules[Any, Any], evaluates: bool, seed: int) -> 
 def _with_cuts(fault: Fault, rules: Rules[Any, Any], evaluates: bool, seed: int) -> Fault:
     """Leave out runs of moves, for as long as the fault stays."""
     attempts = replayed = 0
+    auditor = Auditor(rules, _PROOF_NODES)
     while True:
         for lines in _shorter([visit.moves for visit in fault.visits]):
             attempts, replayed = attempts + 1, replayed + sum(map(len, lines))
             if attempts > _MOST_ATTEMPTS or replayed > _MOST_MOVES_REPLAYED:
                 return fault
             try:
-                _retest(fault, lines, Inspector(rules, evaluates, seed))
+                _retest(fault, lines, Inspector(rules, evaluates, seed), auditor)
             except Fault as again:
                 if again.kind == fault.kind and _length(again) < _length(fault):
                     fault = again
@@ -102,7 +103,7 @@ def _shorter(lines: Lines) -> Iterator[Lines]:
                 ]
 
 
-def _retest(fault: Fault, lines: Lines, inspector: Inspector) -> None:
+def _retest(fault: Fault, lines: Lines, inspector: Inspector, auditor: Auditor) -> None:
     rules, visits = inspector.rules, []
     for found, moves in zip(fault.visits, lines, strict=True):
         before = _replayed(rules, found.deal, moves[:-1])
@@ -113,10 +114,10 @@ def _retest(fault: Fault, lines: Lines, inspector: Inspector) -> None:
             return
         visits.append(inspector.step(visit, moves[-1]) if moves else visit)
     if fault.kind.startswith("Unsound"):
-        Auditor(rules, _NODES_AN_ATTEMPT).check_state(visits[0])
+        auditor.check_state(visits[0])
     elif fault.kind.startswith("States that share a key"):
         for pair in inspector.likeness.namesakes:
-            Auditor(rules, _NODES_AN_ATTEMPT).check_key(*pair)
+            auditor.check_key(*pair)
 
 
 def _replayed(rules: Rules[Any, Any], deal: int | None, moves: Sequence[Any]) -> Visit | None:

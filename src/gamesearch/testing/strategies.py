@@ -20,6 +20,7 @@ except ImportError as error:
 __all__ = ["games", "states"]
 
 _LARGEST = 50  # states; the answers for a game are found by recursion
+_LONGEST_DEAL = 1_000  # chance steps before the first decision
 
 
 def states(
@@ -31,6 +32,7 @@ def states(
         game: The rules. Play begins at `initial()`, or at a `random_start`.
         max_steps: The most actions and chance outcomes to play.
         decisions: Give only states that an engine can search: not terminal, and not chance.
+            Chance before the first decision is then played, whatever `max_steps` is.
     """
     rules, max_steps = Rules(game), whole_number("max_steps", max_steps, 0)
     deals = members.optional(game, "random_start") is not None
@@ -44,6 +46,9 @@ def states(
             return rolled
         return draw(st.sampled_from([each for each, odds in rules.outcomes(state) if odds > 0]))
 
+    def decides(state: S) -> bool:
+        return not rules.is_terminal(state) and state.player != CHANCE
+
     @st.composite
     def reached(draw: st.DrawFn) -> S:
         line = [dealt(game, draw(st.none() | st.integers(0, 2**32)) if deals else None)]
@@ -53,10 +58,18 @@ def states(
                 del line[len(line) - draw(st.integers(0, len(line) - 1)) :]
                 break
             line.append(rules.apply(line[-1], move(draw, line[-1])))
-        while decisions and line and (rules.is_terminal(line[-1]) or line[-1].player == CHANCE):
-            line.pop()
-        assume(line)
-        return line[-1]
+        if not decisions:
+            return line[-1]
+        for state in reversed(line):
+            if decides(state):
+                return state
+        state = line[0]  # the game begins with chance, which has to be played through
+        for _ in range(_LONGEST_DEAL):
+            if rules.is_terminal(state) or decides(state):
+                break
+            state = rules.apply(state, move(draw, state))
+        assume(decides(state))
+        return state
 
     return reached()
 

@@ -14,6 +14,7 @@ from gamesearch.testing.reporting import CheckError
 Build = Callable[[Any, Any], Engine[Any, Any]]
 
 _RUNAWAY_NODES = 300_000
+_SPARE_NODES = 1_000  # past a limit on nodes
 
 
 class _Runaway(BaseException):
@@ -24,18 +25,19 @@ class Trial:
     """An engine, and the game as it sees it: watched from outside."""
 
     def __init__(self, game: Any, build: Build) -> None:
-        self._game, self.applied = game, 0
+        self._game, self.applied, self._most = game, 0, _RUNAWAY_NODES
         self.on_apply: Callable[[Any], object] = lambda state: None
         self._engine = build(_Watched(game, self._watch), game.estimate)
 
     def _watch(self, state: Any) -> None:
         self.applied += 1
-        if self.applied > _RUNAWAY_NODES:
+        if self.applied > self._most:
             raise _Runaway
         self.on_apply(state)
 
     def search(self, state: Any, budget: Budget, **options: Any) -> Result[Any]:
         self.applied = 0
+        self._most = _RUNAWAY_NODES if budget.nodes is None else budget.nodes + _SPARE_NODES
         try:
             result = self._engine.search(state, budget, **options)
         except _Runaway:
