@@ -13,20 +13,37 @@ theme:
 
 nav:
   - Start: index.md
-  - Writing a game: games.md
-  - Searching: searching.md
-  - Which engine?: engines.md
-  - MCTS: mcts.md
-  - Chance: chance.md
-  - Game trees: trees.md
-  - Matches: matches.md
-  - Commands: commands.md
-  - Native mode: native.md
-  - Connect-three: connect-three.md
-  - RISK: risk.md
-  - Measurements: measurements.md
-  - How it works: internals.md
-  - Reference: reference.md
+  - Tutorial: tutorial.md
+  - Your game:
+      - Writing a game: games.md
+      - Checking a game: checking.md
+      - In a pygame window: pygame.md
+      - OpenSpiel: openspiel.md
+      - Chess: chess.md
+      - easyAI: easyai.md
+  - Engines:
+      - Searching: searching.md
+      - Which engine?: engines.md
+      - MCTS: mcts.md
+      - Chance: chance.md
+      - Native mode: native.md
+      - Writing an engine: own-engine.md
+  - Tools:
+      - Commands: commands.md
+      - Matches: matches.md
+      - Game trees: trees.md
+  - Examples:
+      - Connect-three: connect-three.md
+      - RISK: risk.md
+  - Look up:
+      - Limits: limits.md
+      - Measurements: measurements.md
+      - How it works: internals.md
+      - Reference: reference.md
+
+validation:
+  omitted_files: warn
+  anchors: warn
 
 markdown_extensions:
   - pymdownx.highlight

@@ -21,13 +21,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from importlib import metadata
+from importlib import import_module, metadata
 
 import pytest
 from pages import PAGES, ROOT, fences, python_in
 
 import gamesearch
-from gamesearch import trees
 
 SMALL = {"games": 2, "nodes": 10, "steps": 100}
 EXEMPT = re.compile(r"(python3? -m )?(venv|pip|pytest|mkdocs)\b|python3? (-m )?benchmarks\b")
@@ -151,4 +150,12 @@ def test_the_reference_lists_every_public_name():
     listed = re.findall(r"::: gamesearch\.(\w+)\n", reference)
     assert {*listed, "Minimax"} == set(gamesearch.__all__)
     assert all(hasattr(gamesearch, name) for name in gamesearch.__all__)
-    assert set(re.findall(r"::: gamesearch\.trees\.(\w+)", reference)) == set(trees.__all__)
+    adapters = [f"adapters.{name}" for name in ("chess", "easyai", "openspiel")]
+    for name in "trees", "testing", "testing.strategies", *adapters:
+        listed = re.findall(rf"::: gamesearch\.{name}\.(\w+)\n", reference)
+        assert set(listed) == set(import_module(f"gamesearch.{name}").__all__), name
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text("utf-8"))
+    assert set(listed) == {page.name for page in PAGES[1:]}
