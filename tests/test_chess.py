@@ -142,6 +142,17 @@ def test_variants_are_not_merged():
     assert game.key(game.initial()) != game.key(game.wrap(chess.variant.AtomicBoard()))
 
 
+def test_a_subclass_with_its_own_rules_is_not_merged_with_chess():
+    class NoKnights(chess.Board):
+        def generate_legal_moves(self, from_mask=chess.BB_ALL, to_mask=chess.BB_ALL):
+            return super().generate_legal_moves(from_mask & ~self.knights, to_mask)
+
+    game = ChessGame()
+    own = game.wrap(NoKnights())
+    assert len(game.actions(own)) == 16
+    assert game.key(own) != game.key(game.initial())
+
+
 def test_a_match_can_be_played_and_pickled():
     game = ChessGame("k7/8/1K6/8/8/8/8/7R w - - 90 1", claim_draw=True)
     agent = Searcher(MCTS(game), Budget(nodes=60))

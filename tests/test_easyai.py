@@ -182,6 +182,57 @@ def test_moves_may_be_the_games_own_objects_in_any_order():
     assert [player.score for player in game.players] == [13, 7]
 
 
+def test_an_action_is_the_same_move_in_every_copy_of_a_position():
+    theirs = Pick(humans())
+    game = EasyAIGame(theirs, win_score=math.inf)
+    assert check_game(game, steps=500).complete
+    for _ in range(5):
+        action = AlphaBeta(game).search(game.initial(), Budget(depth=4)).action
+        assert game.move(game.initial(), action).worth == 9
+        assert game.move(theirs, action) is theirs.counters[1]
+
+
+def test_moves_that_are_equal_lists_of_the_game_stay_apart():
+    class Stacks(Once):
+        def make_move(self, move):
+            move.pop()
+            self.made = True
+
+        def scoring(self):
+            return -1 if self.made and not self.moves[1] else 1
+
+    theirs = Stacks([[7], [7], [7]])
+    assert EasyAIEngine(Budget())(theirs) is theirs.moves[1]
+
+
+def test_the_callers_game_is_not_even_asked_for_its_moves():
+    class Noting(Pick):
+        def possible_moves(self):
+            self.asked = True
+            return self.counters
+
+    theirs = Noting(humans())
+    assert EasyAIEngine(Budget(depth=1))(theirs) is theirs.counters[1]
+    assert not hasattr(theirs, "asked")
+
+
+@pytest.mark.parametrize(
+    "tie",
+    [
+        lambda game: lambda move: game.counters.remove(move),
+        lambda game: lambda move, counters=game.counters: counters.remove(move),
+        lambda game: {"take": game.counters.remove},
+    ],
+)
+def test_a_game_whose_copies_would_change_it_is_refused(tie):
+    theirs = Pick(humans())
+    theirs.take = tie(Pick(humans()))
+    assert EasyAIGame(theirs).initial().game.take == theirs.take
+    theirs.take = tie(theirs)
+    with pytest.raises(UsageError, match=r"Pick keeps the function .* Make it a method"):
+        EasyAIGame(theirs)
+
+
 def test_equal_positions_merge_and_others_do_not_whatever_ttentry_says():
     game = EasyAIGame(games.Nim(humans()))
     assert after(game, "1,1", "2,1") == after(game, "2,1", "1,1")

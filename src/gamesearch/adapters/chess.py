@@ -39,7 +39,7 @@ class ChessState:
     board: chess.Board = field(eq=False)
     player: int = field(eq=False)
     outcome: chess.Outcome | None = field(eq=False)
-    _variant: tuple[str | None, bool]
+    _variant: tuple[str, str, bool]
     _clock: int
     # Every position since the last irreversible move, with this one last.
     _positions: tuple[Hashable, ...]
@@ -153,7 +153,8 @@ class ChessGame:
         outcome = board.outcome()
         if outcome is None and (draw := self._draw(board, positions)) is not None:
             outcome = chess.Outcome(draw, None)
-        variant = board.uci_variant, board.chess960
+        # By class, as a subclass with rules of its own need not rename its variant.
+        variant = type(board).__module__, type(board).__qualname__, board.chess960
         return ChessState(
             board, _seat(board.turn), outcome, variant, board.halfmove_clock, positions
         )

@@ -12,9 +12,10 @@ from typing import Any, SupportsFloat
 
 from attrs import evolve, field, frozen
 
+from gamesearch.adapters.copies import Detached
 from gamesearch.adapters.extras import needing
 from gamesearch.adapters.naming import distinct_names, illegal, named_action
-from gamesearch.adapters.snapshots import snapshot
+from gamesearch.adapters.snapshots import snapshot, snapshots_beside
 from gamesearch.arena.agents import Searcher
 from gamesearch.arguments import positive_number
 from gamesearch.budget import Budget
@@ -47,7 +48,7 @@ class EasyAIState:
 
     @cached_property
     def _moves(self) -> dict[Hashable, Any]:
-        return _by_action(self.game.possible_moves())
+        return _by_action(self.game)
 
     @cached_property
     def _names(self) -> dict[Hashable, str]:
@@ -62,7 +63,7 @@ class EasyAIGame:
     """An easyAI `TwoPlayerGame`, unchanged. Its player 1 has seat 0.
 
     Actions are the game's moves, with lists and arrays as tuples. Where a move is some other
-    object, actions are places in `possible_moves()`.
+    object, actions are numbers from 0.
 
     Args:
         game: The starting position, which is copied.
@@ -102,16 +103,23 @@ class EasyAIGame:
 
     def wrap(self, game: Any, /) -> EasyAIState:
         """A copy of your `TwoPlayerGame` as it stands, to search."""
-        _check_game(game)
-        return _state(_without_algorithms(game))
+        return _state(_detached(game).copy)
 
     def actions(self, state: EasyAIState, /) -> Sequence[Hashable]:
         """One for each distinct move of `possible_moves()`, in its order."""
         return tuple(state._moves)
 
-    def move(self, state: EasyAIState, action: Hashable, /) -> Any:
-        """The move that an action stands for, in the game's own form."""
-        return deepcopy(_legal_move(state, action))
+    def move(self, position: Any, action: Hashable, /) -> Any:
+        """The move that an action stands for, in the game's own form.
+
+        Args:
+            position: A state; or your `TwoPlayerGame`, for a move that refers to its pieces.
+            action: One of that position's.
+        """
+        if isinstance(position, EasyAIState):
+            return deepcopy(_legal_move(position, action))
+        detached = _detached(position)
+        return detached.carried_back(_legal_move(_state(detached.copy), action))
 
     def apply(self, state: EasyAIState, action: Hashable, /) -> EasyAIState:
         """A copy of the game after `make_move` and `switch_player`."""
@@ -208,17 +216,10 @@ class EasyAIEngine:
     def __call__(self, game: Any) -> Any:
         """The move to play in a `TwoPlayerGame`, which is left as it is."""
         rules = EasyAIGame(game, self._scoring, scale=self._scale, win_score=self._win_score)
-        state = rules.initial()
+        detached = _detached(game)
+        state = _state(detached.copy)
         self.last_result = self._build(rules, rules.evaluate).search(state, self._budget)
-        action = self.last_result.action
-        move = rules.move(state, action)
-        if _is_data(move):
-            return move
-        # Such a move may refer to pieces, and has to refer to the caller's. Its place is only
-        # the second guide, as some games shuffle their moves.
-        own, wanted = _by_action(game.possible_moves()), snapshot(move)
-        alike = [option for option in own.values() if snapshot(option) == wanted]
-        return alike[0] if len(alike) == 1 else own[action]
+        return detached.carried_back(_legal_move(state, self.last_result.action))
 
 
 def _state(game: Any) -> EasyAIState:
@@ -231,21 +232,16 @@ def _state(game: Any) -> EasyAIState:
     return EasyAIState(game, int(game.current_player) - 1, over, snapshot(game))
 
 
-def _without_algorithms(game: Any) -> Any:
-    """A deep copy. Players stay, as many games keep pieces or scores in them."""
-    dropped: dict[int, Any] = {
-        id(value): None
+def _detached(game: Any) -> Detached:
+    """Without the players' algorithms. Players stay, as many games keep pieces or scores there."""
+    _check_game(game)
+    algorithms = [
+        value
         for player in getattr(game, "players", None) or ()
         for name, value in getattr(player, "__dict__", {}).items()
         if name == "AI_algo" or _is_algorithm(value)
-    }
-    try:
-        return deepcopy(game, dropped)
-    except TypeError as error:
-        raise UsageError(
-            f"{type(game).__name__} cannot be copied ({error}), and a search needs copies. "
-            "Keep windows, files and the like outside the game and its players."
-        ) from error
+    ]
+    return Detached(game, algorithms)
 
 
 def _is_algorithm(value: object) -> bool:
@@ -260,14 +256,20 @@ def _legal_move(state: EasyAIState, action: Hashable) -> Any:
         raise illegal(action, state, state._moves) from None
 
 
-def _by_action(possible: Any) -> dict[Hashable, Any]:
+def _by_action(game: Any) -> dict[Hashable, Any]:
+    possible = game.possible_moves()
     moves = [] if possible is None else list(possible)
-    if all(map(_is_data, moves)):
-        found = {_hashable(move): move for move in moves}
-        # Repeats may go, but not moves that only look alike as tuples, such as [1, 2] and (1, 2).
-        if len(found) == len(moves) or len(found) == len(set(map(repr, moves))):
-            return found
-    return dict(enumerate(moves))
+    found = {_hashable(move): move for move in moves} if all(map(_is_data, moves)) else {}
+    if len(found) == len(moves):
+        return found
+    # Repeats may go, but not moves that only look alike, as two of the game's own lists can.
+    marks = list(snapshots_beside(game, moves))
+    if len(found) == len(set(marks)):
+        return found
+    # Numbered by what they are, not by their order, which may differ between equal positions.
+    ranked = sorted(range(len(moves)), key=lambda at: (repr(snapshot(moves[at])), repr(marks[at])))
+    numbers = {at: number for number, at in enumerate(ranked)}
+    return {numbers[at]: move for at, move in enumerate(moves)}
 
 
 def _is_data(move: Any) -> bool:

@@ -1,6 +1,6 @@
 """All that a mutable object holds, as one hashable value."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
@@ -31,6 +31,21 @@ def snapshot(value: object) -> tuple[Hashable, ...]:
     tokens: list[Any] = []
     _record(value, tokens, {})
     return tuple(tokens)
+
+
+def snapshots_beside(owner: object, values: Iterable[object]) -> Iterator[tuple[Hashable, ...]]:
+    """One for each value, in which a part of `owner` is noted by its place there."""
+    seen: dict[int, tuple[int, object]] = {}
+    _record(owner, [], seen)
+    for value in values:
+        tokens: list[Any] = []
+        _record(value, tokens, dict(seen))
+        yield tuple(tokens)
+
+
+def functions_in(value: object) -> list[Any]:
+    noted = [token[1] for token in snapshot(value) if isinstance(token, tuple)]
+    return [each for each in noted if isinstance(each, FunctionType | BuiltinFunctionType)]
 
 
 def _record(value: Any, tokens: list[Any], seen: dict[int, tuple[int, object]]) -> None:
