@@ -45,6 +45,8 @@ validation:
   omitted_files: warn
   anchors: warn
 
+extra_css: [site.css]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
