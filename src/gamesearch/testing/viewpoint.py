@@ -80,36 +80,39 @@ class SignTest:
         if not fits:
             yield "The evaluator's sign is unchecked: its estimates, or the results, did not vary."
             return
-        fit, games = fmean(fits.values()), samples[-1].game + 1
-        if fit < _DAMNING and fit * math.sqrt(games) < -_SIGMAS and _misleads(samples):
-            seen = f"In {games} random games, the more it gave, the worse the result tended to be"
-            raise self._fault(samples, seen)
         wrong = {case for case in fits if fits[case] < _PLAINLY_WRONG}
         if wrong and max(fits.values()) > _RIGHT:
             listed = (f"for player {asked} when {mover} moves" for mover, asked in sorted(wrong))
-            self._try_reversing(wrong, samples, f" in some cases ({'; '.join(listed)})")
-        if fit < _RIGHT and self._try_reversing(None, samples, ""):
+            fit = fmean(fits[case] for case in wrong)
+            self._judge(wrong, fit, samples, f" in some cases ({'; '.join(listed)})")
+        if (fit := fmean(fits.values())) < _RIGHT and self._judge(None, fit, samples, ""):
             yield "The evaluator played better reversed, but may just be no better than a guess."
 
-    def _try_reversing(self, cases: set[Case] | None, samples: list[_Sample], when: str) -> bool:
-        """Whether it plays better so. That is a fault if the estimates mislead too."""
+    def _judge(
+        self, cases: set[Case] | None, fit: float, samples: list[_Sample], when: str
+    ) -> bool:
+        """Raises if it is backwards in `cases`. Otherwise, whether it plays better reversed."""
 
         def suspect(found: list[_Sample]) -> list[_Sample]:
             return [each for each in found if cases is None or each.case in cases]
 
-        starts = [each.visit for each in suspect(samples)]
+        found = suspect(samples)
+        games, misleads = len({each.game for each in found}), _misleads(found)
+        if misleads and fit < _DAMNING and fit * math.sqrt(games) < -_SIGMAS:
+            seen = f"Over {games} random games, higher estimates went with worse results{when}"
+            raise self._fault(found, seen)
+        starts = [each.visit for each in found]
         better, worse = self._trials(starts, cases)
         if not _is_clear(better, worse):
             return False
-        if not _misleads(found := suspect(samples)):
+        if not misleads:
             # It may foretell good play, which its mirror image would then be.
             earlier = [self._rng.choice(start.history()) for start in starts[:_MOST_GAMES]]
             choose = self._greedy(set(range(self._rules.players)), cases, slips=0)
-            found = suspect(self._sample(earlier, choose))
-        if _misleads(found):
-            seen = f"Reversed{when}, it did better in {better} trial games, and worse in {worse}"
-            raise self._fault(found, seen)
-        return True
+            if not _misleads(found := suspect(self._sample(earlier, choose))):
+                return True
+        seen = f"Reversed{when}, it did better in {better} trial games, and worse in {worse}"
+        raise self._fault(found, seen)
 
     def _sample(self, starts: list[Visit], choose: Choose) -> list[_Sample]:
         samples, self._left = [], self._steps
