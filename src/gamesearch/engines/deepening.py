@@ -29,7 +29,8 @@ class Deepening(Generic[S, A]):
         self._question = question
         self._meter = meter = question.search.meter
         last = min(meter.budget.depth or limits.MAX_DEPTH, limits.MAX_DEPTH)
-        skips = meter.budget.depth is not None and not (every_pass or meter.runs_out or meter.timed)
+        may_be_cut_short = meter.budget.depth is None or meter.runs_out or meter.timed
+        self._skips = skips = not (every_pass or may_be_cut_short)
         if skips and not question.search.prunes:
             self._schedule = Schedule(last, first=last)  # move order would save nothing
         else:
@@ -53,7 +54,8 @@ class Deepening(Generic[S, A]):
                     continue
                 if question.solved or schedule.reached == schedule.last:
                     break
-                question.explain()
+                if not self._skips:
+                    question.explain()  # now, as there may be no nodes left for it later
                 yield
                 if self._proving:
                     self._attempt_proof()

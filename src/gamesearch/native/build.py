@@ -13,6 +13,7 @@ from numba.core.errors import NumbaWarning
 from gamesearch.errors import NativeError
 from gamesearch.native.fingerprint import fingerprint
 from gamesearch.native.layout import kernel_struct
+from gamesearch.native.linking import connect_environments
 from gamesearch.native.lowering import Lowering
 from gamesearch.native.machine import Compiled
 from gamesearch.native.memory import Struct
@@ -131,6 +132,7 @@ def _loaded_or_compiled(entry: Any) -> Callable[[int, int], bool]:
         if not entry.overloads:  # the cached file is damaged, rather than unwritable
             entry._cache.flush()
             entry.compile(_SIGNATURE)
+    connect_environments(entry)
     entry.disable_compile()
     advance: Callable[[int, int], bool] = entry
     return advance

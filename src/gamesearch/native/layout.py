@@ -46,7 +46,7 @@ def kernel_struct(
             return slot(entry)
         if annotation in slots:
             return slots[annotation]
-        cls, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+        cls, arguments = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
         if cls is list:
             return memory.array_slot(slot(arguments[0], entry))
         if cls in slots:

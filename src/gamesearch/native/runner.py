@@ -18,12 +18,14 @@ from gamesearch.values import LOSS, WIN
 
 _DEFAULT_TABLE_SIZE = 2_000_000
 _LARGEST_TABLE_SIZE = 2**31 - 2
+_MOST_ENCODED = 1_000
 
 
 class NativeRunner(Runner[S, A]):
     def __init__(self, compiled: Compiled[S], rules: Rules[S, A], table_size: int | None) -> None:
         self._compiled, self._rules = compiled, rules
         self._machine = Machine(compiled)
+        self._encoded: dict[int, tuple[S, Any]] = {}  # by id, which holding the state keeps unique
         kernel = self._machine.kernel
 
         stack, history = kernel.stack, kernel.history
@@ -37,24 +39,34 @@ class NativeRunner(Runner[S, A]):
             self._machine.allocate(history, "sorted_merits", storage.MOST_MOVES)
         self._tables = kernel.table.proofs, kernel.table.estimates
         if table_size is None:
-            entry_bytes = sum(ctypes.sizeof(table.entries._type_) + 8 for table in self._tables)
+            entry_bytes = sum(ctypes.sizeof(table.entries._type_) + 12 for table in self._tables)
             table_size = min(_DEFAULT_TABLE_SIZE, DEFAULT_BYTES // entry_bytes)
         for table in self._tables:
             self._allocate_table(table, min(table_size, _LARGEST_TABLE_SIZE))
         super().__init__(kernel)
 
     def _allocate_table(self, table: Any, size: int) -> None:
-        table.size, table.mask = size, (1 << max(0, size.bit_length() - 1)) - 1
+        table.size, table.widest_mask = size, (1 << max(0, size.bit_length() - 1)) - 1
+        table.mask = min(storage.FIRST_MASK, table.widest_mask)
         self._machine.allocate(table, "entries", size, skip=1)
-        self._machine.allocate(table, "heads", table.mask + 1)
+        self._machine.allocate(table, "buckets", table.widest_mask + 1)
         self._machine.allocate(table, "links", size + 1)
         table.entries[-1].reset()
 
-    def pose(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
+    def put_at_root(self, state: S) -> None:
+        """Every pass comes back to the same states, and encoding one can cost as much as a pass."""
+        root: Any = self.root
+        if (known := self._encoded.get(id(state))) is not None:
+            root.state_words = known[1]
+            return
         try:
-            super().pose(state, seat, depth, alpha, beta)
+            root.state = state
         except ShapeError as error:
             raise misfit(state, error) from None
+        if len(self._encoded) == _MOST_ENCODED:
+            self._encoded.clear()
+        words = root.state_words
+        self._encoded[id(state)] = state, type(words).from_buffer_copy(words)
 
     def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
         return self._machine.advance(room, self._replayed)
@@ -90,8 +102,9 @@ class NativeRunner(Runner[S, A]):
         stack.deepest = 0
         for table in self._tables:
             if table.used:
-                _zero(table.heads, table.mask + 1)
+                _zero(table.buckets, table.mask + 1)
             table.used = table.hand = 0
+            table.mask = min(storage.FIRST_MASK, table.widest_mask)
 
 
 def _zero(array: Any, count: int) -> None:

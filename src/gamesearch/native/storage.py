@@ -9,34 +9,49 @@ from typing import Any, Generic
 from gamesearch.engines.alphabeta.entries import Int32, Ring
 from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.storage import E
-from gamesearch.native.words import identical, scrambled
+from gamesearch.native.words import identical, prefetch, scrambled
 from gamesearch.protocols import A, S
 
 MOST_MOVES = 4_000_000  # held at once, along one line
 NUMBERS_PER_MOVE = 5
 HISTORY_SLOTS = 2**14
+FIRST_MASK = 2**10 - 1
+_MOST_REFILED = 2**15
+
+
+class Bucket:
+    first: Int32  # slots in chains count from 1, and 0 ends one
+    marks: Int32  # a bit for each key in the chain, so that a miss seldom reads an entry
 
 
 class Table(Ring, Generic[E]):
-    """Entries fill up in order, chained from a small index, so a short search touches few pages.
+    """Entries fill up in order, chained from an index that grows with them.
 
-    Slots in chains count from 1, and 0 ends one. Whole keys are compared.
+    Waiting for memory is most of a lookup's cost, and this keeps a short search within the
+    processor's cache. Whole keys are compared.
     """
 
     entries: list[E]  # the one before the first stays blank
-    heads: list[Int32]
+    buckets: list[Bucket]
     links: list[Int32]
     mask: int
+    widest_mask: int
     used: int
 
+    def expect(self, key: Any, tag: int) -> None:
+        prefetch(self.buckets[scrambled(key, tag) & self.mask])
+
     def find(self, key: Any, tag: int) -> E:
-        return self.entries[self.slot(key, tag) - 1]
+        return self.entries[self.slot(key, tag, scrambled(key, tag)) - 1]
 
     def claim(self, key: Any, tag: int) -> E:
-        slot = self.slot(key, tag)
+        code = scrambled(key, tag)
+        slot = self.slot(key, tag, code)
         if slot != 0:
             return self.entries[slot - 1]
         if self.used < self.size:
+            if self.mask < self.widest_mask and 2 * self.used > self.mask:
+                self.widen()
             self.used += 1
             slot = self.used
         else:
@@ -45,13 +60,12 @@ class Table(Ring, Generic[E]):
         entry = self.entries[slot - 1]
         entry.reset()
         entry.key, entry.tag = key, tag
-        bucket = scrambled(key, tag) & self.mask
-        self.links[slot] = self.heads[bucket]
-        self.heads[bucket] = slot
+        self.link(slot, code)
         return entry
 
-    def slot(self, key: Any, tag: int) -> int:
-        slot: int = self.heads[scrambled(key, tag) & self.mask]
+    def slot(self, key: Any, tag: int, code: int) -> int:
+        bucket = self.buckets[code & self.mask]
+        slot = bucket.first if bucket.marks & _mark(code) else 0
         while slot != 0:
             entry = self.entries[slot - 1]
             if entry.tag == tag and identical(entry.key, key):
@@ -59,12 +73,38 @@ class Table(Ring, Generic[E]):
             slot = self.links[slot]
         return slot
 
-    def unlink(self, slot: int) -> None:
+    def code_at(self, slot: int) -> int:
         entry = self.entries[slot - 1]
-        link = self.heads + (scrambled(entry.key, entry.tag) & self.mask)
-        while link[0] != slot:
-            link = self.links + link[0]
-        link[0] = self.links[slot]
+        code: int = scrambled(entry.key, entry.tag)
+        return code
+
+    def link(self, slot: int, code: int) -> None:
+        bucket = self.buckets[code & self.mask]
+        self.links[slot], bucket.first = bucket.first, slot
+        bucket.marks |= _mark(code)
+
+    def unlink(self, evicted: int) -> None:
+        """Build its chain again without it, and so without its mark."""
+        bucket = self.buckets[self.code_at(evicted) & self.mask]
+        slot, bucket.first, bucket.marks = bucket.first, 0, 0
+        while slot != 0:
+            following = self.links[slot]
+            if slot != evicted:
+                self.link(slot, self.code_at(slot))
+            slot = following
+
+    def widen(self) -> None:
+        """The last step comes early, while filing every entry again is too quick to be noticed."""
+        for index in range(self.mask + 1):
+            self.buckets[index].first = self.buckets[index].marks = 0
+        wider = 8 * self.mask + 7 if self.used < _MOST_REFILED else self.widest_mask
+        self.mask = min(wider, self.widest_mask)
+        for slot in range(1, self.used + 1):
+            self.link(slot, self.code_at(slot))
+
+
+def _mark(code: int) -> int:
+    return 1 << (code >> 27)
 
 
 class Stack(Generic[S, A]):

@@ -14,6 +14,7 @@ from numba.core.errors import TypingError
 from numba.core.registry import CPUDispatcher
 from numba.core.untyped_passes import InlineClosureLikes
 
+from gamesearch.native.linking import compile_as_part
 from gamesearch.native.reach import place_of
 
 # Numba wraps an error in a page of its own at each caller. These marks find it again.
@@ -149,6 +150,8 @@ class _Pipeline(compiler.CompilerBase):
         return [passes]
 
     def compile_extra(self, function: Any) -> Any:
+        if self.state.flags.forceinline:
+            compile_as_part(self.state)
         try:
             return super().compile_extra(function)
         except Exception as error:

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from random import Random
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload_method
 
 from gamesearch.native.rows import RowsType, make_rows
@@ -75,13 +77,38 @@ def scrambled(context: Any, value: Any, salt: Any) -> Any:
     """A hash of 32 bits in which every bit of the value has a say."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        state = builder.mul(args[1], WORD(_GOLDEN_RATIO))
-        for word in words_of(builder, value, args[0]):
-            state = builder.mul(builder.xor(state, word), WORD(_GOLDEN_RATIO))
-            state = builder.xor(state, builder.lshr(state, WORD(32)))
-        return builder.lshr(builder.mul(state, WORD(_GOLDEN_RATIO)), WORD(32))
+        # No product waits for another, so a long state costs about a cycle a word.
+        masks, total = Random(0), WORD(0)
+        masked = [
+            builder.xor(word, WORD(masks.getrandbits(64)))
+            for word in (*words_of(builder, value, args[0]), WORD(0))
+        ]
+        for pair in zip(masked[::2], masked[1::2], strict=False):
+            total = builder.add(total, _folded_product(builder, *pair))
+        total = builder.add(total, builder.mul(args[1], WORD(_GOLDEN_RATIO)))
+        return builder.lshr(_folded_product(builder, total, WORD(_GOLDEN_RATIO)), WORD(32))
 
     return types.int64(value, types.int64), emit
+
+
+def _folded_product(builder: Any, first: Any, second: Any) -> Any:
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(first, wide), builder.zext(second, wide))
+    return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), WORD)
+
+
+@intrinsic
+def prefetch(context: Any, struct: Any) -> Any:
+    """Start reading a struct into the processor's cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [args[0].type, flag, flag, flag])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [args[0], flag(0), flag(3), flag(1)])  # to read, to keep, as data
+        return context.get_dummy_value()
+
+    return types.none(struct), emit
 
 
 @intrinsic

@@ -64,16 +64,20 @@ class Kernel(Generic[S, A]):
             frame.low = frame.high = rules.payoff(state, self.seat)
             frame.close_at(frame.low)
             return
+        frame.extended = rules.has_extend and bool(rules.extend(state))
+        at_horizon = frame.depth == 0 and not frame.extended
+        if not at_horizon:
+            frame.key = rules.key(state)
+            if rules.has_bounds:
+                self.table.proofs.expect(frame.key, self.seat)
         low, high = rules.bounds(state, self.seat) if rules.has_bounds else (LOSS, WIN)
         frame.low = frame.floor = low
         frame.high = frame.ceiling = high
         if rules.has_bounds and frame.settled():
             return
-        frame.extended = rules.has_extend and bool(rules.extend(state))
-        if frame.depth == 0 and not frame.extended:
+        if at_horizon:
             frame.close_at(clamp(rules.estimate(state, self.seat), low, high))
             return
-        frame.key = rules.key(state)
         self.table.recall(frame, self.seat, rules.players)
         if not frame.settled():
             self.open(frame)

@@ -52,9 +52,12 @@ class Runner(Generic[S, A]):
         kernel = self.kernel
         kernel.seat, kernel.ply, kernel.nodes = seat, 0, 0
         kernel.max_ply = BOTTOMLESS_STEPS if depth == BOTTOMLESS else limits.MAX_STEPS
-        self.root.state = state
+        self.put_at_root(state)
         # A root move is given a floor when it is not expected to beat another.
         self.root.ask(depth, alpha, beta, BELOW if alpha > LOSS else INSIDE)
+
+    def put_at_root(self, state: S) -> None:
+        self.root.state = state
 
     def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
         """Interpreted, the rules themselves watch the clock, so there is no need to pause."""

@@ -27,6 +27,9 @@ class Table(Ring, Generic[E]):
         self.entries: list[E] = []
         self.hand = 0
 
+    def expect(self, key: Hashable, tag: int) -> None:
+        """Compiled, this starts fetching the memory that `find` will need."""
+
     def find(self, key: Hashable, tag: int) -> E:
         """The entry, or a blank one that must not be written to."""
         try:

@@ -25,6 +25,9 @@ class Transpositions(Generic[S, A]):
 
     def recall(self, frame: Frame[S, A, Any], seat: int, players: int) -> None:
         """Narrow the frame's bounds by what is known of its key."""
+        has_horizon, tag = frame.depth != BOTTOMLESS, frame.depth * players + seat
+        if has_horizon:
+            self.estimates.expect(frame.key, tag)
         proof = self.proofs.find(frame.key, seat)
         if proof.hinted:
             frame.hint, frame.hinted = proof.hint, True
@@ -32,8 +35,8 @@ class Transpositions(Generic[S, A]):
             frame.low = frame.floor = proof.low
         if proof.high_depth <= frame.depth and proof.high < frame.high:
             frame.high = frame.ceiling = proof.high
-        if proof.estimated and frame.depth != BOTTOMLESS:
-            known = self.estimates.find(frame.key, frame.depth * players + seat)
+        if proof.estimated and has_horizon:
+            known = self.estimates.find(frame.key, tag)
             if known.low > frame.low:
                 frame.low = known.low
             if known.high < frame.high:
