@@ -1,4 +1,4 @@
-"""Games as a user would first write them: the five methods, an evaluator, and no optional member."""
+"""Games as a user would first write them: five methods, an evaluator, no optional member."""
 
 from collections.abc import Callable
 from random import Random

@@ -1,0 +1,33 @@
+"""Solving Connect Four, compiled, beside the C++ solver BitBully with no opening book.
+
+Both start each position with an empty table, and emptying it is not timed.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import bitbully
+
+from gamesearch.examples.connect_three import computer
+
+from .figures import Figure, cpu_time, require_agreement
+from .puzzles import GAME, Puzzle
+
+
+def solving(repeats: int, sets: Mapping[str, list[Puzzle]]) -> Iterator[Figure]:
+    engine, peer = computer(GAME, native=True), bitbully.BitBully(opening_book=None)
+    for name, puzzles in sets.items():
+        ratios = []
+        for _ in range(repeats):
+            ours = theirs = 0.0
+            for puzzle in puzzles:
+                engine.clear()
+                peer.reset_transposition_table()
+                our_seconds, result = cpu_time(engine.search, puzzle.state)
+                their_seconds, score = cpu_time(peer.mtdf, bitbully.Board(list(puzzle.columns)))
+                ours, theirs = ours + our_seconds, theirs + their_seconds
+                published = {} if puzzle.score is None else {"the file": puzzle.score}
+                scores = {"ours": result.value, "BitBully": score, **published}
+                require_agreement(scores, puzzle.place)
+            ratios.append(ours / theirs)
+        work = f"Compiled, solving {name} ({len(puzzles):,} positions)"
+        yield Figure(work, "BitBully", ratios, "times as long", 2)
