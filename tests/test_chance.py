@@ -1,8 +1,6 @@
 """Star1, Star2 and Pig."""
 
 import math
-import runpy
-from pathlib import Path
 
 import pytest
 from generated import dice_root, seeds
@@ -10,6 +8,7 @@ from graphs import Graph, dice, first, second
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.chance import Drift
 from gamesearch import CHANCE, AlphaBeta, Budget, Expectiminimax, MaxN, UsageError
 from gamesearch.engines.meter import Meter
 from gamesearch.examples.pig import HOLD, ROLL, Pig, Table
@@ -17,7 +16,6 @@ from gamesearch.testing.contract import check_depth, check_result
 from gamesearch.testing.oracle import Oracle
 from gamesearch.values import LOSS, WIN, clamp
 
-Drift = runpy.run_path(str(Path(__file__).parent.parent / "benchmarks/chance.py"))["Drift"]
 trees = seeds.map(lambda rng: Graph(dice_root(rng)))
 
 

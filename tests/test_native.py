@@ -58,8 +58,18 @@ class Trapped(Nim):
         return [n for n in (1, 2, 3) if n <= state.stones and 300 // (state.stones - 300) != 999]
 
 
-def test_the_users_exceptions_pass_through_compiled_code():
-    engine = AlphaBeta(Trapped(), native=True)
+def trapped_estimate(state, player):
+    if state.stones == 400:
+        print("estimating", state.stones)
+    return 7.0 if state.stones == 500 else 0.0
+
+
+def test_the_users_exceptions_and_prints_pass_through_compiled_code(capsys):
+    engine = AlphaBeta(Trapped(), trapped_estimate, native=True)
+    engine.value(Pile(401, 0), 0, Budget(depth=1))
+    assert capsys.readouterr().out == "estimating 400\n"
+    with pytest.raises(RulesError, match=r"7.0 .*Pile\(stones=500"):
+        engine.value(Pile(502, 0), 0, Budget(depth=1))
     with pytest.raises(OutOfBoundsError, match=r"trapped in Pile\(stones=100"):
         engine.search(Pile(110, 0))
     with pytest.raises(ZeroDivisionError):
@@ -97,6 +107,19 @@ def test_a_compiled_search_in_a_thread_can_be_cancelled(wide):
 def test_a_full_compiled_table_keeps_the_value(wide):
     expected = AlphaBeta(Wide(), scattered).search(Pile(2, 0), Budget(depth=7))
     assert wide.search(Pile(2, 0), Budget(depth=7), rng=Random(0)).value == expected.value
+
+
+@pytest.mark.parametrize("table_size", [3_000, 70_000])
+def test_a_compiled_table_loses_nothing_as_its_index_grows(table_size):
+    found = []
+    for native in False, True:
+        engine = AlphaBeta(Wide(), scattered, native=native, table_size=table_size)
+        for _ in range(1 + native):  # clearing makes the index small again
+            engine.clear()
+            result = engine.search(Pile(2, 0), Budget(nodes=2 * table_size))
+        again = engine.search(Pile(2, 0), Budget(depth=result.depth))
+        found.append((result.line, result.value, result.depth, again.nodes))
+    assert found[0] == found[1]
 
 
 class Pair(NamedTuple):

@@ -119,7 +119,8 @@ def test_the_shortest_win_and_the_longest_loss(game, table_size, rng):
     for state in rng.sample(decisions_of(game), min(6, len(decisions_of(game)))):
         steps = steps_to_end(oracle, state, state.player)
         if steps is not None:
-            result = engine.search(state, rng=rng.choice((None, rng)))
+            budget = Budget(depth=rng.choice((None, steps, steps + 1, steps + 4)))
+            result = engine.search(state, budget, rng=rng.choice((None, rng)))
             assert (result.exact, abs(result.value)) == (True, 1)
             after = game.apply(state, result.action)
             assert steps_to_end(oracle, after, state.player) == steps - 1

@@ -14,6 +14,7 @@ from gamesearch.squashing import Squashed
 from gamesearch.values import LOSS, WIN
 
 PROBABILITY_TOLERANCE = 1e-6
+_ABSENT = object()
 
 
 class Rules(Generic[S, A]):
@@ -22,9 +23,8 @@ class Rules(Generic[S, A]):
     # What a kernel reads. Native mode follows these to find all the code that it compiles in.
     kernel_members: ClassVar[tuple[str, ...]] = (
         *("players", "has_bounds", "has_chance", "has_extend", "ordered", "plain_horizon"),
-        *("bottom", "top"),
         *("apply", "is_terminal", "key", "mover", "options", "outcomes", "extend"),
-        *("payoff", "estimate", "bounds", "player"),
+        *("payoff", "estimate", "bounds", "player", "bottom", "top"),
     )
     user_calls: ClassVar[tuple[str, ...]] = (
         *("actions", "apply", "is_terminal", "key", "extend", "options_function"),
@@ -169,8 +169,9 @@ class Rules(Generic[S, A]):
         """These rules, calling `check` after every call of the user's code."""
 
         def watching(function: Callable[..., Any]) -> Callable[..., Any]:
-            def call(*arguments: Any) -> Any:
-                answer = function(*arguments)
+            # Passing *arguments on would cost as much again as the check.
+            def call(state: S, second: object = _ABSENT) -> Any:
+                answer = function(state) if second is _ABSENT else function(state, second)
                 check()
                 return answer
 
@@ -178,7 +179,8 @@ class Rules(Generic[S, A]):
 
         rules = copy.copy(self)
         for name in self.user_calls:
-            setattr(rules, name, watching(getattr(self, name)))
+            if (function := getattr(self, name)) is not _itself:
+                setattr(rules, name, watching(function))
         return rules
 
 

@@ -1,4 +1,4 @@
-"""Keeping the garbage collector from overrunning a deadline."""
+"""Keeping the garbage collector from overrunning a deadline, or slowing a compilation."""
 
 import gc
 from collections.abc import Iterator

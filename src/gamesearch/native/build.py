@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numba
 from numba.core.errors import NumbaWarning
 
+from gamesearch.engines.collector import full_collections
 from gamesearch.errors import NativeError
 from gamesearch.native.fingerprint import fingerprint
 from gamesearch.native.layout import kernel_struct
@@ -43,7 +44,7 @@ def compiled_kernel(
     digest = fingerprint([rules, start], rules.kernel_members)
     # Two classes can read alike, as when a notebook cell is run again, and still not be one.
     key = digest, type(start)
-    with _compiling:
+    with _compiling, full_collections.postponed():
         if key not in _compiled:
             _compiled[key] = _compile(kernel_class, rules, compare)
     return _compiled[key]
