@@ -11,7 +11,7 @@ from gamesearch.examples.connect_three import ConnectN, computer
 from gamesearch.examples.risk import Risk, Shortlist, Strength, ThreeOutcomes, load_map
 
 RISK = Risk(load_map("world"), dice=True)
-MIDDLE_GAME = parse_puzzle("", "44444352233665521").state
+MIDDLE_GAME = parse_puzzle("", "4672563335443556643317").state
 
 
 def searched(case, engine=AlphaBeta, options=(), **limits):
@@ -41,7 +41,7 @@ PINNED = {
         lambda: computer(ConnectN()).search(ConnectN().initial()),
         (25, 1, 1),
     ),
-    "solving by proofs": (lambda: computer(GAME).search(MIDDLE_GAME), (121_290, 8, 5)),
+    "solving by proofs": (lambda: computer(GAME).search(MIDDLE_GAME), (2_587, 1, 6)),
     "expectiminimax": (lambda: searched(PIG, Expectiminimax, depth=4), (978, 4, 0)),
     "maxn": (lambda: searched(KALAH, MaxN, depth=4), (708, 4, 8)),
 }

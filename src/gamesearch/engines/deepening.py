@@ -22,7 +22,7 @@ _LONG_GAME = 1_000
 class Deepening(Generic[S, A]):
     """Iterating runs the passes, and pauses after each but the last. Then `stopped` says why.
 
-    Unless `every_pass` is wanted, one that is certain to reach its depth leaves some out.
+    A search that is certain to reach its depth leaves passes out, unless `every_pass` is wanted.
     """
 
     def __init__(self, question: Question[S, A], *, every_pass: bool = False) -> None:

@@ -17,6 +17,8 @@ from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, clamp, just_above, just_below
 
+_DEEPEST_REWARD = 100  # a search with no horizon has a huge depth, whose square would overflow sums
+
 
 class Kernel(Generic[S, A]):
     rules: Rules[S, A]
@@ -185,22 +187,22 @@ class Kernel(Generic[S, A]):
             if high < frame.moves_high:
                 frame.moves_high = high
         frame.tried += 1
-        cutoff = frame.lower >= frame.upper
-        if not (cutoff or (frame.probed and frame.probe_done(maximising))):
-            return frame.tried == frame.count
+        if frame.lower >= frame.upper or (frame.probed and frame.probe_done(maximising)):
+            self.cut_off(frame, maximising)
+            return True
+        return frame.tried == frame.count
 
-        # The moves left unsearched could be anything, so the value is only a bound.
-        if frame.tried < frame.count:
-            if maximising:
-                frame.moves_high = WIN
-                if frame.lower < frame.beta:
-                    frame.beta = frame.lower
-            else:
-                frame.moves_low = LOSS
-                if frame.upper > frame.alpha:
-                    frame.alpha = frame.upper
-        if cutoff and not self.rules.ordered:
+    def cut_off(self, frame: Frame[S, A, Any], maximising: bool) -> None:
+        """Moves left unsearched could be anything, so the value is only a bound."""
+        if frame.tried < frame.count and maximising:
+            frame.moves_high = WIN
+            if frame.lower < frame.beta:
+                frame.beta = frame.lower
+        elif frame.tried < frame.count:
+            frame.moves_low = LOSS
+            if frame.upper > frame.alpha:
+                frame.alpha = frame.upper
+        if frame.lower >= frame.upper and not self.rules.ordered:
             frame.killer, frame.has_killer = frame.moves[frame.best], True
-            depth = frame.depth if frame.depth < 100 else 100
+            depth = frame.depth if frame.depth < _DEEPEST_REWARD else _DEEPEST_REWARD
             self.history.reward(maximising, frame.killer, depth * depth)
-        return True
