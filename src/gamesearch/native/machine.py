@@ -1,6 +1,7 @@
 """A compiled kernel's memory and pauses, whichever search it is."""
 
 import ctypes
+import mmap
 from collections.abc import Callable
 from time import thread_time
 from typing import Any, Generic
@@ -35,13 +36,22 @@ class Machine:
         self._blocks: list[Any] = []  # keeps the memory alive
         self._stretch = 1
 
-    def allocate(self, struct: Any, field: str, count: int, skip: int = 0) -> None:
-        """The system gives a page only when it is first written, so room to spare is free."""
+    def allocate(
+        self, struct: Any, field: str, count: int, skip: int = 0, *, at_once: bool = False
+    ) -> None:
+        """Unless it is wanted `at_once`, a page is given when first written, so spare room is free.
+
+        NumPy asks for huge pages. They are quicker to use, but a wait for one can miss a deadline.
+        """
         pointer = type(getattr(struct, field))
         size = ctypes.sizeof(pointer._type_)
+        length = max(1, (count + skip) * size)
         try:
-            block = np.zeros((count + skip) * size, np.uint8)
-        except MemoryError:
+            if at_once:
+                block = np.full(length, 0, np.uint8)
+            else:
+                block = np.frombuffer(mmap.mmap(-1, length, access=mmap.ACCESS_COPY), np.uint8)
+        except (MemoryError, OSError, OverflowError):
             raise NativeError(
                 f"There is no memory for {count:,} {field} of {size:,} bytes each. "
                 "Use a smaller table or tree, or smaller states and actions."

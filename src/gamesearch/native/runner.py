@@ -39,7 +39,7 @@ class NativeRunner(Runner[S, A]):
             self._machine.allocate(history, "sorted_merits", storage.MOST_MOVES)
         self._tables = kernel.table.proofs, kernel.table.estimates
         if table_size is None:
-            entry_bytes = sum(ctypes.sizeof(table.entries._type_) + 12 for table in self._tables)
+            entry_bytes = sum(ctypes.sizeof(table.entries._type_) + 16 for table in self._tables)
             table_size = min(_DEFAULT_TABLE_SIZE, DEFAULT_BYTES // entry_bytes)
         for table in self._tables:
             self._allocate_table(table, min(table_size, _LARGEST_TABLE_SIZE))
@@ -49,8 +49,10 @@ class NativeRunner(Runner[S, A]):
         table.size, table.widest_mask = size, (1 << max(0, size.bit_length() - 1)) - 1
         table.mask = min(storage.FIRST_MASK, table.widest_mask)
         self._machine.allocate(table, "entries", size, skip=1)
-        self._machine.allocate(table, "buckets", table.widest_mask + 1)
+        # Widening the index touches all of it at once, with no time to wait for pages.
+        self._machine.allocate(table, "buckets", table.widest_mask + 1, at_once=True)
         self._machine.allocate(table, "links", size + 1)
+        self._machine.allocate(table, "codes", size + 1)
         table.entries[-1].reset()
 
     def put_at_root(self, state: S) -> None:

@@ -34,6 +34,7 @@ class Table(Ring, Generic[E]):
     entries: list[E]  # the one before the first stays blank
     buckets: list[Bucket]
     links: list[Int32]
+    codes: list[Int32]  # each slot's hash, so that filing it again costs the same for any key
     mask: int
     widest_mask: int
     used: int
@@ -60,7 +61,8 @@ class Table(Ring, Generic[E]):
         entry = self.entries[slot - 1]
         entry.reset()
         entry.key, entry.tag = key, tag
-        self.link(slot, code)
+        self.codes[slot] = code
+        self.link(slot)
         return entry
 
     def slot(self, key: Any, tag: int, code: int) -> int:
@@ -73,24 +75,20 @@ class Table(Ring, Generic[E]):
             slot = self.links[slot]
         return slot
 
-    def code_at(self, slot: int) -> int:
-        entry = self.entries[slot - 1]
-        code: int = scrambled(entry.key, entry.tag)
-        return code
-
-    def link(self, slot: int, code: int) -> None:
+    def link(self, slot: int) -> None:
+        code = self.codes[slot]
         bucket = self.buckets[code & self.mask]
         self.links[slot], bucket.first = bucket.first, slot
         bucket.marks |= _mark(code)
 
     def unlink(self, evicted: int) -> None:
         """Build its chain again without it, and so without its mark."""
-        bucket = self.buckets[self.code_at(evicted) & self.mask]
+        bucket = self.buckets[self.codes[evicted] & self.mask]
         slot, bucket.first, bucket.marks = bucket.first, 0, 0
         while slot != 0:
             following = self.links[slot]
             if slot != evicted:
-                self.link(slot, self.code_at(slot))
+                self.link(slot)
             slot = following
 
     def widen(self) -> None:
@@ -100,11 +98,11 @@ class Table(Ring, Generic[E]):
         wider = 8 * self.mask + 7 if self.used < _MOST_REFILED else self.widest_mask
         self.mask = min(wider, self.widest_mask)
         for slot in range(1, self.used + 1):
-            self.link(slot, self.code_at(slot))
+            self.link(slot)
 
 
 def _mark(code: int) -> int:
-    return 1 << (code >> 27)
+    return 1 << (code >> 27 & 31)
 
 
 class Stack(Generic[S, A]):
