@@ -272,6 +272,14 @@ def test_deepen_ends_with_what_search_returns():
     )
 
 
+def test_deepen_keeps_its_count_when_other_calls_come_between_its_results():
+    engine, counts = MCTS(Wide(), lambda state, player: 0), []
+    for result in engine.deepen(Pile(1, 0), Budget(nodes=300)):
+        counts.append(result.simulations)
+        engine.value(Pile(2, 1), 0, Budget(nodes=9))
+    assert counts == [64, 128, 256, 300]
+
+
 def test_time_and_stop(engine):
     assert engine.search(state_of("endless"), Budget(seconds=0.02)).stopped == "seconds"
     (stop := threading.Event()).set()

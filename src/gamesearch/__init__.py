@@ -42,7 +42,7 @@ _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
     "Expectiminimax": "engines.expectiminimax",
     "MCTS": "engines.mcts.engine",
-    "MCTSResult": "engines.mcts.engine",
+    "MCTSResult": "engines.mcts.result",
     "Match": "arena.tally",
     "MaxN": "engines.maxn",
     "Minimax": "engines.expectiminimax",
@@ -73,7 +73,8 @@ if TYPE_CHECKING:
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.expectiminimax import Expectiminimax, Minimax
     from gamesearch.engines.maxn import MaxN
-    from gamesearch.engines.mcts.engine import MCTS, MCTSResult
+    from gamesearch.engines.mcts.engine import MCTS
+    from gamesearch.engines.mcts.result import MCTSResult
 else:
 
     def __getattr__(name: str) -> object:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import MODULUS, ROOTING, Kernel
+from gamesearch.engines.mcts.kernel import MODULUS, Kernel
 from gamesearch.engines.mcts.pool import MOST_SOUGHT
 from gamesearch.engines.mcts.runner import Runner
 from gamesearch.errors import NativeError, shown
@@ -34,9 +34,9 @@ class NativeMCTSRunner(Runner[S, A]):
         pool.size = size
         super().__init__(kernel, _PATIENCE)
 
-    def pose(self, state: S) -> None:
+    def pose(self, state: S, max_depth: int, every_action: bool) -> None:
         try:
-            super().pose(state)
+            super().pose(state, max_depth, every_action)
         except ShapeError as error:
             raise misfit(state, error) from None
 
@@ -84,8 +84,7 @@ def compare_searches(compiled: Compiled[S], rules: Guesses[S, A]) -> None:
 def _steps(runner: Runner[S, A], rules: Guesses[S, A], state: S, index: int) -> Iterator[object]:
     kernel = runner.kernel
     runner.forget()
-    runner.pose(state)
-    kernel.stage, kernel.every_action, kernel.max_depth = ROOTING, False, MODULUS
+    runner.pose(state, MODULUS, every_action=False)
     kernel.nodes = kernel.simulations = 0
     kernel.exploration, kernel.rollout_steps = 1.0, index % 4
     kernel.random = (index + 1) * 2_654_435_761 % MODULUS

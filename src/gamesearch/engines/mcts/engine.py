@@ -5,39 +5,22 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
 from threading import Event
 
-from attrs import frozen
-
 from gamesearch.arguments import is_number, positive_count, whole_number
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import BaseEngine
 from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import BACKING_UP, MODULUS, ROOTING, Kernel
-from gamesearch.engines.mcts.node import OPEN, PROVEN
-from gamesearch.engines.mcts.reading import Option, Reading
+from gamesearch.engines.mcts.inquiry import Inquiry
+from gamesearch.engines.mcts.kernel import MODULUS, Kernel
+from gamesearch.engines.mcts.reading import Reading
+from gamesearch.engines.mcts.result import MCTSResult
 from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, Runner
-from gamesearch.engines.meter import Halt, Meter
-from gamesearch.engines.search import guess
-from gamesearch.errors import LimitError, UsageError, shown
+from gamesearch.engines.meter import Meter
+from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
-from gamesearch.result import A_co, Result, Stopped
 
 _EXPLORATION = 0.6
 _ROLLOUT_STEPS = 1_000
 _FIRST_REPORT = 64  # nodes, after which `deepen` reports at each doubling
-_LONGEST_TIMED_LINE = 100
-
-
-@frozen
-class MCTSResult(Result[A_co]):
-    """A `Result` from `MCTS`. Its `depth` is the length of `line`, once every move is tried.
-
-    Attributes:
-        simulations: Those that this call finished.
-        visits: Those that went through `action`, in this call and in earlier ones.
-    """
-
-    simulations: int
-    visits: int
 
 
 class MCTS(BaseEngine[S, A]):
@@ -101,11 +84,10 @@ class MCTS(BaseEngine[S, A]):
         stop: Event | None = None,
     ) -> MCTSResult[A]:
         """Find the best action. `rng` seeds the rollouts; without it they repeat on every run."""
-        meter = self._meter(budget, stop, rng)
-        actions = self._actions(state)
-        with self._working(meter):
-            self._pose(state, meter, rng, every_action=False)
-            return self._best(state, actions, meter, self._run(meter) or "depth")
+        inquiry, actions = self._inquiry(state, budget, rng, stop), self._actions(state)
+        with self._working(inquiry.meter):
+            inquiry.run()
+            return Reading(inquiry).best_move(actions)
 
     def deepen(
         self,
@@ -116,25 +98,18 @@ class MCTS(BaseEngine[S, A]):
         stop: Event | None = None,
     ) -> Iterator[MCTSResult[A]]:
         """Like `search`, but yield a result each time the nodes double, and last the final one."""
-        return self._improving(state, self._meter(budget, stop, rng), self._actions(state), rng)
+        return self._improving(self._inquiry(state, budget, rng, stop), self._actions(state))
 
     def analyse(
         self, state: S, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
     ) -> list[MCTSResult[A]]:
         """Every legal action's value and visits, best value first, from one shared budget."""
-        meter = self._meter(budget, stop, None)
+        inquiry = self._inquiry(state, budget, None, stop, every_action=True)
         self._deciding_seat(state)
-        legal = self._rules.legal_actions(state)
-        with self._working(meter):
-            self._pose(state, meter, None, every_action=True)
-            stopped = self._run(meter) or "depth"
-            reading = Reading(self._runner, self._rules)
-            options = self._options_at_root(reading, state, meter)
-            if not options:
-                return [self._unsearched(state, action, meter, stopped) for action in legal]
-            best = reading.best(self._runner.kernel.root, options)
-            ranked = sorted(options, key=lambda each: (-each.value, each != best, -each.visits))
-            return [self._result(reading, each, options, meter, stopped) for each in ranked]
+        actions = self._rules.legal_actions(state)
+        with self._working(inquiry.meter):
+            inquiry.run()
+            return Reading(inquiry).every_move(actions)
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
@@ -145,18 +120,12 @@ class MCTS(BaseEngine[S, A]):
         rules.check_state(state)
         if rules.is_terminal(state):
             return self._utility(rules.payoff(state, player))
-        meter, mover = self._meter(budget, stop, None), rules.check_mover(state)
-        if mover == player:
+        if rules.check_mover(state) == player:
             return self.search(state, budget, stop=stop).value
-        with self._working(meter):
-            self._pose(state, meter, None, every_action=False)
-            self._run(meter)
-            kernel = self._runner.kernel
-            if kernel.stage != ROOTING and kernel.pool.nodes[kernel.root].status > OPEN:
-                return self._utility(kernel.pool.settled[kernel.root * rules.players + player])
-            if kernel.simulations:
-                return self._utility(kernel.sums[player] / kernel.simulations)
-            return guess(rules, meter, state, player)
+        inquiry = self._inquiry(state, budget, None, stop)
+        with self._working(inquiry.meter):
+            inquiry.run()
+            return self._utility(Reading(inquiry).value(player))
 
     def _start_runner(self) -> None:
         self._runner: Runner[S, A]
@@ -174,10 +143,16 @@ class MCTS(BaseEngine[S, A]):
     def _forget(self) -> None:
         self._runner.clear()
         self._runner.kernel.random = MODULUS // 3
-        self._reusable = False
-        self._asker: int | None = None  # which call the kernel is working for
 
-    def _meter(self, budget: Budget, stop: Event | None, rng: Random | None) -> Meter:
+    def _inquiry(
+        self,
+        state: S,
+        budget: Budget,
+        rng: Random | None,
+        stop: Event | None,
+        *,
+        every_action: bool = False,
+    ) -> Inquiry[S, A]:
         meter = Meter(budget, stop)
         self._check_rng(rng)
         if not meter.runs_out and budget.depth is None and stop is None:
@@ -185,127 +160,17 @@ class MCTS(BaseEngine[S, A]):
                 "MCTS may never finish, so its budget needs a limit, such as Budget(nodes=10_000) "
                 "or Budget(seconds=1)."
             )
-        return meter
+        return Inquiry(self._runner, self._guesses, state, meter, rng, every_action=every_action)
 
     def _actions(self, state: S) -> list[A]:
         self._deciding_seat(state)
         return self._rules.legal_options(state)
 
-    def _pose(self, state: S, meter: Meter, rng: Random | None, *, every_action: bool) -> None:
-        kernel, depth = self._runner.kernel, meter.budget.depth
-        # A horizon, or a root widened past the shortlist, suits only the call that asked for it.
-        ordinary = depth is None and not (every_action and self._rules.ordered)
-        self._runner.pose(state)
-        if not (ordinary and self._reusable):
-            self._runner.forget()
-        self._reusable, self._asker = ordinary, id(meter)
-        kernel.stage, kernel.every_action = ROOTING, every_action
-        kernel.max_depth = min(depth or sys.maxsize, sys.maxsize)
-        kernel.simulations = 0
-        for seat in range(self._rules.players):
-            kernel.sums[seat] = 0.0
-        if rng is not None:
-            kernel.random = rng.randrange(1, MODULUS)
-
-    def _run(self, meter: Meter, until: int = sys.maxsize) -> Stopped | None:
-        """Why the search has ended, or None if it has only reached `until` nodes."""
-        runner, kernel = self._runner, self._runner.kernel
-        rules = self._guesses.watched(meter.check_clock) if meter.timed else self._guesses
-        pause, kernel.nodes = min(meter.nodes + meter.room, until), meter.nodes
-        endless = not (meter.runs_out or meter.timed)
-        try:
-            meter.check_clock()
-            while not runner.advance(rules, pause):
-                if kernel.stage == BACKING_UP:
-                    continue  # stopping now would leave a proof half told
-                root = kernel.pool.nodes[kernel.root]
-                if kernel.pool.full and (root.child == 0 or endless):
-                    raise _too_small(root.state, kernel.pool.size, root.child == 0)
-                if root.status > OPEN:
-                    break
-                meter.check_clock()
-                if kernel.nodes >= pause:
-                    return "nodes" if pause < until or pause == meter.budget.nodes else None
-        except Halt as halt:
-            return halt.reason
-        except BaseException:
-            self._reusable = False  # Ctrl-C can land in the middle of a change to the tree
-            raise
-        finally:
-            meter.nodes = kernel.nodes
-        return "solved" if kernel.pool.nodes[kernel.root].status == PROVEN else "depth"
-
-    def _improving(
-        self, state: S, meter: Meter, actions: list[A], rng: Random | None
-    ) -> Iterator[MCTSResult[A]]:
-        until, stopped = _FIRST_REPORT, None
-        while stopped is None:
-            with self._working(meter):
-                if until == _FIRST_REPORT or self._asker != id(meter):
-                    self._pose(state, meter, rng, every_action=False)
-                stopped = self._run(meter, until)
-                result = self._best(state, actions, meter, stopped or "depth")
+    def _improving(self, inquiry: Inquiry[S, A], actions: list[A]) -> Iterator[MCTSResult[A]]:
+        until, ended = _FIRST_REPORT, False
+        while not ended:
+            with self._working(inquiry.meter):
+                ended = inquiry.run(until)
+                result = Reading(inquiry).best_move(actions)
             yield result
             until *= 2
-
-    def _options_at_root(self, reading: Reading[S, A], state: S, meter: Meter) -> list[Option]:
-        kernel = self._runner.kernel
-        if kernel.stage == ROOTING:
-            self._reusable = False
-            return []
-        options = reading.options(kernel.root, self._rules.middle)
-        if all(option.visits for option in options):
-            return options
-        return reading.options(kernel.root, guess(self._rules, meter, state, state.player))
-
-    def _best(self, state: S, actions: list[A], meter: Meter, stopped: Stopped) -> MCTSResult[A]:
-        reading = Reading(self._runner, self._rules)
-        options = self._options_at_root(reading, state, meter)
-        if not options:
-            return self._unsearched(state, actions[0], meter, stopped)
-        kernel = self._runner.kernel
-        best = reading.best(kernel.root, options)
-        if kernel.pool.nodes[kernel.root].status != PROVEN and best.value < self._rules.top:
-            best = best._replace(status=OPEN)  # its value may be known, but not that it is best
-        return self._result(reading, best, options, meter, stopped)
-
-    def _result(
-        self,
-        reading: Reading[S, A],
-        option: Option,
-        options: list[Option],
-        meter: Meter,
-        stopped: Stopped,
-    ) -> MCTSResult[A]:
-        kernel, rules = self._runner.kernel, self._rules
-        longest = max(2, _LONGEST_TIMED_LINE // len(options)) * 4 if meter.timed else sys.maxsize
-        line = reading.line(option.place, longest)
-        wins_now = option.value == rules.top and kernel.pool.nodes[option.place].distance == 0
-        tried = option.status == PROVEN or all(each.visits for each in options)
-        return MCTSResult(
-            action=line[0],
-            value=option.value,
-            exact=option.status == PROVEN and (wins_now or not rules.approximate),
-            depth=len(line) if tried else 0,
-            nodes=meter.nodes,
-            seconds=meter.seconds,
-            line=line,
-            stopped=stopped,
-            simulations=kernel.simulations,
-            visits=option.visits,
-        )
-
-    def _unsearched(self, state: S, action: A, meter: Meter, stopped: Stopped) -> MCTSResult[A]:
-        value = guess(self._rules, meter, state, state.player)
-        return MCTSResult(
-            action, value, False, 0, meter.nodes, meter.seconds, (action,), stopped, 0, 0
-        )
-
-
-def _too_small(state: object, size: int, for_root: bool) -> Exception:
-    if for_root:
-        return UsageError(f"A tree_size of {size:,} cannot hold the moves of {shown(state)}.")
-    return LimitError(
-        f"The tree is full at {size:,} nodes, short of the depth asked for from {shown(state)}. "
-        "Give the budget nodes or seconds too, or raise tree_size."
-    )

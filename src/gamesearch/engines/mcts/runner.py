@@ -3,7 +3,7 @@
 from typing import Any, Generic
 
 from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import Kernel
+from gamesearch.engines.mcts.kernel import ROOTING, Kernel
 from gamesearch.engines.mcts.pool import Pool
 from gamesearch.protocols import A, S
 
@@ -16,9 +16,13 @@ class Runner(Generic[S, A]):
     def __init__(self, kernel: Kernel[S, A], patience: int = 500) -> None:
         self.kernel = kernel
         kernel.patience = patience
+        self.reusable = False  # whether the next search may start from this tree
+        self.asker: object = None  # which call the kernel is working for
 
-    def pose(self, state: S) -> None:
-        self.kernel.state = state
+    def pose(self, state: S, max_depth: int, every_action: bool) -> None:
+        kernel = self.kernel
+        kernel.state = state
+        kernel.stage, kernel.max_depth, kernel.every_action = ROOTING, max_depth, every_action
 
     def advance(self, rules: Guesses[S, A], pause: int) -> bool:
         self.kernel.rules = rules
@@ -35,7 +39,7 @@ class Runner(Generic[S, A]):
         """At once: the nodes stay allocated, to be written over."""
         pool = self.kernel.pool
         self.kernel.root = pool.used = pool.spare = 0
-        pool.full = False
+        pool.full, self.asker = False, None
 
     def clear(self) -> None:
         self.kernel.pool = Pool(self.kernel.pool.size)
