@@ -246,7 +246,34 @@ def test_priors_steer_and_a_policy_plays_the_rollouts():
     assert len(visits(shortlist=lambda state: [3])) == 7
     played = []
     MCTS(Nim(50), rollout=lambda state: played.append(state) or [1]).search(Pile(50, 0), Budget(40))
-    assert [state.stones - played[0].stones for state in played[:4]] == [0, -1, -2, -3]
+    assert [state.stones - played[-1].stones for state in played[-4:]] == [3, 2, 1, 0]
+
+
+def test_the_highest_prior_is_played_before_any_rollout_ends():
+    engine = MCTS(Nim(), priors=lambda state: [(3, 2), (1, 1)])
+    assert engine.search(Pile(99, 0), Budget(nodes=9)).action == 3
+
+
+def test_an_estimate_at_the_bottom_outranks_a_proven_loss():
+    game = Graph(first(leaf(-1), second(leaf(1), estimate=-1), leaf(-1)))
+    assert MCTS(game, game.estimate).search(game.initial(), Budget(depth=1)).action == 1
+
+
+def test_search_stops_at_a_win_that_analyse_has_proven():
+    loop = second()
+    loop.children = [loop, loop]
+    game = Graph(first(loop, leaf(1)))
+    engine = MCTS(game, game.estimate)
+    engine.analyse(game.initial(), Budget(nodes=50))
+    result = engine.search(game.initial(), PLENTY)
+    assert (result.action, result.nodes, result.stopped) == (1, 0, "solved")
+
+
+def test_a_depth_that_cannot_be_reached_is_named(engine):
+    with pytest.raises(LimitError, match="re-roll"):
+        engine.search(state_of("re-roll"), Budget(depth=2))
+    with pytest.raises(LimitError, match="tree is full"):
+        MCTS(Nim(), tree_size=30).search(Pile(13, 0), Budget(depth=9), stop=threading.Event())
 
 
 def test_a_game_without_dice_compiles_with_priors_and_a_policy():
@@ -301,6 +328,11 @@ def test_it_beats_random_play_with_no_evaluator():
         ({"exploration": -1}, PLENTY, UsageError, "exploration"),
         ({"priors": lambda state: [(9, 1)]}, PLENTY, RulesError, "priors gave 9"),
         ({"priors": lambda state: [(1, -1)]}, PLENTY, RulesError, "weight -1"),
+        ({"priors": lambda state: {1: 1}}, PLENTY, RulesError, "Return a list of"),
+        ({"priors": lambda state: [0.2, 0.3, 0.5]}, PLENTY, RulesError, "Return a list of"),
+        ({"priors": lambda state: iter([(1, 1)])}, PLENTY, RulesError, "Return a list of"),
+        ({"rollout": lambda state: 1}, PLENTY, RulesError, "Return a list"),
+        ({"rollout": lambda state: [7]}, PLENTY, RulesError, "gave 7, which is not legal"),
         ({"rollout": lambda state: []}, PLENTY, RulesError, "rollout policy gave nothing"),
     ],
 )

@@ -62,7 +62,7 @@ class MCTS(BaseEngine[S, A]):
     ) -> None:
         self._guesses = Guesses(game, evaluator, chance, shortlist, priors, rollout)
         if not (is_number(exploration) and 0 <= exploration <= 1e6):
-            raise UsageError(f"exploration must be a number, 0 or more, not {shown(exploration)}.")
+            raise UsageError(f"exploration must be from 0 to a million, not {shown(exploration)}.")
         if rollout_steps is None:
             rollout_steps = 0 if evaluator is not None and rollout is None else _ROLLOUT_STEPS
         self._native, self._exploration = native, float(exploration)
@@ -105,7 +105,7 @@ class MCTS(BaseEngine[S, A]):
     ) -> list[MCTSResult[A]]:
         """Every legal action's value and visits, best value first, from one shared budget."""
         inquiry = self._inquiry(state, budget, None, stop, every_action=True)
-        self._deciding_seat(state)
+        self._check_root(state)
         actions = self._rules.legal_actions(state)
         with self._working(inquiry.meter):
             inquiry.run()
@@ -114,7 +114,10 @@ class MCTS(BaseEngine[S, A]):
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
     ) -> float:
-        """What any state, chance and terminal ones too, is worth to `player`."""
+        """What any state, chance and terminal ones too, is worth to `player`.
+
+        For the mover it is the best action's value. For the rest it is the mean of all simulations.
+        """
         rules = self._rules
         self._check_seat(player)
         rules.check_state(state)
@@ -162,8 +165,12 @@ class MCTS(BaseEngine[S, A]):
             )
         return Inquiry(self._runner, self._guesses, state, meter, rng, every_action=every_action)
 
-    def _actions(self, state: S) -> list[A]:
+    def _check_root(self, state: S) -> None:
         self._deciding_seat(state)
+        self._guesses.check_policies(state)
+
+    def _actions(self, state: S) -> list[A]:
+        self._check_root(state)
         return self._rules.legal_options(state)
 
     def _improving(self, inquiry: Inquiry[S, A], actions: list[A]) -> Iterator[MCTSResult[A]]:

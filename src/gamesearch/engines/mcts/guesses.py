@@ -1,10 +1,11 @@
 """The rules, with the guesses that only MCTS takes. Native mode compiles these methods too."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TypeGuard
 
 from gamesearch import faults
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 
@@ -33,6 +34,7 @@ class Guesses(Rules[S, A]):
         self.has_priors = priors is not None
         self.priors_function = self._no_priors if priors is None else priors
         self.rollout_function = game.actions if rollout is None else rollout
+        self._has_rollout = rollout is not None
         self._rollout_source = "actions" if rollout is None else "The rollout policy"
 
     def legal(self, state: S) -> Sequence[A]:
@@ -47,7 +49,7 @@ class Guesses(Rules[S, A]):
     def priors(self, state: S) -> list[tuple[A, float]]:
         """A share for every legal action, so that a proof misses none."""
         given, total = self.priors_function(state), 0.0
-        actions = self.options(state)
+        actions = list(self.options(state))
         for action, prior in given:
             if action not in actions:
                 raise faults.not_legal("priors", action, state)
@@ -56,14 +58,37 @@ class Guesses(Rules[S, A]):
             total += prior
         if not total > 0:
             raise faults.no_actions("priors", state)
-        shares = []
-        for action in actions:
-            share = 0.0
-            for named, prior in given:
-                if named == action:
-                    share += prior / total
-            shares.append((action, share))
-        return shares
+        shares = [0.0] * len(actions)
+        for action, prior in given:
+            shares[actions.index(action)] += prior / total
+        return [(action, shares[index]) for index, action in enumerate(actions)]
+
+    def check_policies(self, state: S) -> None:
+        """At the root only, as these checks cost too much to make at every node."""
+        if self.has_priors:
+            given: object = self.priors_function(state)
+            if not (_is_sequence(given) and all(map(_is_pair, given))):
+                raise RulesError(
+                    f"priors gave {shown(given)} for {shown(state)}. Return a list of "
+                    "(action, weight) pairs."
+                )
+        if self._has_rollout:
+            actions, legal = self.rollout_function(state), self.legal_actions(state)
+            if not _is_sequence(actions):
+                raise faults.not_a_sequence(self._rollout_source, actions, state)
+            for action in actions:
+                if action not in legal:
+                    raise faults.not_legal(self._rollout_source, action, state)
 
     def _no_priors(self, state: S) -> list[tuple[A, float]]:
         return [(action, 1.0) for action in self.options(state)]
+
+
+def _is_sequence(items: object) -> TypeGuard[Sequence[object]]:
+    """Arrays count, though they are no `Sequence`."""
+    indexed = hasattr(items, "__len__") and hasattr(items, "__getitem__")
+    return indexed and not isinstance(items, Mapping)
+
+
+def _is_pair(item: object) -> bool:
+    return _is_sequence(item) and len(item) == 2

@@ -10,8 +10,10 @@ from gamesearch.engines.mcts.node import OPEN, PROVEN
 from gamesearch.engines.mcts.runner import Runner
 from gamesearch.engines.meter import Halt, Meter
 from gamesearch.errors import LimitError, UsageError, shown
-from gamesearch.protocols import A, S
+from gamesearch.protocols import CHANCE, A, S
 from gamesearch.result import Stopped
+
+_MOST_ROLLS = 200  # in a row, under a budget that has only a depth
 
 
 class Inquiry(Generic[S, A]):
@@ -70,7 +72,7 @@ class Inquiry(Generic[S, A]):
         while not runner.advance(rules, pause):
             if kernel.stage == BACKING_UP:
                 continue  # stopping now would leave a proof half told
-            self._check_room()
+            self._check_growth()
             if kernel.pool.nodes[kernel.root].status > OPEN:
                 break
             meter.check_clock()
@@ -78,14 +80,26 @@ class Inquiry(Generic[S, A]):
                 return "nodes" if pause < until or pause == meter.budget.nodes else None
         return "solved" if kernel.pool.nodes[kernel.root].status == PROVEN else "depth"
 
-    def _check_room(self) -> None:
+    def _check_growth(self) -> None:
         kernel, pool = self.runner.kernel, self.runner.kernel.pool
         if pool.full and pool.nodes[kernel.root].child == 0:
             raise UsageError(
                 f"A tree_size of {pool.size:,} cannot hold the moves of {shown(self.state)}."
             )
-        if pool.full and not (self.meter.runs_out or self.meter.timed):
+        if self.meter.runs_out or self.meter.budget.depth is None:
+            return
+        if pool.full:
             raise LimitError(
                 f"The tree is full at {pool.size:,} nodes, short of the depth asked for from "
                 f"{shown(self.state)}. Give the budget nodes or seconds too, or raise tree_size."
             )
+        # Re-rolls cost no depth, and a chain of them would take hours to fill the tree.
+        rolls, place = 0, pool.nodes[pool.used].parent
+        while place != 0 and (node := pool.nodes[place]).player == CHANCE:
+            rolls, place = rolls + (pool.nodes[node.child].sibling != 0), node.parent
+            if rolls > _MOST_ROLLS:
+                raise LimitError(
+                    f"Chance moves more than {_MOST_ROLLS} times in a row after "
+                    f"{shown(node.state)}, as in an endless re-roll, so the depth asked for may "
+                    "never be reached. Give the budget nodes or seconds too."
+                )

@@ -86,7 +86,7 @@ class Kernel(Generic[S, A]):
             node.state, node.player, node.status = self.state, self.rules.mover(self.state), OPEN
         self.root = self.place = found
         self.stage, self.depth, self.steps_left = DESCENDING, 0, _FORCED_STEPS
-        if self.every_action and pool.nodes[found].child != 0:
+        if pool.nodes[found].child != 0:  # `analyse` and `search` settle a root differently
             pool.nodes[found].status = OPEN
             self.settle(found)
 
@@ -327,7 +327,7 @@ class Kernel(Generic[S, A]):
                 return False
         surer = self.pool.nodes[place].status - self.pool.nodes[rival].status
         if surer != 0:
-            return surer > 0
+            return (surer > 0) != (value == rules.bottom)  # any estimate beats a proven loss
         return (value == rules.top and longer < 0) or (value == rules.bottom and longer > 0)
 
     def is_outright_win(self, place: int, mover: int, at_root: bool) -> bool:

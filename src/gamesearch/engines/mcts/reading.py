@@ -21,6 +21,7 @@ class Option(NamedTuple):
     value: float  # for its parent's mover
     visits: int
     status: int
+    prior: float
 
 
 class Reading(Generic[S, A]):
@@ -72,7 +73,7 @@ class Reading(Generic[S, A]):
         lines = [self._line(each.place, longest if meter.timed else sys.maxsize) for each in chosen]
         all_tried, seconds = all(each.visits for each in options), meter.seconds
         results = []
-        for (place, value, visits, status), line in zip(chosen, lines, strict=True):
+        for (place, value, visits, status, _), line in zip(chosen, lines, strict=True):
             wins_now = value == rules.top and self._pool.nodes[place].distance == 0
             results.append(
                 MCTSResult(
@@ -107,7 +108,7 @@ class Reading(Generic[S, A]):
             else:
                 value = child.total / child.visits if child.visits else unvisited
             value = clamp(value, rules.bottom, rules.top) + 0.0
-            options.append(Option(each, value, child.visits, child.status))
+            options.append(Option(each, value, child.visits, child.status, child.weight))
         return options
 
     def _best(self, place: int, options: list[Option]) -> Option:
@@ -116,7 +117,7 @@ class Reading(Generic[S, A]):
         if node.status > OPEN:
             return next(option for option in options if option.place == node.outdone_by)
         unsettled = (option for option in options if option.status <= OPEN)
-        likeliest = max(unsettled, key=lambda each: (each.visits, each.value))
+        likeliest = max(unsettled, key=lambda each: (each.visits, each.value, each.prior))
         settled = (option for option in options if option.status > OPEN)
         surest = max(settled, key=lambda each: (each.value, each.status == PROVEN), default=None)
         if surest is None or surest.value < likeliest.value or surest.value == self._rules.bottom:
