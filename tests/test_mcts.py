@@ -280,9 +280,10 @@ def test_a_game_without_dice_compiles_with_priors_and_a_policy():
     def priors(state):
         return [(1, 3.0)]
 
-    engines = [
-        MCTS(Nim(), priors=priors, rollout=Nim().actions, native=mode) for mode in (False, True)
-    ]
+    def rollout(state):
+        return range(min(3, state.stones), 0, -1)
+
+    engines = [MCTS(Nim(), priors=priors, rollout=rollout, native=mode) for mode in (False, True)]
     interpreted, native = (engine.search(Pile(13, 0), PLENTY) for engine in engines)
     assert (native.action, native.exact, native.nodes) == (1, True, interpreted.nodes)
 
