@@ -43,7 +43,7 @@ _HOMES = {
     "Expectiminimax": "engines.expectiminimax",
     "MCTS": "engines.mcts.engine",
     "MCTSResult": "engines.mcts.result",
-    "Match": "arena.tally",
+    "Match": "arena.outcome",
     "MaxN": "engines.maxn",
     "Minimax": "engines.expectiminimax",
     "RandomAgent": "arena.agents",
@@ -63,13 +63,13 @@ _HOMES = {
 if TYPE_CHECKING:
     from gamesearch.arena.agents import RandomAgent, Searcher
     from gamesearch.arena.contests import match, tournament
+    from gamesearch.arena.outcome import Match
     from gamesearch.arena.record import Record, Step
     from gamesearch.arena.recorder import Recorder
     from gamesearch.arena.referee import play
     from gamesearch.arena.replaying import read_records
     from gamesearch.arena.sprt import Sprt
     from gamesearch.arena.standings import Rating, Standings
-    from gamesearch.arena.tally import Match
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.expectiminimax import Expectiminimax, Minimax
     from gamesearch.engines.maxn import MaxN

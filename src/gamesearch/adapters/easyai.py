@@ -5,17 +5,16 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
-from enum import Enum
 from functools import cached_property
-from numbers import Number
 from typing import Any, SupportsFloat
 
 from attrs import evolve, field, frozen
 
 from gamesearch.adapters.copies import Detached
 from gamesearch.adapters.extras import needing
+from gamesearch.adapters.moves import by_action, label
 from gamesearch.adapters.naming import distinct_names, illegal, named_action
-from gamesearch.adapters.snapshots import snapshot, snapshots_beside
+from gamesearch.adapters.snapshots import snapshot
 from gamesearch.arena.agents import Searcher
 from gamesearch.arguments import positive_number
 from gamesearch.budget import Budget
@@ -48,11 +47,11 @@ class EasyAIState:
 
     @cached_property
     def _moves(self) -> dict[Hashable, Any]:
-        return _by_action(self.game)
+        return by_action(self.game)
 
     @cached_property
     def _names(self) -> dict[Hashable, str]:
-        return distinct_names({action: _label(move) for action, move in self._moves.items()})
+        return distinct_names({action: label(move) for action, move in self._moves.items()})
 
     def __repr__(self) -> str:
         fields = {name: value for name, value in vars(self.game).items() if name != "players"}
@@ -254,45 +253,6 @@ def _legal_move(state: EasyAIState, action: Hashable) -> Any:
         return state._moves[action]
     except (KeyError, TypeError):
         raise illegal(action, state, state._moves) from None
-
-
-def _by_action(game: Any) -> dict[Hashable, Any]:
-    possible = game.possible_moves()
-    moves = [] if possible is None else list(possible)
-    found = {_hashable(move): move for move in moves} if all(map(_is_data, moves)) else {}
-    if len(found) == len(moves):
-        return found
-    # Repeats may go, but not moves that only look alike, as two of the game's own lists can.
-    marks = list(snapshots_beside(game, moves))
-    if len(found) == len(set(marks)):
-        return found
-    # Numbered by what they are, not by their order, which may differ between equal positions.
-    ranked = sorted(range(len(moves)), key=lambda at: (repr(snapshot(moves[at])), repr(marks[at])))
-    numbers = {at: number for number, at in enumerate(ranked)}
-    return {numbers[at]: move for at, move in enumerate(moves)}
-
-
-def _is_data(move: Any) -> bool:
-    if move is None or isinstance(move, str | int | bytes | Enum | Number):
-        return True
-    if isinstance(move, tuple | list):
-        return all(map(_is_data, move))
-    return hasattr(move, "tolist") and _is_data(move.tolist())
-
-
-def _hashable(move: Any) -> Any:
-    if hasattr(move, "tolist"):
-        move = move.tolist()
-    if not isinstance(move, tuple | list):
-        return move
-    items = tuple(map(_hashable, move))
-    return move._make(items) if hasattr(move, "_make") else items
-
-
-def _label(move: object) -> str:
-    kind = type(move)
-    has_text = kind.__str__ is not object.__str__ or kind.__repr__ is not object.__repr__
-    return str(move) if has_text else kind.__name__  # an address would differ between copies
 
 
 def _check_game(game: object) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 from gamesearch import members
 from gamesearch.arena.director import Director
 from gamesearch.arena.identity import agent_name, numbered
+from gamesearch.arena.outcome import Match
 from gamesearch.arena.referee import MAX_STEPS, check_agent
 from gamesearch.arena.sprt import Sprt
 from gamesearch.arena.standings import Standings, standings_of
-from gamesearch.arena.tally import Match
 from gamesearch.arena.worker import Kit
 from gamesearch.arguments import positive_count, whole_number
 from gamesearch.errors import UsageError, shown

@@ -13,10 +13,11 @@ from gamesearch.arena.gamefile import GameFile, opened
 from gamesearch.arena.identity import fingerprint
 from gamesearch.arena.ledger import Ledger
 from gamesearch.arena.lines import Contest
+from gamesearch.arena.outcome import Match
 from gamesearch.arena.recorder import header_of
 from gamesearch.arena.resuming import resume
 from gamesearch.arena.sprt import Sprt
-from gamesearch.arena.tally import Match, Tally
+from gamesearch.arena.tally import Tally
 from gamesearch.arena.worker import Batch, Failure, Kit
 from gamesearch.errors import MatchError, shown
 from gamesearch.rules import Rules

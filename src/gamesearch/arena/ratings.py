@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gamesearch.arena.intervals import Z, imperfect
-from gamesearch.arena.tally import Match
+from gamesearch.arena.outcome import Match
 
 _ELO = 400 / math.log(10)  # for each unit of log-odds
 

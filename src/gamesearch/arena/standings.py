@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from gamesearch.arena.outcome import Match
 from gamesearch.arena.ratings import rate
-from gamesearch.arena.tally import Match
 from gamesearch.errors import UsageError, shown
 from gamesearch.plaintext import printable, tabulated
 
