@@ -6,9 +6,11 @@ On your turn, roll as often as you dare, adding each face to the pot. Hold to ba
 
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import frozen
 
 from gamesearch import CHANCE, UsageError, replaced
+
+__all__ = ["HOLD", "ROLL", "Pig", "Table"]
 
 # Actions. The outcomes of a roll are the faces, 1 to 6.
 ROLL = 0
@@ -42,8 +44,8 @@ class Pig:
         goal: The points that win.
     """
 
-    players: int = field(default=2)
-    goal: int = field(default=100)
+    players: int = 2
+    goal: int = 100
 
     def __attrs_post_init__(self) -> None:
         for name, number, least in ("players", self.players, 2), ("goal", self.goal, 1):

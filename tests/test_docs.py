@@ -151,9 +151,14 @@ def test_the_reference_lists_every_public_name():
     assert {*listed, "Minimax"} == set(gamesearch.__all__)
     assert all(hasattr(gamesearch, name) for name in gamesearch.__all__)
     adapters = [f"adapters.{name}" for name in ("chess", "easyai", "openspiel")]
-    for name in "trees", "testing", "testing.strategies", *adapters:
+    for name in "cli", "files", "trees", "testing", "testing.strategies", *adapters:
         listed = re.findall(rf"::: gamesearch\.{name}\.(\w+)\n", reference)
         assert set(listed) == set(import_module(f"gamesearch.{name}").__all__), name
+    for name in "connect_three", "pig", "risk":
+        listed = re.findall(rf"::: examples\.{name}\.(\w+)\n", reference)
+        exported = import_module(f"gamesearch.examples.{name}").__all__
+        constants = [each for each in exported if each.isupper() and f"`{each}`" in reference]
+        assert {*listed, *constants} == set(exported), name
 
 
 def test_the_readme_lists_every_page():

@@ -52,11 +52,10 @@ class ThreatEvaluator:
 
     def __call__(self, state: Position, player: int) -> float:
         """The estimate for `player`."""
-        lead = self.points(state, player) - self.points(state, 1 - player)
+        lead = self._points(state, player) - self._points(state, 1 - player)
         return lead / (_HALFWAY + abs(lead))
 
-    def points(self, state: Position, player: int) -> int:
-        """The weighted sum of one side's features."""
+    def _points(self, state: Position, player: int) -> int:
         found, weights = self.features(state, player), self.weights
         return (
             weights.open_lines * found.open_lines

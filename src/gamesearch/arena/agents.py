@@ -13,6 +13,8 @@ class Searcher(Agent[S, A]):
     """Plays what `engine` finds within `budget`, choosing at random among equal moves.
 
     Attributes:
+        engine: Any engine.
+        budget: For each move.
         last_result: The search behind its latest move, or None before the first.
     """
 
