@@ -42,7 +42,8 @@ def wheel(tmp_path_factory):
     for name in "pyproject.toml", "README.md":
         shutil.copy(ROOT / name, source)
     options = ["--no-deps", "--wheel-dir=dist"]
-    if any(int(each.version.split(".")[0]) > 70 for each in distributions(name="setuptools")):
+    setuptools = next(iter(distributions(name="setuptools")), None)  # the one that is imported
+    if setuptools is not None and int(setuptools.version.split(".")[0]) > 70:
         options.append("--no-build-isolation")  # so that pip need not download setuptools
     done = run(source, sys.executable, "-m", "pip", "wheel", *options, ".")
     assert done.returncode == 0, done.stdout + done.stderr
