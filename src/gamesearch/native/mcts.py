@@ -1,11 +1,16 @@
 """Running MCTS's compiled kernel, and checking it against the interpreted one."""
 
 import ctypes
+import operator
 from collections.abc import Iterator
 from itertools import zip_longest
+from typing import Any
+
+from numba import types
+from numba.extending import overload
 
 from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import MODULUS, ROOTING, Kernel
+from gamesearch.engines.mcts.kernel import MODULUS, Kernel
 from gamesearch.engines.mcts.pool import MOST_SOUGHT
 from gamesearch.engines.mcts.runner import Runner
 from gamesearch.errors import NativeError, shown
@@ -17,6 +22,19 @@ from gamesearch.protocols import CHANCE, A, S
 _PATIENCE = 20_000
 _COMPARED_STATES = 400
 _COMPARED_TREE_SIZE = 20_000
+
+
+@overload(operator.getitem, strict=False)
+def _range_item(items: Any, index: Any) -> Any:
+    """Numba cannot index a range, and a rollout picks its action by index."""
+
+    def item(items: Any, index: Any) -> Any:
+        count = len(items)
+        if not -count <= index < count:
+            raise IndexError
+        return items.start + items.step * (index + count if index < 0 else index)
+
+    return item if isinstance(items, types.RangeType) and isinstance(index, types.Integer) else None
 
 
 class NativeMCTSRunner(Runner[S, A]):
@@ -34,9 +52,9 @@ class NativeMCTSRunner(Runner[S, A]):
         pool.size = size
         super().__init__(kernel, _PATIENCE)
 
-    def pose(self, state: S) -> None:
+    def pose(self, state: S, max_depth: int, every_action: bool) -> None:
         try:
-            super().pose(state)
+            super().pose(state, max_depth, every_action)
         except ShapeError as error:
             raise misfit(state, error) from None
 
@@ -84,8 +102,7 @@ def compare_searches(compiled: Compiled[S], rules: Guesses[S, A]) -> None:
 def _steps(runner: Runner[S, A], rules: Guesses[S, A], state: S, index: int) -> Iterator[object]:
     kernel = runner.kernel
     runner.forget()
-    runner.pose(state)
-    kernel.stage, kernel.every_action, kernel.max_depth = ROOTING, False, MODULUS
+    runner.pose(state, MODULUS, every_action=False)
     kernel.nodes = kernel.simulations = 0
     kernel.exploration, kernel.rollout_steps = 1.0, index % 4
     kernel.random = (index + 1) * 2_654_435_761 % MODULUS
