@@ -5,7 +5,7 @@ Native mode compiles the methods that a search calls, so they keep to what Numba
 
 import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Generic, Self, TypeGuard
 
 from gamesearch import faults, members
 from gamesearch.errors import UsageError, shown
@@ -191,6 +191,12 @@ def require_hashable(kind: str, value: object) -> None:
         raise faults.unhashable(kind, value) from error
 
 
+def is_sequence(items: object) -> TypeGuard[Sequence[object]]:
+    """Arrays count, though they are no `Sequence`."""
+    indexed = hasattr(items, "__len__") and hasattr(items, "__getitem__")
+    return indexed and not isinstance(items, Mapping)
+
+
 def _itself(state: S) -> S:
     return state
 
@@ -200,8 +206,7 @@ def _never(state: S) -> bool:
 
 
 def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A]:
-    indexed = hasattr(actions, "__len__") and hasattr(actions, "__getitem__")
-    if not indexed or isinstance(actions, Mapping):
+    if not is_sequence(actions):
         raise faults.not_a_sequence(source, actions, state)
     if len(actions) == 0:
         raise faults.no_actions(source, state)

@@ -52,3 +52,14 @@ def _sum(items: Any, start: Any = 0) -> Any:
 def _float(number: Any) -> Any:
     """For a function that ends in `elif`, and so may return None as far as Numba knows."""
     return (lambda number: number + 0.0) if isinstance(number, types.Optional) else None
+
+
+@overload(operator.getitem, strict=False)
+def _range_item(items: Any, index: Any) -> Any:
+    def item(items: Any, index: Any) -> Any:
+        count = len(items)
+        if not -count <= index < count:
+            raise IndexError
+        return items.start + items.step * (index + count if index < 0 else index)
+
+    return item if isinstance(items, types.RangeType) and isinstance(index, types.Integer) else None

@@ -1,13 +1,8 @@
 """Running MCTS's compiled kernel, and checking it against the interpreted one."""
 
 import ctypes
-import operator
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any
-
-from numba import types
-from numba.extending import overload
 
 from gamesearch.engines.mcts.guesses import Guesses
 from gamesearch.engines.mcts.kernel import MODULUS, Kernel
@@ -22,19 +17,6 @@ from gamesearch.protocols import CHANCE, A, S
 _PATIENCE = 20_000
 _COMPARED_STATES = 400
 _COMPARED_TREE_SIZE = 20_000
-
-
-@overload(operator.getitem, strict=False)
-def _range_item(items: Any, index: Any) -> Any:
-    """Numba cannot index a range, and a rollout picks its action by index."""
-
-    def item(items: Any, index: Any) -> Any:
-        count = len(items)
-        if not -count <= index < count:
-            raise IndexError
-        return items.start + items.step * (index + count if index < 0 else index)
-
-    return item if isinstance(items, types.RangeType) and isinstance(index, types.Integer) else None
 
 
 class NativeMCTSRunner(Runner[S, A]):

@@ -1,13 +1,12 @@
 """The rules, with the guesses that only MCTS takes. Native mode compiles these methods too."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TypeGuard
+from collections.abc import Callable, Hashable, Sequence
 
 from gamesearch import faults
 from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, is_sequence
 
 
 class Guesses(Rules[S, A]):
@@ -67,14 +66,14 @@ class Guesses(Rules[S, A]):
         """At the root only, as these checks cost too much to make at every node."""
         if self.has_priors:
             given: object = self.priors_function(state)
-            if not (_is_sequence(given) and all(map(_is_pair, given))):
+            if not (is_sequence(given) and all(map(_is_pair, given))):
                 raise RulesError(
                     f"priors gave {shown(given)} for {shown(state)}. Return a list of "
                     "(action, weight) pairs."
                 )
         if self._has_rollout:
             actions, legal = self.rollout_function(state), self.legal_actions(state)
-            if not _is_sequence(actions):
+            if not is_sequence(actions):
                 raise faults.not_a_sequence(self._rollout_source, actions, state)
             for action in actions:
                 if action not in legal:
@@ -84,11 +83,5 @@ class Guesses(Rules[S, A]):
         return [(action, 1.0) for action in self.options(state)]
 
 
-def _is_sequence(items: object) -> TypeGuard[Sequence[object]]:
-    """Arrays count, though they are no `Sequence`."""
-    indexed = hasattr(items, "__len__") and hasattr(items, "__getitem__")
-    return indexed and not isinstance(items, Mapping)
-
-
 def _is_pair(item: object) -> bool:
-    return _is_sequence(item) and len(item) == 2
+    return is_sequence(item) and len(item) == 2
