@@ -3,11 +3,12 @@
 import math
 from random import Random
 
+import attrs
 import pytest
 from players import Between, Duel
 from pytest import approx  # noqa: PT013
 
-from gamesearch import Sprt, UsageError, match, tournament
+from gamesearch import RandomAgent, Sprt, UsageError, match, tournament
 from gamesearch.arena import intervals
 from gamesearch.arena.ratings import rate
 from gamesearch.arena.sprt import verdict_of
@@ -55,6 +56,12 @@ def tallied(pairs, names=("a", "b")):
     for pair in pairs:
         tally.add([Leg(Summary("", [u, -u], [Effort(), Effort()]), [0], [1]) for u in pair])
     return tally.match()
+
+
+def test_a_difference_that_is_only_rounding_is_written_as_zero():
+    game = Duel()
+    result = match(game, RandomAgent(game), RandomAgent(game), games=2)
+    assert "Utility     +0 more" in str(attrs.evolve(result, difference=-9e-18))
 
 
 def test_the_interval_is_over_pairs():

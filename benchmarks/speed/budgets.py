@@ -13,13 +13,14 @@ from .figures import Figure, cpu_time, in_new_process
 from .games import FOUR, LEAN_FOUR
 
 MODES = {False: "interpreted", True: "compiled"}
-TABLE_FILLED = {False: 400_000, True: 8_000_000}  # nodes, for each mode's default table
+TABLE_SIZES = {False: 20_000, True: 200_000}
+NODES_AN_ENTRY = 15  # about three times what fills a table
 
 
 def cost(native: bool, nodes: int) -> tuple[float, float]:
     """The seconds that a search takes, and the bytes that the process then holds."""
     game = LEAN_FOUR.game
-    engine = AlphaBeta(game, LEAN_FOUR.evaluator, native=native)
+    engine = AlphaBeta(game, LEAN_FOUR.evaluator, native=native, table_size=TABLE_SIZES[native])
     seconds, result = cpu_time(engine.search, game.initial(), Budget(nodes=nodes))
     if result.nodes != nodes:
         raise ValueError(f"The search ended before its budget of {nodes:,} nodes: {result}")
@@ -27,13 +28,13 @@ def cost(native: bool, nodes: int) -> tuple[float, float]:
 
 
 def growth(repeats: int) -> Iterator[Figure]:
-    for native, nodes in TABLE_FILLED.items():
-        times, sizes = [], []
+    for native, entries in TABLE_SIZES.items():
+        nodes, times, sizes = NODES_AN_ENTRY * entries, [], []
         for _ in range(repeats):
             few, many = (in_new_process(cost, native, each) for each in (nodes, 10 * nodes))
             times.append(many[0] / few[0])
             sizes.append(many[1] / few[1])
-        work, against = f"{10 * nodes:,} nodes, {MODES[native]}", f"{nodes:,}"
+        work, against = f"{10 * nodes:,} nodes, {MODES[native]}", f"{nodes:,} nodes"
         yield Figure(work, against, times, "times as long")
         yield Figure(work, against, sizes, "times the memory")
 

@@ -49,7 +49,7 @@ class Match:
     def __str__(self) -> str:
         a, b = map(printable, self.names)
         (low, high), (worst, best) = self.score_interval, self.elo_interval
-        least, most = self.difference_interval
+        more, least, most = map(_signed, (self.difference, *self.difference_interval))
         lines = [
             f"{a} against {b}",
             f"Games       {self.games:,}, of which {self.distinct:,} distinct",
@@ -57,7 +57,7 @@ class Match:
             f"{counted(self.losses, 'loss')}",
             f"Score       {self.score:.1%} (95%: {low:.1%} to {high:.1%})",
             f"Elo         {self.elo:+.0f} (95%: {worst:+.0f} to {best:+.0f})",
-            f"Utility     {self.difference:+.3g} more (95%: {least:+.3g} to {most:+.3g})",
+            f"Utility     {more} more (95%: {least} to {most})",
             f"A move      {_cost(self, 0)}, against {_cost(self, 1)}",
         ]
         if self.llr is not None:
@@ -68,6 +68,10 @@ class Match:
         else:
             lines.append("These games do not show which is stronger.")
         return "\n".join(lines)
+
+
+def _signed(utility: float) -> str:
+    return f"{round(utility, 12) + 0.0:+.3g}"  # what a mean's rounding leaves of 0 is 0
 
 
 def _cost(match: Match, side: int) -> str:
