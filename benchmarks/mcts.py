@@ -11,7 +11,6 @@ import argparse
 import resource
 import statistics
 import time
-from collections.abc import Callable
 from functools import cache, partial
 from random import Random
 from typing import Any
@@ -20,6 +19,7 @@ import numpy as np
 import pyspiel
 from attrs import frozen
 from open_spiel.python.algorithms import mcts
+from speed.figures import cpu_time
 
 from gamesearch import MCTS, Budget, match
 from gamesearch.examples.connect_three import ConnectN, Position
@@ -38,12 +38,6 @@ def their_python_bot(simulations: int, seed: int) -> Any:
     return mcts.MCTSBot(
         THEIR_GAME, 2, simulations, mcts.RandomRolloutEvaluator(1, rng), random_state=rng
     )
-
-
-def cpu_time(work: Callable[[], Any]) -> tuple[float, Any]:
-    began = time.process_time()
-    answer = work()
-    return time.process_time() - began, answer
 
 
 def speed() -> None:

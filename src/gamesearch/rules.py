@@ -169,7 +169,7 @@ class Rules(Generic[S, A]):
         """These rules, calling `check` after every call of the user's code."""
 
         def watching(function: Callable[..., Any]) -> Callable[..., Any]:
-            # Passing *arguments on would cost as much again as the check.
+            # A fixed signature is quicker to call through than *arguments.
             def call(state: S, second: object = _ABSENT) -> Any:
                 answer = function(state) if second is _ABSENT else function(state, second)
                 check()

@@ -62,11 +62,12 @@ def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
 def code_option(option: str, text: object, chosen: Chosen) -> Any:
     """The user's function, or an instance of their class. A bare name is sought near the game."""
     name = str(text)
-    near = [chosen.game, *([] if chosen.source is None else [load_source(chosen.source)])]
     if ":" in name:
         found = load(name)
-    elif homes := [home for home in near if hasattr(home, name)]:
-        found = getattr(homes[0], name)
+    elif hasattr(chosen.game, name):
+        found = getattr(chosen.game, name)
+    elif chosen.source is not None and hasattr(module := load_source(chosen.source), name):
+        found = getattr(module, name)
     else:
         absent = "" if chosen.source is None else f", and {chosen.source} has no such name"
         raise UsageError(

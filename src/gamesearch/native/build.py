@@ -44,9 +44,10 @@ def compiled_kernel(
     digest = fingerprint([rules, start], rules.kernel_members)
     # Two classes can read alike, as when a notebook cell is run again, and still not be one.
     key = digest, type(start)
-    with _compiling, full_collections.postponed():
+    with _compiling:
         if key not in _compiled:
-            _compiled[key] = _compile(kernel_class, rules, compare)
+            with full_collections.postponed():
+                _compiled[key] = _compile(kernel_class, rules, compare)
     return _compiled[key]
 
 

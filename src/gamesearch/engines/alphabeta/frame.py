@@ -81,7 +81,7 @@ class Frame(Generic[S, A, K]):
     probing: bool  # in Star2's first round
 
     def __init__(self) -> None:
-        self.hinted = self.has_killer = False
+        self.has_killer = False
 
     def ask(self, depth: int, alpha: float, beta: float, expected: int) -> None:
         self.depth, self.alpha, self.beta, self.stage = depth, alpha, beta, ARRIVED
