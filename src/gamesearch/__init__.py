@@ -11,6 +11,7 @@ from gamesearch.errors import (
     LimitError,
     MatchError,
     NativeError,
+    NativeWarning,
     RulesError,
     UsageError,
 )
@@ -118,6 +119,7 @@ __all__ = [
     "MaxN",
     "Minimax",
     "NativeError",
+    "NativeWarning",
     "RandomAgent",
     "Rating",
     "Record",

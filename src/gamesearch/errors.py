@@ -43,7 +43,11 @@ class MatchError(GameSearchError):
 
 
 class NativeError(GameSearchError):
-    """Native mode is not installed, cannot compile the game, or would change its rules."""
+    """Native mode cannot run at all: its extra is not installed, or there is no memory for it."""
+
+
+class NativeWarning(UserWarning):
+    """Part of a game does not compile, and so runs in the interpreter, at the interpreter's speed."""
 
 
 def shown(value: object, width: int = 300) -> str:

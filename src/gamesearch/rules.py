@@ -1,6 +1,6 @@
 """A game and the guesses about it, as engines see them: defaults filled in, answers checked.
 
-Native mode compiles the methods that a search calls, so they keep to what Numba can compile.
+Native mode compiles the methods that a search calls, together with the user's functions.
 """
 
 import copy
@@ -20,12 +20,7 @@ _ABSENT = object()
 class Rules(Generic[S, A]):
     """With `hooks`, the game's `key`, `bounds` and `candidates` are used too."""
 
-    # What a kernel reads. Native mode follows these to find all the code that it compiles in.
-    kernel_members: ClassVar[tuple[str, ...]] = (
-        *("players", "has_bounds", "has_chance", "has_extend", "ordered", "plain_horizon"),
-        *("apply", "is_terminal", "key", "mover", "options", "outcomes", "extend"),
-        *("payoff", "estimate", "bounds", "player", "bottom", "top"),
-    )
+    check: Callable[[], None] | None = None  # see `watched`
     user_calls: ClassVar[tuple[str, ...]] = (
         *("actions", "apply", "is_terminal", "key", "extend", "options_function"),
         *("outcomes_function", "utility_function", "evaluator_function", "bounds_function"),
@@ -178,6 +173,7 @@ class Rules(Generic[S, A]):
             return call
 
         rules = copy.copy(self)
+        rules.check = check
         for name in self.user_calls:
             if (function := getattr(self, name)) is not _itself:
                 setattr(rules, name, watching(function))

@@ -16,6 +16,18 @@ from gamesearch.rules import Rules
 from gamesearch.values import clamp
 
 
+class Compiled:
+    """Holds what native mode built, for an engine and its copies. Pickling empties it."""
+
+    build: Any = None
+
+    def __deepcopy__(self, memo: object) -> "Compiled":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, ()
+
+
 class BaseEngine(Engine[S, A], ABC):
     """An engine makes one search at a time: a second thread waits for the first."""
 
@@ -25,6 +37,7 @@ class BaseEngine(Engine[S, A], ABC):
         self._options = {name: value for name, value in options.items() if value is not None}
         self._lock = RLock()
         self._busy = False
+        self._compiled = Compiled()
 
     def _start_runner(self) -> None:
         """Build `_runner`, if the engine has one. A copy builds its own."""
@@ -43,7 +56,7 @@ class BaseEngine(Engine[S, A], ABC):
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=RLock(), _busy=False)
+        vars(self).update({"_compiled": Compiled()} | state, _lock=RLock(), _busy=False)
         self._start_runner()
 
     def _deciding_seat(self, state: S) -> int:

@@ -1,4 +1,9 @@
-"""Compiling a search together with the user's game. Nothing outside this package imports Numba."""
+"""Compiling a search together with the user's game.
+
+`compiler` turns Python into LLVM's IR, `library` is the builtins that it compiles in, and `runtime`
+makes machine code of it. None of those knows of games. The modules beside this one do: `build`
+joins a game's rules to an engine's kernel, and `alphabeta` and `mcts` run the result.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -7,32 +12,31 @@ from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
 
 if TYPE_CHECKING:
+    from gamesearch.engines.base import Compiled
     from gamesearch.engines.mcts.guesses import Guesses
+    from gamesearch.native.alphabeta import NativeRunner
     from gamesearch.native.mcts import NativeMCTSRunner
-    from gamesearch.native.runner import NativeRunner
 
 
-def native_runner(rules: Rules[S, A], table_size: int | None) -> "NativeRunner[S, A]":
-    _require_numba()
-    from gamesearch.engines.alphabeta.kernel import Kernel
-    from gamesearch.native.build import compiled_kernel
-    from gamesearch.native.comparison import compare_modes
-    from gamesearch.native.runner import NativeRunner
+def native_runner(rules: Rules[S, A], table_size: int | None, compiled: "Compiled") -> "NativeRunner[S, A]":
+    require_extra()
+    from gamesearch.native.alphabeta import NativeRunner
 
-    return NativeRunner(compiled_kernel(Kernel, rules, compare_modes), rules, table_size)
+    return NativeRunner(rules, table_size, compiled)
 
 
-def native_mcts_runner(rules: "Guesses[S, A]", tree_size: int | None) -> "NativeMCTSRunner[S, A]":
-    _require_numba()
-    from gamesearch.engines.mcts.kernel import Kernel
-    from gamesearch.native.build import compiled_kernel
-    from gamesearch.native.mcts import NativeMCTSRunner, compare_searches
+def native_mcts_runner(
+    rules: "Guesses[S, A]", tree_size: int | None, compiled: "Compiled"
+) -> "NativeMCTSRunner[S, A]":
+    require_extra()
+    from gamesearch.native.mcts import NativeMCTSRunner
 
-    return NativeMCTSRunner(compiled_kernel(Kernel, rules, compare_searches), rules, tree_size)
+    return NativeMCTSRunner(rules, tree_size, compiled)
 
 
-def _require_numba() -> None:
+def require_extra() -> None:
     try:
-        import numba  # noqa: F401
-    except ImportError as error:
-        raise NativeError(missing_extra("Native mode", "native", error)) from error
+        import llvmlite.binding  # noqa: F401
+        import platformdirs  # noqa: F401
+    except (ImportError, OSError) as error:
+        raise NativeError(missing_extra("Native mode", "native", ImportError(error))) from error

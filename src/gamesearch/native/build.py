@@ -1,140 +1,97 @@
-"""From rules to a checked, compiled kernel, by way of two caches: this process's and the disk's."""
+"""Building an engine's kernel for one game: sample, compile, check, and widen if need be."""
 
-import warnings
-from collections.abc import Callable
-from contextlib import suppress
-from threading import Lock
-from types import FunctionType
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from typing import Any
 
-import numba
-from numba.core.errors import NumbaWarning
+from attrs import define, field, frozen
 
-from gamesearch.engines.collector import full_collections
-from gamesearch.errors import NativeError
-from gamesearch.native.fingerprint import fingerprint
-from gamesearch.native.layout import kernel_struct
-from gamesearch.native.linking import connect_environments
-from gamesearch.native.lowering import Lowering
-from gamesearch.native.machine import Compiled
-from gamesearch.native.memory import Struct
-from gamesearch.native.playouts import sample
-from gamesearch.native.reach import place_of
-from gamesearch.native.shapes import Group, Rows, Shape
-from gamesearch.native.twins import LIBRARY, failure_in, make_twin
+from gamesearch.native import report, structs, verification
+from gamesearch.native.compiler import calls, classes, guards, inference, module
+from gamesearch.native.compiler.constants import Constants
+from gamesearch.native.compiler.flow import Place, Translation
+from gamesearch.native.compiler.inference import Gap, Program
+from gamesearch.native.compiler.module import Entry
+from gamesearch.native.compiler.types import NEVER, Cell, Constant, Instance, UnsupportedError
+from gamesearch.native.compiler.values import Computed, Known, Value
+from gamesearch.native.guarded_rules import GuardedRules, Kinds, kinds_of
+from gamesearch.native.runtime.machine import Executable, executable
+from gamesearch.native.samples import Samples, sample
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
 
-R = TypeVar("R", bound=Rules[Any, Any])
-
-_SIGNATURE = numba.boolean(numba.int64, numba.int64)
-
-_compiled: dict[object, Compiled[Any]] = {}
-_compiling = Lock()
+_MOST_ROUNDS = 5
 
 
-def compiled_kernel(
-    kernel_class: type, rules: R, compare: Callable[[Compiled[Any], R], None]
-) -> Compiled[Any]:
-    """`compare` raises if the compiled rules differ from the interpreted ones."""
-    if numba.config.DISABLE_JIT:
-        raise NativeError("Native mode cannot compile while NUMBA_DISABLE_JIT is set.")
-    start = rules.game.initial()
-    rules.check_state(start)
-    digest = fingerprint([rules, start], rules.kernel_members)
-    # Two classes can read alike, as when a notebook cell is run again, and still not be one.
-    key = digest, type(start)
-    with _compiling:
-        if key not in _compiled:
-            with full_collections.postponed():
-                _compiled[key] = _compile(kernel_class, rules, compare)
-    return _compiled[key]
+@frozen
+class Blueprint:
+    """What the builder must be told of an engine."""
+
+    kernel: type
+    rules: Callable[[Any], Collection[str]]  # the names of those that the kernel calls
+    bindings: Callable[[Any], dict[Any, Any]]  # for its annotations: a class, a cell or an object
+    accessors: Collection[str]
 
 
-def _compile(
-    kernel_class: type, rules: R, compare: Callable[[Compiled[Any], R], None]
-) -> Compiled[Any]:
-    samples = sample(rules)
-    shapes = samples.state, samples.action, samples.key
-    # Where play starts is not compiled in, so games that differ only in that share a file.
-    digest = fingerprint([rules, tuple(map(_outline, shapes))], rules.kernel_members)
-    lowering = Lowering(digest, shapes)
-    kernel = kernel_struct(kernel_class, rules, samples, lowering)
-    compiled = Compiled(_entry_point(kernel, lowering, rules), kernel.ctype, samples)
-    compare(compiled, rules)
-    return compiled
+@define
+class Evidence:
+    """What is known of a game before it is compiled. Searches may add to it."""
+
+    samples: Samples
+    overflows: list[Place] = field(factory=list)
+    interpreted: dict[str, Gap] = field(factory=dict)  # rules that did not compile faithfully
 
 
-def _outline(shape: Shape) -> object:
-    if isinstance(shape, Group):
-        return shape.cls, tuple(map(_outline, shape.items))
-    assert not isinstance(shape, Rows)
-    return shape.__name__
+@frozen
+class Build:
+    """With no `executable`, the whole search is interpreted."""
+
+    evidence: Evidence
+    gaps: list[Gap]
+    executable: Executable | None = None
+    kernel: Instance | None = None
+    kinds: Kinds | None = None
 
 
-kernel_at: Any = None  # each compilation binds its own
-
-
-def advance(address: int, pause: int) -> bool:
-    """Takes and returns only numbers, so the cache's index holds none of the user's classes."""
-    finished: bool = kernel_at(address).advance(pause)
-    return finished
-
-
-def _entry_point(
-    kernel: Struct, lowering: Lowering, rules: Rules[S, A]
-) -> Callable[[int, int], bool]:
-    assert isinstance(advance, FunctionType)
-    at = kernel.at()
-    entry = make_twin(advance, lowering.symbol("advance"), lambda *_: (at, None), entry=True)
-    with suppress(RuntimeError):  # nowhere to write: compile each time
-        entry.enable_caching()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", NumbaWarning)
+def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | None = None) -> Build:
+    evidence = evidence or Evidence(sample(rules))
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
         try:
-            return _loaded_or_compiled(entry)
-        except Exception as error:
-            if (failure := failure_in(error)) is None:
-                raise
-            failure = _blamed(failure, rules)
-            raise NativeError(
-                f"Cannot compile {failure.rstrip('.')}. The manual's page on native mode lists "
-                "what does not compile, and what to write instead."
-            ) from None
+            made, guarded = _compiled(blueprint, rules, evidence)
+        except UnsupportedError as error:
+            cause = f"in its states or actions, {error.cause}"
+            return Build(evidence, [Gap(report.place_of(rules.game.initial), cause, error.remedy)])
+        if made.executable is None:
+            return made
+        findings = verification.verify(made.executable, guarded.guards, rules, evidence.samples)
+        evidence.interpreted |= findings.unfaithful
+        if not findings.unfaithful and not (findings.overflows and rounds_left):
+            made.gaps.extend(gap for gap in findings.traps if gap.cause not in {g.cause for g in made.gaps})
+            return made
+        evidence.overflows += findings.overflows
+    return Build(evidence, list(evidence.interpreted.values()))
 
 
-def _blamed(failure: str, rules: Rules[S, A]) -> str:
-    """The library's code fails only over how the user's is called, or what that returns."""
-    callers = {
-        "Rules.payoff": rules.utility_function,
-        "Rules.estimate": rules.evaluator_function,
-        "Rules.bounds": rules.bounds_function,
-        "Rules.options": rules.options_function,
-        "Stack.hold_actions": rules.options_function,
-        "Rules.outcomes": rules.outcomes_function,
-        "Stack.hold_outcomes": rules.outcomes_function,
-        "Kernel.descend": rules.apply,
-        "Kernel.sweep": rules.apply,
-        "Guesses.priors": getattr(rules, "priors_function", None),
-        "Guesses.playable": getattr(rules, "rollout_function", None),
-    }
-    function = callers.get(failure.removeprefix(LIBRARY).partition(" ")[0])
-    if function is None or not failure.startswith(LIBRARY):
-        return failure
-    reason = failure.partition("): ")[2]
-    return f"{place_of(function)}: its arguments, or what it returns, do not fit: {reason}"
+def _compiled(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence) -> tuple[Build, GuardedRules]:
+    constants = Constants()
+    kinds, program = kinds_of(evidence.samples, constants), Program(constants, evidence.overflows)
+    guarded = GuardedRules(rules, kinds, blueprint.rules(rules))
+    for name in evidence.interpreted:
+        guarded.guards[name].interpreted = True
+    bindings = {S: kinds.state, A: kinds.action} | blueprint.bindings(rules)
+    bindings |= dict.fromkeys(type(rules).__mro__[:-2], Cell(Constant(guarded), fixed=True))
+    kernel = classes.declared(blueprint.kernel, bindings)
 
+    def advance(fn: Translation, address: str, pause: Value) -> Value:
+        return calls.call(fn, Known(int), [calls.method(fn, Computed(kernel, (address,)), "advance", pause)])
 
-def _loaded_or_compiled(entry: Any) -> Callable[[int, int], bool]:
-    try:
-        entry.compile(_SIGNATURE)
-    except Exception as error:
-        if failure_in(error) is not None:
-            raise
-        if not entry.overloads:  # the cached file is damaged, rather than unwritable
-            entry._cache.flush()
-            entry.compile(_SIGNATURE)
-    connect_environments(entry)
-    entry.disable_compile()
-    advance: Callable[[int, int], bool] = entry
-    return advance
+    entries = {f"try_{name}": guards.trial(each) for name, each in guarded.guards.items()}
+    module.settle(program, entries)  # the kernel is laid out once the rules' types are known
+    gaps = list(evidence.interpreted.values())
+    for name, each in guarded.guards.items():
+        own = report.place_of_rule(rules, name)
+        gaps += [Gap(g.place or own, g.cause, g.remedy) for g in inference.gaps(guards.compiled(program, each))]
+    if gaps and guards.compiled(program, guarded.guards["apply"]).result.type is NEVER:
+        return Build(evidence, gaps), guarded  # every node would cross to Python and back
+    entries["advance"] = Entry(advance, releases_gil=True)
+    entries |= structs.accessors(kernel, blueprint.accessors)
+    return Build(evidence, gaps, executable(program, entries), kernel, kinds), guarded

@@ -1,102 +1,119 @@
-"""Running MCTS's compiled kernel, and checking it against the interpreted one."""
+"""MCTS, compiled: when its kernel frees memory, and the runner that drives it."""
 
 import ctypes
-from collections.abc import Iterator
-from itertools import zip_longest
+from typing import Any, Generic
 
+from gamesearch.engines.base import Compiled
 from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import MODULUS, Kernel
+from gamesearch.engines.mcts.kernel import ROLLING_OUT, Kernel
 from gamesearch.engines.mcts.pool import MOST_SOUGHT
-from gamesearch.engines.mcts.runner import Runner
-from gamesearch.errors import NativeError, shown
-from gamesearch.native.comparison import CAUSES, alike
-from gamesearch.native.machine import DEFAULT_BYTES, Compiled, Machine, misfit, unexplained
-from gamesearch.native.shapes import ShapeError
-from gamesearch.protocols import CHANCE, A, S
+from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, PATIENCE, Runner
+from gamesearch.layout import Kept
+from gamesearch.native.build import Blueprint
+from gamesearch.native.compiler.primitives import get_context, set_context
+from gamesearch.native.driver import DEFAULT_BYTES, Driver, RecurringOverflowError
+from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
+from gamesearch.native.structs import allocate
+from gamesearch.protocols import A, S
 
 _PATIENCE = 20_000
-_COMPARED_STATES = 400
-_COMPARED_TREE_SIZE = 20_000
+_LONGEST_RUN = 32  # steps of a rollout, before their memory is freed
+_HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used cost nothing
+_SETTINGS = "exploration", "rollout_steps", "random", "nodes"
+
+
+class NativeKernel(Kernel[S, A], Generic[S, A]):
+    """The tree is packed, so the arena holds nothing that matters but the state being played."""
+
+    floor: int  # of the arena
+    saved: Kept[S]
+
+    def descend(self) -> None:
+        set_context("top", self.floor)
+        super().descend()
+
+    def roll_out(self, pause: int) -> None:
+        super().roll_out(min(pause, self.nodes + _LONGEST_RUN))
+        if self.stage == ROLLING_OUT:
+            self.saved = self.state
+            set_context("top", self.floor)
+            self.state = self.saved
+
+
+def _rule_names(rules: Guesses[Any, Any]) -> list[str]:
+    always = ["apply", "is_terminal", "mover", "outcomes", "playable", "payoff", "estimate"]
+    return always + (["priors"] if rules.has_priors else ["options", "legal"])
+
+
+_ACCESSORS = "write_NativeKernel_state", "read_Node_state", "read_Node_action"
+BLUEPRINT = Blueprint(NativeKernel, _rule_names, lambda _: {}, _ACCESSORS)
 
 
 class NativeMCTSRunner(Runner[S, A]):
-    def __init__(self, compiled: Compiled[S], rules: Guesses[S, A], tree_size: int | None) -> None:
-        self._rules = rules
-        self._machine = machine = Machine(compiled)
-        kernel, pool = machine.kernel, machine.kernel.pool
-        node_bytes = ctypes.sizeof(pool.nodes._type_) + 8 * rules.players
-        size = tree_size or DEFAULT_BYTES // node_bytes
-        machine.allocate(pool, "nodes", size + 1)
-        machine.allocate(pool, "settled", (size + 1) * rules.players)
-        machine.allocate(pool, "queue", MOST_SOUGHT)
-        machine.allocate(kernel, "values", rules.players)
-        machine.allocate(kernel, "sums", rules.players)
-        pool.size = size
-        super().__init__(kernel, _PATIENCE)
+    def __init__(self, rules: Guesses[S, A], tree_size: int | None, compiled: Compiled) -> None:
+        self._rules, self._tree_size = rules, tree_size
+        self._driver = Driver(BLUEPRINT, rules, compiled)
+        super().__init__(*self._new_kernel())
+
+    def _new_kernel(self) -> tuple[Kernel[S, A], int]:
+        self._misfit: OutgrownError | None = None
+        if self._driver.machine is None:
+            return Kernel(self._rules, self._tree_size or DEFAULT_TREE_SIZE), PATIENCE
+        self._allocate(self._driver.machine, self._driver.kernel)
+        return self._driver.kernel, _PATIENCE
+
+    def _allocate(self, machine: Machine, kernel: Any) -> None:
+        driver, kinds, pool, players = self._driver, self._driver.build.kinds, kernel.pool, self._rules.players
+        assert kinds is not None
+        samples = driver.build.evidence.samples
+        kept = driver.heap_bytes(kinds.state.type, samples.states)
+        kept += driver.heap_bytes(kinds.action.type, samples.actions)
+        node_bytes = ctypes.sizeof(pool.nodes._type_) + 8 * players + kept
+        pool.size = size = self._tree_size or DEFAULT_BYTES // node_bytes
+        machine.reserve_heap(DEFAULT_BYTES + _HEAP_MARGIN * size * kept if kept else 0)
+        allocate(machine, pool, "nodes", size + 1)
+        allocate(machine, pool, "settled", (size + 1) * players)
+        allocate(machine, pool, "queue", MOST_SOUGHT)
+        allocate(machine, kernel, "values", players)
+        allocate(machine, kernel, "sums", players)
+        kernel.floor = machine.context.top
 
     def pose(self, state: S, max_depth: int, every_action: bool) -> None:
+        self._question, self._misfit = (state, max_depth, every_action), None
+        if self._driver.machine is not None:
+            self._driver.machine.empty_arena()
         try:
             super().pose(state, max_depth, every_action)
-        except ShapeError as error:
-            raise misfit(state, error) from None
+        except OutgrownError as error:
+            self._misfit = error
 
     def advance(self, rules: Guesses[S, A], pause: int) -> bool:
-        return self._machine.advance(pause, self._replayed)
+        driver, timed = self._driver, rules.check is not None
+        if driver.owes_rebuild and not timed:
+            driver.rebuild()
+            self._ask_again()
+        while driver.machine is not None:
+            try:
+                if self._misfit is not None:
+                    raise self._misfit
+                return driver.advance(rules, pause)
+            except (OutgrownError, TrapError, RecurringOverflowError) as error:
+                setback = error
+            try:
+                driver.recover(setback, timed=timed)
+            finally:  # a warning may be raised as an error
+                self._ask_again()
+        return super().advance(rules, pause)
+
+    def _ask_again(self) -> None:
+        """Of a new kernel, with an empty tree. The nodes that the old one spent still count."""
+        settings = {name: getattr(self.kernel, name) for name in _SETTINGS}
+        self.kernel, patience = self._new_kernel()
+        for name, value in (settings | {"patience": patience, "simulations": 0}).items():
+            setattr(self.kernel, name, value)
+        self.pose(*self._question)
 
     def clear(self) -> None:
+        if self._driver.machine is None:
+            super().clear()
         self.forget()
-
-    def _replayed(self, failure: Exception) -> Exception:
-        """Ask all that the kernel could have, so that the fault raises its own exception."""
-        rules, kernel, state = self._rules, self.kernel, self.kernel.state
-        over = rules.is_terminal(state)
-        if not over and rules.mover(state) == CHANCE:
-            actions = [outcome for outcome, _ in rules.outcomes(state)]
-        elif not over:
-            actions = [action for action, _ in rules.priors(state)] + list(rules.playable(state))
-        if not over and kernel.action in actions:
-            rules.apply(state, kernel.action)
-        for seat in range(rules.players):
-            (rules.payoff if over else rules.estimate)(state, seat)
-        return unexplained(failure, state)
-
-
-def compare_searches(compiled: Compiled[S], rules: Guesses[S, A]) -> None:
-    """Both modes draw the same numbers, so a short search must go the same way in each."""
-    interpreted = Runner(Kernel(rules, _COMPARED_TREE_SIZE))
-    native = NativeMCTSRunner(compiled, rules, _COMPARED_TREE_SIZE)
-    live = [
-        state for state in dict.fromkeys(compiled.samples.states) if not rules.is_terminal(state)
-    ]
-    for index, state in enumerate(live[:: max(1, len(live) // _COMPARED_STATES)]):
-        steps = (_steps(runner, rules, state, index) for runner in (interpreted, native))
-        for expected, found in zip_longest(*steps):
-            if isinstance(expected, Exception) and isinstance(found, Exception):
-                break  # a search that meets this fault will report it
-            if found is None or expected is None or not alike(expected, found):
-                raise NativeError(
-                    f"Compiling changes the rules. A search from {shown(state)} comes to "
-                    f"{shown(expected)} interpreted, but {shown(found)} compiled: each is a state, "
-                    f"the values of the last leaf, and the root's moves. {CAUSES}"
-                )
-
-
-def _steps(runner: Runner[S, A], rules: Guesses[S, A], state: S, index: int) -> Iterator[object]:
-    kernel = runner.kernel
-    runner.forget()
-    runner.pose(state, MODULUS, every_action=False)
-    kernel.nodes = kernel.simulations = 0
-    kernel.exploration, kernel.rollout_steps = 1.0, index % 4
-    kernel.random = (index + 1) * 2_654_435_761 % MODULUS
-    for seat in range(rules.players):
-        kernel.values[seat] = 0.0
-    try:
-        for pause in range(1, 5):
-            runner.advance(rules, pause)
-            children = (
-                kernel.pool.nodes[c] for c in runner.children(kernel.pool.nodes[kernel.root])
-            )
-            moves = [(child.action, child.weight) for child in children] if pause == 1 else []
-            yield kernel.state, kernel.values[: rules.players], moves
-    except Exception as error:
-        yield error

@@ -1,22 +1,26 @@
-"""The kernel's storage in compiled form, with the methods of `engines.alphabeta.storage`.
+"""AlphaBeta's storage in compiled form, with the methods of `engines.alphabeta.storage`.
 
-A `list` field here is an unchecked array in memory that the runner allocates, filled with zeros.
+A `list` field here is an unchecked array. The runner allocates those that last, filled with zeros.
 """
 
 from collections.abc import Sequence
 from typing import Any, Generic
 
-from gamesearch.engines.alphabeta.entries import Int32, Ring
+from gamesearch.engines.alphabeta.entries import Ring
 from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.storage import E
-from gamesearch.native.words import identical, prefetch, scrambled
+from gamesearch.layout import Int32
+from gamesearch.native.compiler.primitives import array_like, combined, hash_of, prefetch
+from gamesearch.native.library.hashing import scrambled
 from gamesearch.protocols import A, S
 
-MOST_MOVES = 4_000_000  # held at once, along one line
-NUMBERS_PER_MOVE = 5
 HISTORY_SLOTS = 2**14
 FIRST_MASK = 2**10 - 1
 _MOST_REFILED = 2**15
+
+
+def _code(key: Any, tag: int) -> int:
+    return scrambled(combined(hash_of(key), tag))
 
 
 class Bucket:
@@ -40,13 +44,13 @@ class Table(Ring, Generic[E]):
     used: int
 
     def expect(self, key: Any, tag: int) -> None:
-        prefetch(self.buckets[scrambled(key, tag) & self.mask])
+        prefetch(self.buckets[_code(key, tag) & self.mask])
 
     def find(self, key: Any, tag: int) -> E:
-        return self.entries[self.slot(key, tag, scrambled(key, tag)) - 1]
+        return self.entries[self.slot(key, tag, _code(key, tag)) - 1]
 
     def claim(self, key: Any, tag: int) -> E:
-        code = scrambled(key, tag)
+        code = _code(key, tag)
         slot = self.slot(key, tag, code)
         if slot != 0:
             return self.entries[slot - 1]
@@ -70,7 +74,7 @@ class Table(Ring, Generic[E]):
         slot = bucket.first if bucket.marks & _mark(code) else 0
         while slot != 0:
             entry = self.entries[slot - 1]
-            if entry.tag == tag and identical(entry.key, key):
+            if entry.tag == tag and entry.key == key:
                 break
             slot = self.links[slot]
         return slot
@@ -102,56 +106,41 @@ class Table(Ring, Generic[E]):
 
 
 def _mark(code: int) -> int:
-    return 1 << (code >> 27 & 31)
+    return 1 << (code >> 26 & 31)
 
 
 class Stack(Generic[S, A]):
-    """Each frame's moves follow those of the frame below it, in one pool."""
+    """A frame's state and moves are in the arena, above those of the frame below it."""
 
     frames: list[Frame[S, A, Any]]
-    starts: list[int]  # for each ply, where its moves start
-    moves: list[A]
-    numbers: list[float]
     deepest: int
-    overflowed: bool
 
     def hold_actions(self, ply: int, actions: Sequence[A]) -> None:
-        frame = self.reserve(ply, len(actions))
-        moves = frame.moves
+        frame = self.frames[ply]
+        frame.moves = moves = array_like(frame.moves, len(actions))
+        frame.count, self.deepest = len(actions), max(self.deepest, ply)
         for index, action in enumerate(actions):
             moves[index] = action
 
     def hold_outcomes(self, ply: int, outcomes: Sequence[tuple[A, float]]) -> None:
-        room = len(outcomes)
-        frame = self.reserve(ply, room)
-        numbers: Any = self.numbers
-        numbers = numbers + NUMBERS_PER_MOVE * self.starts[ply]
-        frame.odds, frame.floors, frame.ceilings = numbers, numbers + room, numbers + 2 * room
-        frame.lows, frame.highs = numbers + 3 * room, numbers + 4 * room
+        frame, room = self.frames[ply], len(outcomes)
+        frame.moves, frame.odds = array_like(frame.moves, room), array_like(frame.odds, room)
+        frame.floors, frame.ceilings = array_like(frame.odds, room), array_like(frame.odds, room)
+        frame.lows, frame.highs = array_like(frame.odds, room), array_like(frame.odds, room)
         frame.count = 0
         for outcome, odds in outcomes:
             if odds > 0:
                 frame.moves[frame.count], frame.odds[frame.count] = outcome, odds
                 frame.count += 1
 
-    def reserve(self, ply: int, count: int) -> Frame[S, A, Any]:
-        start = self.starts[ply]
-        if start + count > MOST_MOVES:
-            self.overflowed = True
-            raise MemoryError
-        self.starts[ply + 1] = start + count
-        self.deepest = max(self.deepest, ply)
-        frame = self.frames[ply]
-        frame.moves, frame.count = self.moves + start, count  # type: ignore[operator]
-        return frame
-
     def promote(self, frame: Frame[S, A, Any], action: A) -> None:
         moves = frame.moves
         for found in range(frame.count):
-            if identical(moves[found], action):
+            move = moves[found]
+            if move == action:
                 for index in range(found, 0, -1):
                     moves[index] = moves[index - 1]
-                moves[0] = action
+                moves[0] = move
                 return
 
 
@@ -159,16 +148,15 @@ class History(Generic[A]):
     """Actions that hash alike share their merit, which can only change the order of search."""
 
     merits: list[int]
-    sorted_merits: list[int]
 
     def reward(self, side: bool, action: A, amount: int) -> None:
-        self.merits[scrambled(action, side) % HISTORY_SLOTS] += amount
+        self.merits[_code(action, side) % HISTORY_SLOTS] += amount
 
     def sort(self, side: bool, frame: Frame[Any, A, Any]) -> None:
-        moves, merits = frame.moves, self.sorted_merits
+        moves, merits = frame.moves, array_like(self.merits, frame.count)
         for unsorted in range(frame.count):
             action = moves[unsorted]
-            merit = self.merits[scrambled(action, side) % HISTORY_SLOTS]
+            merit = self.merits[_code(action, side) % HISTORY_SLOTS]
             place = unsorted
             while place > 0 and merits[place - 1] < merit:
                 moves[place], merits[place] = moves[place - 1], merits[place - 1]

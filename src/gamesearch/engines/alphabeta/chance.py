@@ -10,7 +10,6 @@ those bounds do not settle the mean does a second round search the outcomes in f
 
 from typing import Any, Generic
 
-from gamesearch import faults
 from gamesearch.engines.alphabeta.frame import BELOW, INSIDE, Frame
 from gamesearch.engines.alphabeta.storage import Stack
 from gamesearch.protocols import A, S
@@ -106,7 +105,7 @@ class NoChance(ChanceSearch[S, A]):
     """For a game without outcomes. It leaves native mode less to compile."""
 
     def open(self, rules: Rules[S, A], stack: Stack[S, A], ply: int) -> None:
-        raise faults.no_outcomes(stack.frames[ply].state)
+        rules.outcomes(stack.frames[ply].state)  # which raises the error that says so
 
     def ask(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         return

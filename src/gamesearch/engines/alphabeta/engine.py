@@ -5,14 +5,13 @@ from collections.abc import Callable, Hashable, Sequence
 from gamesearch.arguments import positive_count
 from gamesearch.engines.alphabeta.kernel import Kernel
 from gamesearch.engines.alphabeta.pruned_search import PrunedSearch
-from gamesearch.engines.alphabeta.runner import Runner
+from gamesearch.engines.alphabeta.runner import DEFAULT_TABLE_SIZE, Runner
 from gamesearch.engines.depth_first import DeepeningEngine
 from gamesearch.engines.meter import Meter
 from gamesearch.engines.search import Search
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 
-_INTERPRETED_TABLE_SIZE = 100_000
 
 
 class AlphaBeta(DeepeningEngine[S, A]):
@@ -69,9 +68,9 @@ class AlphaBeta(DeepeningEngine[S, A]):
         if self._native:
             from gamesearch.native import native_runner
 
-            runner = native_runner(self._rules, self._table_size)
+            runner = native_runner(self._rules, self._table_size, self._compiled)
         else:
-            runner = Runner(Kernel(self._rules, self._table_size or _INTERPRETED_TABLE_SIZE))
+            runner = Runner(Kernel(self._rules, self._table_size or DEFAULT_TABLE_SIZE))
         runner.kernel.star2 = self._star2
         self._runner = runner
 

@@ -1,12 +1,11 @@
 """What the tables hold, and which entry a full table gives up. Shared by both modes."""
 
-from typing import Annotated, Any, Generic
+from typing import Any, Generic
 
 from gamesearch.engines.alphabeta.frame import K
+from gamesearch.layout import Int32, Kept
 from gamesearch.protocols import A
 from gamesearch.values import LOSS, WIN
-
-Int32 = Annotated[int, "32 bits in native mode"]
 
 _MOST_REPRIEVES = 8
 
@@ -15,7 +14,7 @@ class Entry(Generic[K]):
     """It is filed under a key and a tag: the root's seat and, for an estimate, the depth."""
 
     __slots__ = ("credit", "high", "key", "low", "tag")
-    key: K
+    key: Kept[K]
     tag: Int32
     credit: Int32  # grows with the work that the entry saves
     low: float  # proven
@@ -28,7 +27,7 @@ class Proof(Entry[K], Generic[K, A]):
     __slots__ = ("estimated", "high_depth", "hint", "hinted", "low_depth")
     low_depth: Int32
     high_depth: Int32
-    hint: A
+    hint: Kept[A]
     hinted: bool
     estimated: bool  # whether the table of estimates is worth a look
 

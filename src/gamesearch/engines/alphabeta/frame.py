@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from attrs import define
 
+from gamesearch.layout import Kept
 from gamesearch.protocols import A, S
 from gamesearch.values import clamp
 
@@ -66,7 +67,7 @@ class Frame(Generic[S, A, K]):
     hinted: bool
     hint: A
     has_killer: bool
-    killer: A  # the last move to cause a cutoff at this height of the stack
+    killer: Kept[A]  # the last move to cause a cutoff at this height of the stack
 
     # For a chance state: each outcome's probability, and the answer for it.
     odds: list[float]

@@ -1,8 +1,8 @@
 """Fail-soft alpha-beta on an explicit stack: the one source of both modes.
 
 It can pause before any node, so that Python keeps the clock, and its depth is not bound by any
-call stack. Native mode compiles these methods as they stand, so they keep to what Numba compiles.
-They run for every node, so they compare with `if` where `min` and `max` would cost a call.
+call stack. Native mode compiles these methods as they stand. They run for every node, so they
+compare with `if` where `min` and `max` would cost the interpreter a call.
 """
 
 from typing import Any, Generic

@@ -14,6 +14,7 @@ from gamesearch.values import LOSS
 
 # With no horizon a cycle would be followed for ever, so such a search gives up early.
 BOTTOMLESS_STEPS = 1_000
+DEFAULT_TABLE_SIZE = 100_000
 
 
 class Runner(Generic[S, A]):
@@ -33,20 +34,22 @@ class Runner(Generic[S, A]):
         alpha: float,
         beta: float,
     ) -> Score:
-        kernel, root, room = self.kernel, self.root, meter.room
+        room = meter.room
         self.pose(state, seat, depth, alpha, beta)
         try:
             while True:
                 if meter.timed:
                     meter.check_clock()
-                if self.advance(rules, room):
+                finished = self.advance(rules, room)
+                kernel, root = self.kernel, self.root  # native mode may have replaced them
+                if finished:
                     return Score(root.value, root.low, root.high)
                 if kernel.ply >= kernel.max_ply:
                     raise limits.line_too_long(kernel.stack.frames[kernel.ply].state)
                 if kernel.nodes >= room:
                     raise meter.out_of_room()
         finally:
-            meter.nodes += kernel.nodes
+            meter.nodes += self.kernel.nodes
 
     def pose(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
         kernel = self.kernel
@@ -63,9 +66,6 @@ class Runner(Generic[S, A]):
         """Interpreted, the rules themselves watch the clock, so there is no need to pause."""
         self.kernel.rules = rules
         return self.kernel.advance(room)
-
-    def moves(self, frame: Frame[S, A, Any]) -> list[A]:
-        return frame.moves
 
     def clear(self) -> None:
         kernel = self.kernel

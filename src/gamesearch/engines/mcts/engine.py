@@ -135,7 +135,7 @@ class MCTS(BaseEngine[S, A]):
         if self._native:
             from gamesearch.native import native_mcts_runner
 
-            self._runner = native_mcts_runner(self._guesses, self._tree_size)
+            self._runner = native_mcts_runner(self._guesses, self._tree_size, self._compiled)
         else:
             self._runner = Runner(Kernel(self._guesses, self._tree_size or DEFAULT_TREE_SIZE))
         kernel, rules = self._runner.kernel, self._rules

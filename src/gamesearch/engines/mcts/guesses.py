@@ -10,7 +10,6 @@ from gamesearch.rules import Rules, is_sequence
 
 
 class Guesses(Rules[S, A]):
-    kernel_members = (*Rules.kernel_members, "has_priors", "priors", "playable", "legal")
     user_calls = (*Rules.user_calls, "priors_function", "rollout_function")
 
     def __init__(
@@ -28,8 +27,6 @@ class Guesses(Rules[S, A]):
                 raise UsageError(f"{name}= must be a function of a state, not {shown(function)}.")
         if priors is not None and shortlist is not None:
             raise UsageError("Give priors= or shortlist=, not both: a prior can be 0.")
-        if not self.has_chance:
-            self.outcomes_function = self._no_priors  # never called, but compiling needs its type
         self.has_priors = priors is not None
         self.priors_function = self._no_priors if priors is None else priors
         self.rollout_function = game.actions if rollout is None else rollout

@@ -36,10 +36,10 @@ class Inquiry(Generic[S, A]):
 
     def run(self, until: int = sys.maxsize) -> bool:
         """Search to the end (True), or only to `until` nodes in all."""
-        runner, kernel, meter = self.runner, self.runner.kernel, self.meter
+        runner, meter = self.runner, self.meter
         if runner.asker is not meter:  # another call may come between the results of `deepen`
             self._pose()
-        kernel.nodes, kernel.simulations = meter.nodes, self.simulations
+        runner.kernel.nodes, runner.kernel.simulations = meter.nodes, self.simulations
         try:
             stopped = self._advance(until)
         except Halt as halt:
@@ -47,7 +47,7 @@ class Inquiry(Generic[S, A]):
         except BaseException:
             runner.reusable = False  # Ctrl-C can land in the middle of a change to the tree
             raise
-        meter.nodes, self.simulations = kernel.nodes, kernel.simulations
+        meter.nodes, self.simulations = runner.kernel.nodes, runner.kernel.simulations
         self.stopped = stopped or "depth"
         return stopped is not None
 
@@ -65,11 +65,12 @@ class Inquiry(Generic[S, A]):
             runner.kernel.random = self._rng.randrange(1, MODULUS)
 
     def _advance(self, until: int) -> Stopped | None:
-        runner, kernel, meter = self.runner, self.runner.kernel, self.meter
+        runner, meter = self.runner, self.meter
         rules = self.rules.watched(meter.check_clock) if meter.timed else self.rules
         pause = min(meter.nodes + meter.room, until)
         meter.check_clock()
         while not runner.advance(rules, pause):
+            kernel = runner.kernel  # native mode may have replaced it
             if kernel.stage == BACKING_UP:
                 continue  # stopping now would leave a proof half told
             self._check_growth()
@@ -78,6 +79,7 @@ class Inquiry(Generic[S, A]):
             meter.check_clock()
             if kernel.nodes >= pause:
                 return "nodes" if pause < until or pause == meter.budget.nodes else None
+        kernel = runner.kernel
         return "solved" if kernel.pool.nodes[kernel.root].status == PROVEN else "depth"
 
     def _check_growth(self) -> None:

@@ -39,7 +39,6 @@ class Kernel(Generic[S, A]):
     stage: int
     place: int
     state: S
-    action: A
     depth: int
     steps_left: int
     values: list[float]  # one a seat
@@ -105,7 +104,6 @@ class Kernel(Generic[S, A]):
         if child.status != UNREACHED:
             self.steps_left += 1
             return
-        self.state, self.action = node.state, child.action
         self.nodes += 1
         self.state = child.state = rules.apply(node.state, child.action)
         over = rules.is_terminal(self.state)
@@ -126,19 +124,19 @@ class Kernel(Generic[S, A]):
                 self.evaluate(False)
 
     def expand(self, node: Node[S, A]) -> bool:
-        rules, last = self.rules, 0
+        rules, state, last = self.rules, self.state, 0
         if node.player == CHANCE:
-            for outcome, odds in rules.outcomes(node.state):
+            for outcome, odds in rules.outcomes(state):
                 if float(odds) > 0:
                     last = self.add_child(node, last, outcome, float(odds))
         elif rules.has_priors:
-            for action, prior in rules.priors(node.state):
+            for action, prior in rules.priors(state):
                 last = self.add_child(node, last, action, prior)
         elif self.every_action and self.place == self.root:
-            for action in rules.legal(node.state):
+            for action in rules.legal(state):
                 last = self.add_child(node, last, action, 1.0)
         else:
-            for action in rules.options(node.state):
+            for action in rules.options(state):
                 last = self.add_child(node, last, action, 1.0)
         if self.pool.full:
             self.pool.discard(node.child)
@@ -203,15 +201,15 @@ class Kernel(Generic[S, A]):
         rules, state = self.rules, self.state
         while self.nodes < pause:
             if rules.mover(state) == CHANCE:
-                self.action = self.roll(state)
+                action = self.roll(state)
             else:
                 actions = rules.playable(state)
                 self.random = self.random * _MULTIPLIER % MODULUS  # `draw`, spared its call
-                self.action = actions[self.random % len(actions)]
+                action = actions[self.random % len(actions)]
                 self.depth += 1
             self.nodes += 1
             self.steps_left -= 1
-            self.state = state = rules.apply(state, self.action)
+            self.state = state = rules.apply(state, action)
             over = rules.is_terminal(state)
             if over or self.steps_left == 0 or self.depth == self.max_depth:
                 self.evaluate(over)

@@ -2,6 +2,7 @@
 
 from typing import Generic
 
+from gamesearch.layout import Kept
 from gamesearch.protocols import A, S
 
 # What is known of a node.
@@ -18,8 +19,8 @@ class Node(Generic[S, A]):
         *("action", "child", "distance", "outdone_by", "parent", "player", "sibling", "state"),
         *("status", "total", "visits", "weight"),
     )
-    state: S
-    action: A  # or outcome, that leads here
+    state: Kept[S]
+    action: Kept[A]  # or outcome, that leads here
     weight: float  # its prior, or its probability
     player: int
     status: int

@@ -8,12 +8,13 @@ from gamesearch.engines.mcts.pool import Pool
 from gamesearch.protocols import A, S
 
 DEFAULT_TREE_SIZE = 300_000
+PATIENCE = 500
 
 
 class Runner(Generic[S, A]):
     """Runs an interpreted kernel. Native mode overrides how it is advanced."""
 
-    def __init__(self, kernel: Kernel[S, A], patience: int = 500) -> None:
+    def __init__(self, kernel: Kernel[S, A], patience: int = PATIENCE) -> None:
         self.kernel = kernel
         kernel.patience = patience
         self.reusable = False  # whether the next search may start from this tree
@@ -21,8 +22,8 @@ class Runner(Generic[S, A]):
 
     def pose(self, state: S, max_depth: int, every_action: bool) -> None:
         kernel = self.kernel
-        kernel.state = state
         kernel.stage, kernel.max_depth, kernel.every_action = ROOTING, max_depth, every_action
+        kernel.state = state
 
     def advance(self, rules: Guesses[S, A], pause: int) -> bool:
         self.kernel.rules = rules

@@ -1,0 +1,136 @@
+"""Driving a compiled kernel, whichever search it is: its pauses, and what to do if it fails."""
+
+import ctypes
+from time import thread_time
+from typing import Any
+
+from gamesearch.engines.base import Compiled
+from gamesearch.errors import shown
+from gamesearch.native import report, structs
+from gamesearch.native.build import Blueprint, Build, build
+from gamesearch.native.compiler.conversions import OVERFLOW
+from gamesearch.native.compiler.inference import Gap
+from gamesearch.native.compiler.types import Embedded, Type
+from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError, encoded
+from gamesearch.rules import Rules
+
+DEFAULT_BYTES = 256 * 10**6
+
+_STRETCH_SECONDS = 0.001  # between looks at the clock and at Ctrl-C
+_LONGEST_STRETCH = 8_192  # nodes; bounds the overshoot if nodes suddenly cost more
+_MOST_REBUILDS = 8
+_RECURRING = 200  # traps at one place, if they are also at one node in `_OFTEN`
+_OFTEN = 100
+_SIZED_SAMPLES = 30
+
+
+class RecurringOverflowError(Exception):
+    """Compiling again, with wider ints, would be quicker than going on."""
+
+
+Setback = OutgrownError | TrapError | RecurringOverflowError
+
+
+class Driver:
+    """`machine` is None while the search is interpreted."""
+
+    def __init__(self, blueprint: Blueprint, rules: Rules[Any, Any], compiled: Compiled) -> None:
+        self._blueprint, self._rules, self._compiled = blueprint, rules, compiled
+        self._rebuilds, self.owes_rebuild = 0, False
+        self._told: set[tuple[object, str]] = set()
+        if compiled.build is None:
+            compiled.build = self._built(build(blueprint, rules))
+        self._start(compiled.build)
+
+    def _built(self, made: Build) -> Build:
+        self._tell(made.gaps, whole=made.executable is None)
+        return made
+
+    def _tell(self, gaps: list[Gap], *, whole: bool) -> None:
+        new = [gap for gap in gaps if (gap.place, gap.cause) not in self._told]
+        self._told |= {(gap.place, gap.cause) for gap in new}
+        report.warn(new, whole=whole)
+
+    def _start(self, made: Build) -> None:
+        self.build, self._stretch, self._nodes = made, 1, 0
+        self._told |= {(gap.place, gap.cause) for gap in made.gaps}
+        self.machine = made.executable and Machine(made.executable)
+        if self.machine and made.kernel:
+            self.kernel: Any = structs.structure(Embedded(made.kernel), self.machine)()
+            self._address = ctypes.addressof(self.kernel)
+
+    def heap_bytes(self, kind: Type, values: list[Any]) -> int:
+        """About how much of the heap one kept value takes."""
+        if kind.flat or not values:
+            return 0
+        chosen = values[:: max(1, len(values) // _SIZED_SAMPLES)]
+        return max(len(encoded([value], [kind])) for value in chosen) + 8
+
+    def advance(self, rules: Rules[Any, Any], pause: int) -> bool:
+        """Run for about a millisecond."""
+        machine = self.machine
+        assert machine is not None
+        if machine.exchange.traps:
+            self._review_traps(machine, timed=rules.check is not None)
+        before, began = self.kernel.nodes, thread_time()
+        machine.exchange.check = rules.check
+        finished = machine.call("advance", self._address, min(pause, before + self._stretch))
+        self._pace(self.kernel.nodes - before, thread_time() - began)
+        return bool(finished)
+
+    def _pace(self, nodes: int, seconds: float) -> None:
+        # The thread's own time, as waiting to get the GIL back says nothing of the cost of nodes.
+        self._nodes += nodes
+        if seconds > _STRETCH_SECONDS:
+            self._stretch = max(1, int(nodes * _STRETCH_SECONDS / seconds))
+        elif nodes == self._stretch:
+            self._stretch = min(2 * nodes, _LONGEST_STRETCH)
+
+    def _review_traps(self, machine: Machine, timed: bool) -> None:
+        traps = machine.exchange.traps
+        recurring = [status for status, count in traps.items() if count >= max(_RECURRING, self._nodes // _OFTEN)]
+        for status in recurring:
+            del traps[status]
+            failure = machine.executable.failure(status)
+            if failure.reason == OVERFLOW and failure.place and self._rebuilds < _MOST_REBUILDS:
+                if not timed:
+                    self.build.evidence.overflows.append(failure.place)
+                    raise RecurringOverflowError
+            elif all(failure.reason != gap.cause for gap in self.build.gaps) and not self.build.evidence.interpreted:
+                self._tell(report.explained(failure, None), whole=False)
+
+    def recover(self, setback: Setback, *, timed: bool) -> None:
+        """Compile again, or if there is no time for that or no use in it, go on interpreted."""
+        if isinstance(setback, TrapError):
+            self.machine = None
+            self._tell(report.explained(setback.failure, None), whole=True)
+            return
+        if isinstance(setback, OutgrownError):
+            self._learn(setback)
+        self.machine, self.owes_rebuild = None, self._rebuilds < _MOST_REBUILDS
+        if not timed and self.owes_rebuild:
+            self.rebuild()
+        elif isinstance(setback, OutgrownError):
+            cause = f"{shown(setback.value, 120)} does not fit the types that were compiled"
+            remedy = (
+                "A search with no clock and no stop= will compile the game again."
+                if self.owes_rebuild
+                else "Keep each field of a state to one type."
+            )
+            self._tell([Gap(report.place_of(self._rules.apply), cause, remedy)], whole=True)
+
+    def _learn(self, outgrown: OutgrownError) -> None:
+        samples, kinds = self.build.evidence.samples, self.build.kinds
+        source, value = outgrown.source, outgrown.value
+        assert kinds is not None
+        if source is None or source.result is kinds.state:
+            samples.states.append(value)
+        elif source.result is kinds.key:
+            samples.keys.append(value)
+        elif source.many and isinstance(value, tuple):
+            samples.actions += [each[0] if source.weighted else each for each in value]
+
+    def rebuild(self) -> None:
+        self._rebuilds, self.owes_rebuild = self._rebuilds + 1, False
+        self._compiled.build = build(self._blueprint, self._rules, self.build.evidence)
+        self._start(self._built(self._compiled.build))

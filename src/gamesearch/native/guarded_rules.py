@@ -1,0 +1,80 @@
+"""The rules as a compiled kernel sees them: each is guarded, and gives values of one type."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from attrs import frozen
+
+from gamesearch.native.compiler.constants import Constants
+from gamesearch.native.compiler.guards import Guarded
+from gamesearch.native.compiler.primitives import is_flat, packed
+from gamesearch.native.compiler.types import BOOL, FLOAT, INT, NEVER, Cell, Record, Type
+from gamesearch.native.library.sequences import copied
+from gamesearch.native.samples import Samples
+from gamesearch.rules import Rules
+
+_FACTS = (
+    *("players", "bottom", "top", "middle", "ordered", "plain_horizon"),
+    *("has_bounds", "has_chance", "has_extend", "has_priors"),
+)
+
+
+@frozen
+class Kinds:
+    """The types of a game's values, which widen as its rules are compiled."""
+
+    state: Cell
+    action: Cell
+    key: Cell
+
+
+def kinds_of(samples: Samples, constants: Constants) -> Kinds:
+    def joined(values: Iterable[object]) -> Type:
+        kind: Type = NEVER
+        for value in values:
+            kind = constants.including(kind, value)
+        return kind
+
+    state = Cell(joined(samples.states))
+    action = Cell(joined(samples.actions or [0]))  # a game with no action is taken to number them
+    constants.widest_in_play = constants.widest
+    states = set(map(id, samples.states))
+    is_state = all(id(key) in states for key in samples.keys)
+    return Kinds(state, action, state if is_state else Cell(joined(samples.keys)))
+
+
+class GuardedRules:
+    def __init__(self, rules: Rules[Any, Any], kinds: Kinds, names: Iterable[str]) -> None:
+        state, action = kinds.state, kinds.action
+        number, flag, real = (Cell(kind, fixed=True) for kind in (INT, BOOL, FLOAT))
+        pair = Cell(Record(tuple, (FLOAT, FLOAT)), fixed=True)
+        choices: dict[str, Callable[[Any], Guarded]] = {
+            "apply": lambda rule: Guarded(rule, [state, action], state),
+            "key": lambda rule: Guarded(rule, [state], kinds.key),
+            "mover": lambda rule: Guarded(_giving(int, rule), [state], number),
+            "bounds": lambda rule: Guarded(rule, [state, number], pair),
+            **dict.fromkeys(("is_terminal", "extend"), lambda rule: Guarded(_giving(bool, rule), [state], flag)),
+            **dict.fromkeys(("payoff", "estimate"), lambda rule: Guarded(rule, [state, number], real)),
+            **dict.fromkeys(("options", "legal", "playable"), lambda rule: Guarded(rule, [state], action, many=True)),
+            **dict.fromkeys(
+                ("outcomes", "priors"), lambda rule: Guarded(rule, [state], action, many=True, weighted=True)
+            ),
+        }
+        self.guards = {name: choices[name](getattr(rules, name)) for name in names}
+        vars(self).update(self.guards, **{name: getattr(rules, name, None) for name in _FACTS})
+        if "key" in self.guards:
+            self.key = _storable(self.guards["key"])
+
+
+def _giving(cls: type, rule: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda state: cls(rule(state))
+
+
+def _storable(rule: Any) -> Callable[[Any], Hashable]:
+    """A key that points into the arena is packed once, and then hashed and compared as words."""
+
+    def key(state: Any) -> Any:
+        value = rule(state)
+        return value if is_flat(value) else copied(packed(value))
+
+    return key

@@ -1,0 +1,84 @@
+"""Telling the user what stays interpreted."""
+
+import functools
+import inspect
+import sys
+import warnings
+from collections.abc import Iterable
+from types import FrameType
+from typing import Any
+
+from gamesearch.errors import NativeWarning
+from gamesearch.native.compiler import conversions, flow
+from gamesearch.native.compiler.flow import Place
+from gamesearch.native.compiler.inference import Gap
+from gamesearch.native.compiler.memory import SHARED
+from gamesearch.native.runtime.machine import Failure
+from gamesearch.rules import Rules
+from gamesearch.squashing import Squashed
+
+_FUNCTIONS = {
+    "payoff": "utility_function",
+    "estimate": "evaluator_function",
+    "playable": "rollout_function",
+    "legal": "actions",
+    "mover": "actions",
+}
+_REMEDIES = {
+    SHARED: "Change a copy, or use functools.cache to remember results.",
+    conversions.OVERFLOW: "Mask it, or keep it smaller.",
+}
+_ANY_REMEDY = "Write that step another way."
+
+
+def place_of(function: Any) -> Place | None:
+    while isinstance(function, Squashed | functools.partial):
+        function = function.evaluator if isinstance(function, Squashed) else function.func
+    for candidate in function, type(function).__call__:
+        code = getattr(inspect.unwrap(candidate), "__code__", None)
+        if code is not None:
+            return Place(code.co_filename, code.co_firstlineno, code.co_qualname.replace(".<locals>", ""))
+    return None
+
+
+def place_of_rule(rules: Rules[Any, Any], name: str) -> Place | None:
+    own = _FUNCTIONS.get(name, f"{name}_function")
+    return place_of(getattr(rules, own, None) or getattr(rules, name))
+
+
+def explained(failure: Failure, fallback: Place | None) -> list[Gap]:
+    """A trap that the interpreter got past. A `print` is meant to be seen, and is no fault."""
+    reason = failure.reason
+    if reason == flow.PRINTS:
+        return []
+    cause = reason if isinstance(reason, str) else f"compiled, it raises {reason.__name__}"
+    return [Gap(failure.place or fallback, cause, _REMEDIES.get(cause, ""))]
+
+
+def lines(gaps: Iterable[Gap]) -> list[str]:
+    def order(gap: Gap) -> tuple[str, int]:
+        return (gap.place.file, gap.place.line) if gap.place else ("", 0)
+
+    found = []
+    for gap in sorted(gaps, key=order):
+        where = f"{gap.place.file}, line {gap.place.line}, in {gap.place.function}: " if gap.place else ""
+        found.append(f"{where}{gap.cause}. {gap.remedy or _ANY_REMEDY}")
+    return list(dict.fromkeys(found))
+
+
+def warn(gaps: Iterable[Gap], *, whole: bool) -> None:
+    if listed := lines(gaps):
+        opening = (
+            "This search runs in the interpreter, because of:"
+            if whole
+            else "A rule runs in the interpreter, and so more slowly, whenever it reaches:"
+        )
+        warnings.warn("\n- ".join([opening, *listed]), NativeWarning, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    level = 1
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_globals.get("__name__", "").startswith(("gamesearch.native", "gamesearch.engines")):
+        level, frame = level + 1, frame.f_back
+    return level

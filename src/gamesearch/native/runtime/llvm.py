@@ -1,0 +1,79 @@
+"""Optimising, emitting and loading, through llvmlite. No other module imports it."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import count
+from threading import Lock
+from typing import Any
+
+import llvmlite
+from llvmlite import binding
+
+from gamesearch.native.runtime import cache as disk
+
+# PYFUNCTYPE keeps the GIL, and raises any exception that a call back into Python has left set.
+_ENTRY = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_INLINING_THRESHOLD = 400
+_names = count()
+_lock = Lock()
+
+
+class Code:
+    """Loaded machine code. It is unloaded with this object."""
+
+    def __init__(self, object_code: bytes, entries: Sequence[str]) -> None:
+        builder = binding.JITLibraryBuilder().add_object_img(object_code).add_current_process()
+        for name in entries:
+            builder.export_symbol(name)
+        with _lock:
+            self._library = builder.link(_jit(), f"gamesearch{next(_names)}")
+        self.entries: dict[str, Callable[[int, int, int], int]] = {
+            name: _ENTRY(self._library[name]) for name in entries
+        }
+
+
+def load(text: str, entries: Sequence[str]) -> Code:
+    """Nothing but the IR, the processor and LLVM decides the code, so no cached copy is stale."""
+    key = "\n".join((text, *_host(), llvmlite.__version__, str(_INLINING_THRESHOLD)))
+    code = disk.read(key)
+    if code is None:
+        code = object_code(text, *_host())
+        disk.write(key, code)
+    return Code(code, entries)
+
+
+def object_code(text: str, triple: str, cpu: str = "", features: str = "") -> bytes:
+    _initialise()
+    with _lock:
+        machine = binding.Target.from_triple(triple).create_target_machine(
+            cpu=cpu, features=features, opt=2, reloc="pic", codemodel="small", jit=True
+        )
+        module = binding.parse_assembly(text, context=binding.create_context())
+        module.triple, module.data_layout = triple, str(machine.target_data)
+        module.verify()
+        tuning = binding.create_pipeline_tuning_options(2)
+        tuning.inlining_threshold = _INLINING_THRESHOLD
+        tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
+        builder = binding.create_pass_builder(machine, tuning)
+        builder.getModulePassManager().run(module, builder)
+        return bytes(machine.emit_object(module))
+
+
+@cache
+def _initialise() -> None:
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    _initialise()
+    features = binding.get_host_cpu_features().flatten()
+    return binding.get_process_triple(), binding.get_host_cpu_name(), features
+
+
+@cache
+def _jit() -> Any:
+    _initialise()
+    return binding.create_lljit_compiler()

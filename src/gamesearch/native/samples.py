@@ -1,0 +1,56 @@
+"""Seeded random games, which show the types of a game's values and test its compiled rules."""
+
+from contextlib import suppress
+from random import Random
+from time import process_time
+from typing import Any
+
+from attrs import define, field
+
+from gamesearch import members
+from gamesearch.protocols import CHANCE
+from gamesearch.rules import Rules
+
+_MOST_PLAYOUTS = 100
+_MOST_STATES = 1_000
+_LONGEST_PLAYOUT = 400
+_SECONDS = 0.1  # after which no more games are begun
+_FEWEST_PLAYOUTS = 2
+
+
+@define
+class Samples:
+    states: list[Any] = field(factory=list)
+    actions: list[Any] = field(factory=list)
+    keys: list[Any] = field(factory=list)
+    steps: list[tuple[Any, Any]] = field(factory=list)  # a state, and an action that was taken there
+
+
+def sample(rules: Rules[Any, Any]) -> Samples:
+    samples, rng, began = Samples(), Random(0), process_time()
+    deal = members.optional(rules.game, "random_start")
+    for playout in range(_MOST_PLAYOUTS):
+        state = deal(rng) if deal and playout % 2 else rules.game.initial()
+        # A fault in the rules ends this playout. A search that meets it will report it.
+        with suppress(Exception):
+            _play(rules, state, rng, samples, wander=playout % 4 >= 2)
+        late = playout + 1 >= _FEWEST_PLAYOUTS and process_time() - began > _SECONDS
+        if late or len(samples.states) >= _MOST_STATES:
+            break
+    return samples
+
+
+def _play(rules: Rules[Any, Any], state: Any, rng: Random, samples: Samples, wander: bool) -> None:
+    for _ in range(_LONGEST_PLAYOUT):
+        samples.states.append(state)
+        if rules.is_terminal(state):
+            return
+        samples.keys.append(rules.key(state))
+        if state.player == CHANCE:
+            actions = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
+        else:
+            actions = list((rules.game.actions if wander else rules.options_function)(state))
+        action = rng.choice(actions)
+        samples.actions += [actions[0], action, actions[-1]]
+        samples.steps.append((state, action))
+        state = rules.apply(state, action)

@@ -1,0 +1,106 @@
+"""Comparing compiled rules with interpreted ones, in states from the sample games."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from time import process_time
+from typing import Any
+
+from attrs import define, field
+
+from gamesearch.errors import shown
+from gamesearch.native import report
+from gamesearch.native.compiler.conversions import OVERFLOW
+from gamesearch.native.compiler.flow import Place
+from gamesearch.native.compiler.guards import Guarded
+from gamesearch.native.compiler.inference import Gap
+from gamesearch.native.runtime.machine import Executable, Machine, OutgrownError, TrapError, encoded
+from gamesearch.native.samples import Samples
+from gamesearch.protocols import CHANCE
+from gamesearch.rules import Rules
+
+_MOST_STATES = 300
+_FEWEST_STATES = 12
+_SECONDS = 0.15
+_STRIDE = 7919  # a prime, so that a check that is cut short has seen all parts of a game
+_IMPURE = (
+    "Rules must give the same answer each time, and must not depend on the order of a set: "
+    "sort it first."
+)
+
+
+@define
+class Findings:
+    overflows: list[Place] = field(factory=list)
+    traps: list[Gap] = field(factory=list)  # where only the interpreter had an answer
+    unfaithful: dict[str, Gap] = field(factory=dict)
+
+
+def verify(
+    executable: Executable, guards: dict[str, Guarded], rules: Rules[Any, Any], samples: Samples
+) -> Findings:
+    machine, findings, began = Machine(executable), Findings(), process_time()
+    taken, count = {id(state): action for state, action in samples.steps}, len(samples.states)
+    for number in range(min(count, _MOST_STATES)):
+        if number >= _FEWEST_STATES and process_time() - began > _SECONDS:
+            break
+        state = samples.states[~(number * _STRIDE % count)]
+        for name, arguments in _questions(rules, state, taken, number % rules.players):
+            if name in guards and not guards[name].interpreted and name not in findings.unfaithful:
+                _compare(machine, name, guards[name], arguments, rules, findings)
+    return findings
+
+
+def _questions(
+    rules: Rules[Any, Any], state: Any, taken: dict[int, Any], seat: int
+) -> Iterator[tuple[str, list[Any]]]:
+    """What a search might ask of a state."""
+    yield "is_terminal", [state]
+    if id(state) not in taken:
+        try:
+            if rules.is_terminal(state):
+                yield "payoff", [state, seat]
+        except Exception:
+            pass
+        return
+    listing = ("outcomes",) if state.player == CHANCE else ("options", "legal", "playable", "priors")
+    yield from ((name, [state]) for name in ("key", "mover", "extend", *listing))
+    yield from ((name, [state, seat]) for name in ("estimate", "bounds"))
+    yield "apply", [state, taken[id(state)]]
+
+
+def _compare(
+    machine: Machine, name: str, guarded: Guarded, arguments: list[Any], rules: Rules[Any, Any], findings: Findings
+) -> None:
+    try:
+        expected = guarded.answer(*arguments)
+    except Exception:
+        return  # a search that meets this fault will report it
+    machine.empty_arena()
+    try:
+        machine.exchange.send(encoded(arguments, [cell.type for cell in guarded.parameters]))
+        machine.call(f"try_{name}")
+    except OutgrownError:
+        return
+    except TrapError as trap:
+        failure = trap.failure
+        if failure.reason == OVERFLOW and failure.place and failure.place not in findings.overflows:
+            findings.overflows.append(failure.place)
+        findings.traps += report.explained(failure, report.place_of_rule(rules, name))
+        return
+    found = machine.exchange.receive([guarded.result_type])[0]
+    if not _alike(expected, found, in_any_order=guarded.many):
+        cause = f"compiled, it gives {shown(found, 100)} in {shown(arguments[0], 100)}, and not {shown(expected, 100)}"
+        findings.unfaithful[name] = Gap(report.place_of_rule(rules, name), cause, _IMPURE)
+
+
+def _alike(expected: Any, found: Any, *, in_any_order: bool = False) -> bool:
+    """The order of a set may differ, and so may the order of actions and the rounding of a sum."""
+    try:
+        if expected == found or (in_any_order and Counter(expected) == Counter(found)):
+            return True
+    except (TypeError, ValueError):
+        return True  # it cannot be compared, which a search will report if it matters
+    if isinstance(expected, float) and isinstance(found, float):
+        return math.isclose(expected, found, rel_tol=1e-12, abs_tol=1e-15)
+    return repr(expected) == repr(found) or type(expected).__eq__ is object.__eq__
