@@ -66,7 +66,7 @@ def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | Non
         evidence.interpreted |= findings.unfaithful
         if not findings.unfaithful and not (findings.overflows and rounds_left):
             made.gaps.extend(gap for gap in findings.traps if gap.cause not in {g.cause for g in made.gaps})
-            return made
+            return Build(evidence, made.gaps) if findings.is_mostly_interpreted("apply") else made
         evidence.overflows += findings.overflows
     return Build(evidence, list(evidence.interpreted.values()))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import frozen
 
-from gamesearch.native.compiler.constants import Constants
+from gamesearch.native.compiler.constants import MOST_SYMBOLS, Constants
 from gamesearch.native.compiler.guards import Guarded
 from gamesearch.native.compiler.primitives import is_flat, packed
 from gamesearch.native.compiler.types import BOOL, FLOAT, INT, NEVER, Cell, Record, Type
@@ -13,6 +13,7 @@ from gamesearch.native.library.sequences import copied
 from gamesearch.native.samples import Samples
 from gamesearch.rules import Rules
 
+_MOST_SAMPLED_SYMBOLS = 150
 _FACTS = (
     *("players", "bottom", "top", "middle", "ordered", "plain_horizon"),
     *("has_bounds", "has_chance", "has_extend", "has_priors"),
@@ -35,12 +36,15 @@ def kinds_of(samples: Samples, constants: Constants) -> Kinds:
             kind = constants.including(kind, value)
         return kind
 
-    state = Cell(joined(samples.states))
+    constants.most_symbols = _MOST_SAMPLED_SYMBOLS  # boards that are strings would crowd out names
     action = Cell(joined(samples.actions or [0]))  # a game with no action is taken to number them
+    state = Cell(joined(samples.states))
     constants.widest_in_play = constants.widest
     states = set(map(id, samples.states))
     is_state = all(id(key) in states for key in samples.keys)
-    return Kinds(state, action, state if is_state else Cell(joined(samples.keys)))
+    key = state if is_state else Cell(joined(samples.keys))
+    constants.most_symbols = MOST_SYMBOLS
+    return Kinds(state, action, key)
 
 
 class GuardedRules:

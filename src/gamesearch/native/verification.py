@@ -11,7 +11,7 @@ from attrs import define, field
 from gamesearch.errors import shown
 from gamesearch.native import report
 from gamesearch.native.compiler.conversions import OVERFLOW
-from gamesearch.native.compiler.flow import Place
+from gamesearch.native.compiler.flow import PRINTS, Place
 from gamesearch.native.compiler.guards import Guarded
 from gamesearch.native.compiler.inference import Gap
 from gamesearch.native.runtime.machine import Executable, Machine, OutgrownError, TrapError, encoded
@@ -34,6 +34,11 @@ class Findings:
     overflows: list[Place] = field(factory=list)
     traps: list[Gap] = field(factory=list)  # where only the interpreter had an answer
     unfaithful: dict[str, Gap] = field(factory=dict)
+    asked: Counter[str] = field(factory=Counter)
+    trapped: Counter[str] = field(factory=Counter)
+
+    def is_mostly_interpreted(self, name: str) -> bool:
+        return 2 * self.trapped[name] > self.asked[name]
 
 
 def verify(
@@ -76,6 +81,7 @@ def _compare(
         expected = guarded.answer(*arguments)
     except Exception:
         return  # a search that meets this fault will report it
+    findings.asked[name] += 1
     machine.empty_arena()
     try:
         machine.exchange.send(encoded(arguments, [cell.type for cell in guarded.parameters]))
@@ -84,6 +90,7 @@ def _compare(
         return
     except TrapError as trap:
         failure = trap.failure
+        findings.trapped[name] += failure.reason != PRINTS
         if failure.reason == OVERFLOW and failure.place and failure.place not in findings.overflows:
             findings.overflows.append(failure.place)
         findings.traps += report.explained(failure, report.place_of_rule(rules, name))

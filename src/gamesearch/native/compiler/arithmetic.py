@@ -205,7 +205,7 @@ def _divide(fn: Translation, name: str, left: Value, right: Value) -> Value:
     if bits == 64:
         quotient = fn.emit(f"sdiv i64 {first}, {second}")
     else:
-        fn.program.declarations[_WIDE_DIVISION.format(leaf=leaf, wider=f"i{bits + 128}")] = None
+        fn.program.declarations[_WIDE_DIVISION.format(leaf=leaf, bits=bits)] = None
         quotient = fn.emit(f"call {leaf} @divide.{leaf}({leaf} {first}, {leaf} {second})")
     rest = fn.emit(f"sub {leaf} {first}, {fn.emit(f'mul {leaf} {quotient}, {second}')}")
     # C rounds towards zero, and Python down.
@@ -233,8 +233,9 @@ _INT_OPERATIONS = {
     **dict.fromkeys(("floordiv", "mod"), _divide),
 }
 
-# LLVM writes out a division of over 128 bits, but for 128 calls a function that may be missing.
+# Long division, a bit at a time. For 128 bits LLVM would call a function that may be missing.
 _WIDE_DIVISION = """define internal {leaf} @divide.{leaf}({leaf} %a, {leaf} %b) nounwind noinline {{
+entry:
   %both = or {leaf} %a, %b
   %small = icmp ule {leaf} %both, 18446744073709551615
   br i1 %small, label %quick, label %slow
@@ -245,13 +246,27 @@ quick:
   %q = zext i64 %q64 to {leaf}
   ret {leaf} %q
 slow:
-  %room = alloca {wider}
-  %wide.a = sext {leaf} %a to {wider}
-  store volatile {wider} %wide.a, ptr %room
-  %hidden.a = load volatile {wider}, ptr %room
-  %wide.b = sext {leaf} %b to {wider}
-  %wide.q = sdiv {wider} %hidden.a, %wide.b
-  %r = trunc {wider} %wide.q to {leaf}
-  ret {leaf} %r
+  %dividend = call {leaf} @llvm.abs.{leaf}({leaf} %a, i1 false)
+  %divisor = call {leaf} @llvm.abs.{leaf}({leaf} %b, i1 false)
+  br label %step
+step:
+  %left = phi i64 [{bits}, %slow], [%fewer, %step]
+  %bits = phi {leaf} [%dividend, %slow], [%quotient, %step]
+  %rest = phi {leaf} [0, %slow], [%next.rest, %step]
+  %brought = call {leaf} @llvm.fshl.{leaf}({leaf} %rest, {leaf} %bits, {leaf} 1)
+  %goes = icmp uge {leaf} %brought, %divisor
+  %less = sub {leaf} %brought, %divisor
+  %next.rest = select i1 %goes, {leaf} %less, {leaf} %brought
+  %moved = shl {leaf} %bits, 1
+  %bit = zext i1 %goes to {leaf}
+  %quotient = or {leaf} %moved, %bit
+  %fewer = sub i64 %left, 1
+  %more = icmp ne i64 %fewer, 0
+  br i1 %more, label %step, label %done
+done:
+  %signs = xor {leaf} %a, %b
+  %opposed = icmp slt {leaf} %signs, 0
+  %negated = sub {leaf} 0, %quotient
+  %result = select i1 %opposed, {leaf} %negated, {leaf} %quotient
+  ret {leaf} %result
 }}"""
-

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
-from gamesearch.native.compiler import calls, classes, conversions, flow, folding, memory, records
+from gamesearch.native.compiler import calls, classes, comparisons, conversions, flow, folding, memory, records
 from gamesearch.native.compiler.classes import MISSING
 from gamesearch.native.compiler.conversions import class_of, computed, split
 from gamesearch.native.compiler.types import Instance, Member, Record, UnsupportedError
-from gamesearch.native.compiler.values import Bound, Computed, Known, Value
+from gamesearch.native.compiler.values import Bound, Computed, Known, Spread, Value
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
@@ -28,6 +29,24 @@ def get(fn: Translation, value: Value, name: str, default: Value | None = None) 
         return found or default or fn.fail(flow.ILL_TYPED)
 
     return split(fn, value, each)
+
+
+def for_each_name(fn: Translation, owner: Value | Spread, name: Value, use: Callable[[str], Value]) -> Value:
+    """An attribute's name may be computed, if it is that of one of a record's fields."""
+    if isinstance(name, Known):
+        return use(name.value)
+    is_single = not isinstance(owner, Spread) and not conversions.is_union(owner)
+    fields = classes.record_fields(class_of(owner)) if is_single else None  # type: ignore[arg-type]
+    if not fields:
+        raise UnsupportedError("the name of an attribute is computed", "Write out each case, with `if`.")
+
+    def among(names: tuple[str, ...]) -> Value:
+        if not names:
+            fn.fail("a computed name is not that of a field")
+        is_it = comparisons.equal(fn, name, Known(names[0]))
+        return fn.choose(is_it, lambda: use(names[0]), lambda: among(names[1:]))
+
+    return among(fields)
 
 
 def _constant(fn: Translation, owner: Known, name: str) -> Value | None:

@@ -145,7 +145,7 @@ def _callable(fn: Translation, value: Value) -> Value:
 
 @translates(getattr)
 def _getattr(fn: Translation, value: Value, name: Value, default: Value | None = None) -> Value:
-    return attributes.get(fn, value, _constant(name, "the name in getattr()"), default)
+    return attributes.for_each_name(fn, value, name, lambda each: attributes.get(fn, value, each, default))
 
 
 @translates(hasattr)

@@ -260,9 +260,11 @@ def _bound(
     else:
         values = spread_out(fn, arguments[: len(names)], len(names))
         bound[signature.vararg.arg] = tuple_from(fn, arguments[len(names) :])
-    if signature.kwarg is not None:
-        raise UnsupportedError(f"{definition.name} takes **{signature.kwarg.arg}", "Name each parameter.")
     named = [each.arg for each in signature.args + signature.kwonlyargs]
+    if signature.kwarg is not None:
+        others = {key: value for key, value in keywords.items() if key not in named}
+        keywords = {key: value for key, value in keywords.items() if key in named}
+        bound[signature.kwarg.arg] = conversions.record(fn, classes.keywords_class(tuple(others)), [*others.values()])
     if len(values) > len(names) or any(key not in named or key in names[: len(values)] for key in keywords):
         if definition.in_library:
             raise UnsupportedError(f"{definition.name}() does not compile with these arguments")

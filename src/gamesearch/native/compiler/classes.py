@@ -151,6 +151,15 @@ def instance_fields(cls: type) -> list[str]:
     return [name for name in dict.fromkeys(names) if not isinstance(lookup(cls, name), property)]
 
 
+class Keywords:
+    """What `**` gathers. Its names are known at compile time."""
+
+
+@lru_cache(maxsize=1024)
+def keywords_class(names: tuple[str, ...]) -> type:
+    return dataclasses.make_dataclass("keywords", names, bases=(Keywords,), frozen=True)
+
+
 def is_container(cls: type) -> bool:
     return hasattr(STAND_INS.get(cls), "__parameters__")
 

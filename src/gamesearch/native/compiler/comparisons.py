@@ -29,6 +29,7 @@ from gamesearch.native.compiler.types import (
     Int,
     Member,
     Record,
+    Symbol,
     Type,
     Union,
     UnsupportedError,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _MOST_TESTS = 12  # for membership of a constant collection, before it is searched in a loop
 HASH_SEED = 0x243F6A8885A308D3
+_HASH_ROTATION = 29
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
@@ -83,7 +85,7 @@ def _is_its_leaves(kind: Type) -> bool:
             return False
     elif isinstance(kind, Member):
         return not classes.written_by_user(kind.cls, "__eq__")
-    elif not (kind is BOOL or kind is CHAR or isinstance(kind, Int | Constant)):
+    elif not (kind is BOOL or kind is CHAR or isinstance(kind, Int | Constant | Symbol)):
         return False
     return all(map(_is_its_leaves, kind.parts))
 
@@ -95,7 +97,7 @@ def _equal_by_leaves(fn: Translation, first: Computed, second: Value) -> Value |
         if class_of(second) not in fn.program.constants.members:
             return None
     other = conversions.type_of(fn, second)
-    if not _is_its_leaves(kind) or not set(types.alternatives(other)) <= set(types.alternatives(kind)):
+    if not (other.flat and _is_its_leaves(kind) and types.join(kind, other) == kind):
         return None
     pairs = zip(kind.leaves, first.leaves, conversions.convert(fn, second, kind).leaves, strict=True)
     return boolean(fn.all_of([fn.emit(f"icmp eq {leaf} {a}, {b}") for leaf, a, b in pairs]))
@@ -126,9 +128,8 @@ def _equal(fn: Translation, left: Value, right: Value, contained: bool) -> Value
             return Known(False)
         pairs = zip(ours, theirs, strict=True)
         return _all(fn, [partial(equal, fn, a, b, contained=True) for a, b in pairs])
-    if first is str is second and conversions.type_of(fn, right) is CHAR:
-        if conversions.type_of(fn, left) is CHAR:
-            return boolean(fn.emit(f"icmp eq i32 {computed(fn, left).leaf}, {computed(fn, right).leaf}"))
+    if first is str is second and all(conversions.type_of(fn, each).flat for each in (left, right)):
+        return boolean(fn.emit(f"icmp eq i32 {computed(fn, left).leaf}, {computed(fn, right).leaf}"))
     if first is range is second:
         raise UnsupportedError("ranges are compared")
     return operators.dispatch(fn, attempts, lambda: _equal_as_objects(fn, left, right))
@@ -268,6 +269,8 @@ def _hash_of(fn: Translation, value: Value) -> Value:
         return _int_hash(fn, value)
     if held.type is CHAR or isinstance(held.type, Member):
         return combined(fn, Known(HASH_SEED), integer(fn.emit(f"zext i32 {held.leaf} to i64")))
+    if isinstance(held.type, Symbol):
+        return conversions.by_symbol(fn, held, partial(hash_of, fn), _text_hash, types.INT)
     if (fields := _fields(fn, value)) is not None:
         code: Value = Known(HASH_SEED)
         for field in fields:
@@ -278,6 +281,19 @@ def _hash_of(fn: Translation, value: Value) -> Value:
     if isinstance(held.type, Instance):
         return integer(fn.emit(f"ptrtoint ptr {held.leaf} to i64"))
     return Known(HASH_SEED)
+
+
+def _text_hash(text: str) -> int:
+    """What compiled code would make of the same string, letter by letter."""
+
+    def mixed(code: int, more: int) -> int:
+        word = (code ^ more) * _HASH_MULTIPLIER % 2**64
+        return (word << _HASH_ROTATION | word >> 64 - _HASH_ROTATION) % 2**64
+
+    code = HASH_SEED
+    for letter in text:
+        code = mixed(code, ord(letter))
+    return code - (code >> 63 << 64)
 
 
 def _int_hash(fn: Translation, value: Value) -> Value:
@@ -296,4 +312,4 @@ def _int_hash(fn: Translation, value: Value) -> Value:
 def combined(fn: Translation, code: Value, more: Value) -> Value:
     mixed = fn.emit(f"xor i64 {arithmetic.as_int(fn, code)}, {arithmetic.as_int(fn, more)}")
     word = "i64", fn.emit(f"mul i64 {mixed}, {_HASH_MULTIPLIER}")
-    return integer(arithmetic.intrinsic(fn, "llvm.fshl.i64", "i64", word, word, ("i64", "29")))
+    return integer(arithmetic.intrinsic(fn, "llvm.fshl.i64", "i64", word, word, ("i64", str(_HASH_ROTATION))))

@@ -26,6 +26,8 @@ WIDEST_INT = 4096
 _LONGEST_UNIFORM_RECORD = 4
 _LONGEST_RECORD = 8
 _MOST_MEMBERS = 100_000
+MOST_SYMBOLS = 2_000
+_LONGEST_SYMBOL = 20
 _MOST_FLAGS = 2**10
 _SINGLETONS = (
     *(type, FunctionType, BuiltinFunctionType, MethodType, ModuleType, functools.partial),
@@ -38,6 +40,7 @@ class Constants:
 
     def __init__(self) -> None:
         self.members: dict[type, Member] = {}
+        self.symbol, self.most_symbols = types.Symbol(), MOST_SYMBOLS
         self.widest = 0  # bits in the largest int seen
         self.widest_in_play = 0  # the same, of the sample states and actions alone
         self._instances: dict[type, Instance] = {}
@@ -58,7 +61,7 @@ class Constants:
             self.widest = max(self.widest, value.bit_length())
             return types.join(kind, int_type(value.bit_length() + 1))
         if cls is str:
-            return types.join(kind, types.CHAR if len(value) == 1 else types.STR)
+            return types.join(kind, self._text_type(value))
         if cls is float or cls is bool:
             return types.join(kind, types.FLOAT if cls is float else types.BOOL)
         if isinstance(value, _SINGLETONS):
@@ -70,6 +73,15 @@ class Constants:
         cls = dict if cls is MappingProxyType else cls
         known = next((each for each in types.alternatives(kind) if types.family(each) is cls), None)
         return types.join(kind, self._compound(known, cls, value, depth + 1))
+
+    def _text_type(self, text: str) -> Type:
+        texts = self.symbol.texts
+        if len(text) == 1:
+            return types.CHAR
+        if text not in texts and len(text) <= _LONGEST_SYMBOL and len(texts) < self.most_symbols:
+            texts[text] = types.FIRST_SYMBOL + len(texts)
+            self.symbol.growth.changed()
+        return self.symbol if text in texts else types.STR
 
     def _compound(self, known: Type | None, cls: type, value: Any, depth: int) -> Type:
         if cls is tuple and (isinstance(known, Seq) or len(value) > _LONGEST_RECORD):

@@ -26,7 +26,7 @@ from gamesearch.native.compiler.types import (
     Type,
     Union,
 )
-from gamesearch.native.compiler.values import Bound, Computed, Known, Value
+from gamesearch.native.compiler.values import Bound, Computed, Known, Value, boolean
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
@@ -38,6 +38,11 @@ _LONGEST_IN_CODE = 256  # a longer table is passed by pointer, so that new weigh
 
 def held(kind: Type, leaves: tuple[str, ...]) -> Value:
     return Known(kind.value) if isinstance(kind, Constant) else Computed(kind, leaves)
+
+
+def simplest(value: Value) -> Value:
+    is_constant = isinstance(value, Computed) and isinstance(value.type, Constant)
+    return held(value.type, ()) if isinstance(value, Computed) and is_constant else value
 
 
 def type_of(fn: Translation, value: Value) -> Type:
@@ -108,7 +113,7 @@ def alternative(value: Computed, part: Type) -> Value:
 def split(fn: Translation, value: Value, each: Callable[[Value], Value | None]) -> Value:
     """Translate `each` once for every type that a value may have."""
     if not (isinstance(value, Computed) and isinstance(value.type, Union)):
-        return each(value) or Known(None)
+        return each(simplest(value)) or Known(None)
     blocks = [fn.new_block() for _ in value.type.parts]
     cases = " ".join(f"i8 {tag}, label %{block.name}" for tag, block in enumerate(blocks[:-1]))
     fn.block.ending = f"switch i8 {value.leaf}, label %{blocks[-1].name} [{cases}]"
@@ -180,12 +185,44 @@ def _converted_leaves(fn: Translation, value: Computed, target: Type) -> tuple[s
                 fn, ("convert", target), lambda inner, given: _mapped(inner, given[0], wanted), value
             )
             return computed(fn, copy).leaves
-    if source is CHAR and target is STR:
-        return _stored(fn, [value], CHAR)
-    if source is STR and target is CHAR:
-        fn.fail_if(fn.emit(f"icmp ne i64 {value.leaves[1]}, 1"), MISFIT)
-        return (memory.load_leaf(fn, value.leaf, "i32"),)
-    return fn.fail(MISFIT)
+    return _converted_text(fn, value, target) if types.class_of(source) is str else fn.fail(MISFIT)
+
+
+def _converted_text(fn: Translation, text: Computed, target: Type) -> tuple[str, ...]:
+    if text.type is STR:
+        fn.fail_if(fn.emit(f"icmp ne i64 {text.leaves[1]}, 1"), MISFIT)
+        return (memory.load_leaf(fn, text.leaf, "i32"),)
+    if text.type is CHAR:
+        return _stored(fn, [text], CHAR) if target is STR else text.leaves
+    if target is CHAR:
+        fn.fail_if(fn.emit(f"icmp uge i32 {text.leaf}, {types.FIRST_SYMBOL}"), MISFIT)
+        return text.leaves
+
+    def spell(inner: Translation, given: list[Value]) -> Value:
+        return by_symbol(inner, computed(inner, given[0]), lambda letter: convert(inner, letter, STR), str, STR)
+
+    return computed(fn, inference.call_helper(fn, "spell", spell, text)).leaves
+
+
+def by_symbol(
+    fn: Translation, symbol: Computed, of_letter: Callable[[Value], Value], of_text: Callable[[str], Any], kind: Type
+) -> Value:
+    """A function of a symbol: worked out if it is one letter, and otherwise read from a table."""
+    assert isinstance(symbol.type, types.Symbol)
+    fn.read(symbol.type.growth)
+    texts = symbol.type.texts
+    table = fn.program.evaluated(_tabulated, of_text, texts, len(texts))
+
+    def look_up() -> Value:
+        index = fn.emit(f"sub i64 {fn.emit(f'zext i32 {symbol.leaf} to i64')}, {types.FIRST_SYMBOL}")
+        return item_at(fn, convert(fn, table, Seq(kind)), index)
+
+    is_letter = boolean(fn.emit(f"icmp ult i32 {symbol.leaf}, {types.FIRST_SYMBOL}"))
+    return fn.choose(is_letter, lambda: of_letter(Computed(CHAR, symbol.leaves)), look_up)
+
+
+def _tabulated(function: Callable[[str], Any], texts: dict[str, int], _: int) -> tuple[Any, ...]:
+    return tuple(map(function, texts))
 
 
 def _same_layout(source: Type, target: Type) -> bool:

@@ -24,6 +24,7 @@ from gamesearch.native.compiler.types import (
     Member,
     Record,
     Seq,
+    Symbol,
     Type,
     Union,
     UnsupportedError,
@@ -88,6 +89,8 @@ def leaves_of(value: Any, kind: Type) -> list[Any]:
             return []
         case Member():
             return [kind.numbers[id(value)]]
+        case Symbol(texts) if len(value) == 1 or value in texts:
+            return [texts.get(value) or ord(value)]
         case Record():
             return [leaf for item, part in _items(value, kind) for leaf in leaves_of(item, part)]
     if kind is CHAR and len(value) == 1:
@@ -164,6 +167,9 @@ class Decoder:
                 return value
             case Member():
                 return kind.objects[self._number()]
+            case Symbol(texts):
+                number = self._number()
+                return chr(number) if number < types.FIRST_SYMBOL else list(texts)[number - types.FIRST_SYMBOL]
             case Record(cls, items):
                 return _rebuilt(cls, [self.decode(item) for item in items])
             case Instance(cls) if not classes.is_container(cls):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gamesearch.native.compiler import (
     attributes,
     calls,
+    classes,
     comparisons,
     conversions,
     flow,
@@ -237,18 +238,40 @@ def _call(fn: Translation, node: ast.Call) -> Value:
         callee = evaluate(fn, node.func)
     if isinstance(callee, Known) and callee.value is print:
         fn.fail(flow.PRINTS)
-    given, keywords = arguments(fn, node.args), {}
-    for keyword in node.keywords:
-        if keyword.arg is not None:
-            keywords[keyword.arg] = evaluate(fn, keyword.value)
-        elif isinstance(keyword.value, ast.Dict) and len(keyword.value.keys) == 1 and keyword.value.keys[0]:
-            name = evaluate(fn, keyword.value.keys[0])
-            if not isinstance(name, Known):
-                raise UnsupportedError("a keyword's name is computed", "Pass each by name, in an `if`.")
-            keywords[name.value] = evaluate(fn, keyword.value.values[0])
-        else:
-            raise UnsupportedError("a call unpacks ** keywords", "Pass each by name.")
+    return _call_with(fn, callee, arguments(fn, node.args), {}, node.keywords)
+
+
+def _call_with(
+    fn: Translation, callee: Value, given: list[Value | Spread], keywords: dict[str, Value], rest: list[ast.keyword]
+) -> Value:
+    for index, keyword in enumerate(rest):
+        match keyword:
+            case ast.keyword(str(name), value):
+                keywords[name] = evaluate(fn, value)
+            case ast.keyword(None, ast.Dict([ast.expr() as key], [value])):
+                # As in replace(state, **{name: value}): there is one call for each field.
+                name_held, changed = evaluate(fn, key), evaluate(fn, value)
+                owner = getattr(callee, "receiver", None) or next(iter(given), NOTHING)
+
+                def call(name: str) -> Value:
+                    return _call_with(fn, callee, given, keywords | {name: changed}, rest[index + 1 :])  # noqa: B023
+
+                return attributes.for_each_name(fn, owner, name_held, call)
+            case _:
+                more = _unpacked_keywords(evaluate(fn, keyword.value))
+                if more.keys() & keywords.keys():
+                    fn.fail(flow.ILL_TYPED)
+                keywords |= more
     return calls.call(fn, callee, given, keywords)
+
+
+def _unpacked_keywords(mapping: Value) -> dict[str, Value]:
+    if isinstance(mapping, Known) and isinstance(mapping.value, dict):
+        return {name: Known(value) for name, value in mapping.value.items()}
+    if conversions.is_union(mapping) or not issubclass(conversions.class_of(mapping), classes.Keywords):
+        raise UnsupportedError("a call unpacks a dict with **", "Pass each keyword by name.")
+    names = classes.record_fields(conversions.class_of(mapping)) or ()
+    return dict(zip(names, conversions.items_of(mapping) or (), strict=True))
 
 
 def _short_circuit(fn: Translation, is_and: bool, operands: list[ast.expr]) -> Value:

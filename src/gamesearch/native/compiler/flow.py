@@ -230,7 +230,7 @@ class Translation(Builder):
         if binding.value is None:
             values = [self.resolve(source) for _, source in self._known_sources(binding)]
             if binding.value is not None:  # it was among its own sources
-                return binding.value
+                return self.resolve(binding)
             if binding.cell is None and all(_same(values[0], each) for each in values):
                 binding.value = values[0]
                 return binding.value
@@ -241,7 +241,7 @@ class Translation(Builder):
             binding.value = Computed(kind, tuple(self.register() for _ in kind.leaves))
             if not binding.is_open:
                 self._write_phis(binding)
-        return binding.value
+        return conversions.simplest(binding.value)
 
     def _known_sources(self, merge: Merge) -> list[tuple[Exit, Binding]]:
         return merge.sources if merge.cell is None else merge.sources[:1]

@@ -14,7 +14,8 @@ from attrs import define
 from gamesearch.native.compiler import calls, conversions, flow, inference, memory, packing, sequences, types
 from gamesearch.native.compiler.conversions import class_of, convert
 from gamesearch.native.compiler.module import Entry
-from gamesearch.native.compiler.types import NEVER, Cell, Int, Record, Seq, Type
+from gamesearch.native.compiler.arithmetic import NUMBERS
+from gamesearch.native.compiler.types import NEVER, Cell, Constant, Int, Record, Seq, Type
 from gamesearch.native.compiler.values import Known, Value, boolean
 
 if TYPE_CHECKING:
@@ -85,20 +86,27 @@ def _conformed(fn: Translation, guarded: Guarded, value: Value) -> Value:
         kind = types.item_type(conversions.type_of(fn, value)).parts[0]
     if types.is_inlined(kind):
         raise types.UnsupportedError("it returns a generator or an inner function", "Return a list.")
-    guarded.result.widen(_like(guarded.result.type, kind))
+    guarded.result.widen(_like(guarded.result.type, kind, outermost=True))
     fn.read(guarded.result)
     return convert(fn, value, guarded.result_type)
 
 
-def _like(sample: Type, kind: Type) -> Type:
-    """`kind`, but with the widths of ints and the lengths of tuples that were seen in play.
+def _like(sample: Type, kind: Type, *, outermost: bool = False) -> Type:
+    """`kind`, but with the widths, the lengths and the sorts of field that were seen in play.
 
-    Inference alone would often say more than is needed, and small states make a fast table.
+    Inference alone would often say more than is needed, and small states make a fast table. A
+    field may still turn out to be None, or another sort of number, or anything if it was only None.
     """
     seen = {types.family(part): part for part in types.alternatives(sample)}
+    is_open = outermost or all(isinstance(part, Constant) for part in seen.values())
+    has_numbers = not seen.keys().isdisjoint(NUMBERS)
     parts = []
     for part in types.alternatives(kind):
         match seen.get(types.family(part)), part:
+            case None, _:
+                expected = isinstance(part, Constant) or (has_numbers and types.class_of(part) in NUMBERS)
+                if not (is_open or expected):
+                    continue
             case Int() as narrow, Int():
                 part = narrow
             case Record(cls, items), Record(_, found) if len(items) == len(found):

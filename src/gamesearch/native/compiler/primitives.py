@@ -24,7 +24,7 @@ from gamesearch.native.compiler import (
 from gamesearch.native.compiler.arithmetic import as_float, as_int, intrinsic
 from gamesearch.native.compiler.conversions import class_of, computed, convert, split, type_of
 from gamesearch.native.compiler.folding import plain
-from gamesearch.native.compiler.types import CHAR, INT, NEVER, STR, Array, Cell, Member, Record, Seq
+from gamesearch.native.compiler.types import CHAR, INT, NEVER, STR, Array, Cell, Member, Record, Seq, Symbol
 from gamesearch.native.compiler.values import Computed, Known, Value, boolean, integer, real
 
 if TYPE_CHECKING:
@@ -303,17 +303,39 @@ def small_code(fn: Translation, array: Value, value: Value) -> Value:
         if isinstance(kind, Member):
             may_be_equal = issubclass(kind.cls, int | float | str) and class_of(item) is not type(None)
             return fn.fail("an Enum is looked up by its value") if may_be_equal else Known(-1)
+        if isinstance(kind, Symbol):
+            return _symbol_code(fn, kind, plain(fn, item))
         name = "int_code" if kind == INT else "char_code" if kind is CHAR else "pair_code"
         return calls.library(fn, "sets", name, plain(fn, item))
 
-    is_coded = kind == INT or kind is CHAR or isinstance(kind, Member) or _is_pair(kind)
+    is_coded = kind == INT or kind is CHAR or isinstance(kind, Member | Symbol) or _is_pair(kind)
     return split(fn, value, of_type) if is_coded else Known(-1)
+
+
+def _symbol_code(fn: Translation, kind: Symbol, text: Value) -> Value:
+    """ASCII letters have the first half of the codes, and the first symbols the second."""
+    if class_of(text) is not str:
+        return Known(-1)
+    if type_of(fn, text).flat:
+        number: Value = integer(fn.emit(f"zext i32 {computed(fn, text).leaf} to i64"))
+    else:
+        fn.read(kind.growth)
+        numbers = fn.program.evaluated(_snapshot, kind.texts, len(kind.texts))
+        number = calls.library(fn, "sets", "symbol_number", text, numbers)
+    return calls.library(fn, "sets", "symbol_code", number)
+
+
+def _snapshot(texts: dict[str, int], _: int) -> dict[str, int]:
+    return dict(texts)
 
 
 @primitive
 def from_code(fn: Translation, array: Value, code: Value) -> Value:
     kind, number = fn.read(_array(fn, array)[1]), as_int(fn, code)
-    if kind is CHAR or isinstance(kind, Member):
+    if isinstance(kind, Symbol):
+        symbol = fn.emit(f"add i64 {number}, {types.FIRST_SYMBOL - 128}")
+        number = fn.select(fn.emit(f"icmp ult i64 {number}, 128"), "i64", number, symbol)
+    if kind is CHAR or isinstance(kind, Member | Symbol):
         return Computed(kind, (fn.emit(f"trunc i64 {number} to i32"),))
     if _is_pair(kind):
         return Computed(kind, (fn.emit(f"lshr i64 {number}, 4"), fn.emit(f"and i64 {number}, 15")))

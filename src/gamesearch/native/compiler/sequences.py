@@ -80,7 +80,8 @@ def tuples_only(fn: Translation, value: Value) -> Value:
     """An action that is a tuple or "pass" is taken apart only when it is a tuple."""
     if isinstance(value, Computed) and conversions.is_union(value):
         if any(issubclass(types.class_of(part), tuple) for part in value.type.parts):
-            return conversions.without(fn, value, STR, "a string is taken apart where tuples are")
+            for text in STR, fn.program.constants.symbol:
+                value = conversions.without(fn, value, text, "a string is taken apart where tuples are")
     return value
 
 

@@ -69,6 +69,20 @@ INT = Int(64)
 FLOAT = Scalar("float", float, ("double",))
 CHAR = Scalar("char", str, ("i32",))  # a string of one character
 STR = Scalar("str", str, ("ptr", "i64"))
+FIRST_SYMBOL = 0x110000  # past the last character
+
+
+@frozen(eq=False)
+class Symbol(Type):
+    """One character, or one of the program's short constant strings, such as "pass", by number."""
+
+    texts: dict[str, int] = field(factory=dict)
+    growth: "Cell" = field(factory=lambda: Cell())  # changes when a string is added
+    cls = str
+
+    @property
+    def leaves(self) -> tuple[str, ...]:
+        return ("i32",)
 
 
 @frozen(cache_hash=True)
@@ -315,7 +329,9 @@ def _join_kin(first: Type, second: Type) -> Type:
         case Array(cell), Array(other):
             cell.link(other)
             return first
-    return STR if class_of(first) is str else Seq(join(item_type(first), item_type(second)))
+    if class_of(first) is str:
+        return STR if STR in (first, second) else second if first is CHAR else first
+    return Seq(join(item_type(first), item_type(second)))
 
 
 def cells_in(kind: Type) -> set[Cell]:

@@ -5,14 +5,13 @@ import functools
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from types import GeneratorType
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from gamesearch.native.compiler.classes import inline, stands_for
 from gamesearch.native.compiler.primitives import as_sequence, each, is_fixed, is_mutable, same, trap
 from gamesearch.native.library.dicts import Absent
-from gamesearch.native.library.lists import Key, List
+from gamesearch.native.library.lists import Key, List, T
 
-T = TypeVar("T")
 _TupleIterator: Any = type(iter(()))
 
 

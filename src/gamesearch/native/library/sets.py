@@ -19,6 +19,7 @@ from gamesearch.native.compiler.primitives import (
     trailing_zeros,
     trap,
 )
+from gamesearch.native.compiler.types import FIRST_SYMBOL
 from gamesearch.native.library.hashing import K, Keys, scrambled
 
 _WORDS = 4
@@ -35,6 +36,14 @@ def int_code(value: Any) -> int:
 
 def char_code(value: Any) -> int:
     return ord(value[0]) if isinstance(value, str) and len(value) == 1 else -1
+
+
+def symbol_number(text: str, numbers: dict[str, int]) -> int:
+    return ord(text) if len(text) == 1 else numbers.get(text, -1)
+
+
+def symbol_code(number: int) -> int:
+    return number if number < 128 else number - FIRST_SYMBOL + 128 if number >= FIRST_SYMBOL else -1
 
 
 def pair_code(value: Any) -> int:

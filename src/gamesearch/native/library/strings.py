@@ -5,10 +5,12 @@ from enum import Enum
 from typing import Any
 
 from gamesearch.native.compiler.classes import inline, stands_for
+from gamesearch.native.compiler.comparisons import HASH_SEED
 from gamesearch.native.compiler.primitives import (
     as_text,
     as_tuple,
     at,
+    combined,
     copy,
     holds_chars,
     is_char,
@@ -131,6 +133,12 @@ class String(Sequence):
     @inline
     def is_kin(self, other: object) -> bool:
         return isinstance(other, str)
+
+    def __hash__(self) -> int:
+        code = HASH_SEED
+        for letter in view(self):
+            code = combined(code, ord(letter))
+        return code
 
     def __add__(self, other: object) -> Any:
         return as_text(joined(view(self), view(other))) if isinstance(other, str) else NotImplemented
