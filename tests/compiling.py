@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from gamesearch.native.compiler import guards, inference
 from gamesearch.native.compiler.constants import Constants
 from gamesearch.native.compiler.types import Cell
-from gamesearch.native.runtime.machine import Machine, TrapError, encoded, executable
+from gamesearch.native.runtime.machine import Machine, TrapError, executable
 
 _numbers = count()
 
@@ -57,7 +57,7 @@ class Compiled:
         """The result's repr, the class of the exception, or a `Trap`."""
         machine = self.machine
         machine.empty_arena()
-        machine.exchange.send(encoded(arguments, [cell.type for cell in self.cells]))
+        machine.exchange.send(machine.exchange.encoded(arguments, [cell.type for cell in self.cells]))
         try:
             machine.call(self.names[function])
         except TrapError as error:

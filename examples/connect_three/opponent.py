@@ -1,11 +1,9 @@
 """The computer's side of the game."""
 
-from gamesearch import AlphaBeta, Evaluator, NativeError
+from gamesearch import AlphaBeta, Evaluator
 
 from .evaluation import ThreatEvaluator
 from .game import ConnectN, Position
-
-_NATIVE_BITS = 63
 
 
 def computer(
@@ -16,16 +14,9 @@ def computer(
     Args:
         game: The board to play on.
         evaluator: A heuristic of your own; `ThreatEvaluator(game)` by default.
-        native: Compile the search. The board must have `columns * (rows + 1) <= 63`.
+        native: Compile the search.
 
     Raises:
-        NativeError: `native` is set and the board is too large, or Numba is not installed.
+        NativeError: `native` is set and the extra `native` is not installed.
     """
-    bits = game.columns * (game.rows + 1)
-    if native and bits > _NATIVE_BITS:
-        raise NativeError(
-            f"A board of {game.columns} columns and {game.rows} rows is too large for native mode: "
-            f"it needs columns * (rows + 1) = {bits} bits, and compiled integers hold "
-            f"{_NATIVE_BITS}. Use a smaller board, or play this one without native mode."
-        )
     return AlphaBeta(game, ThreatEvaluator(game) if evaluator is None else evaluator, native=native)

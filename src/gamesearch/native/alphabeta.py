@@ -16,13 +16,13 @@ from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import get_context, set_context
 from gamesearch.native.compiler.types import Cell, Constant
 from gamesearch.native.driver import DEFAULT_BYTES, Driver, RecurringOverflowError
-from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError, encoded
+from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
 from gamesearch.native.structs import Encoded, allocate
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
 
 _DEFAULT_TABLE_SIZE = 2_000_000
-_LARGEST_TABLE_SIZE = 2**31 - 2
+_LARGEST_TABLE_SIZE = 2**30
 _MOST_ENCODED = 1_000
 _LONGEST_SWEEP = 16  # nodes, before their memory is freed
 _HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used cost nothing
@@ -90,19 +90,25 @@ class NativeRunner(Runner[S, A]):
         samples = driver.build.evidence.samples
         key = driver.heap_bytes(kinds.key.type, samples.keys)
         kept = 2 * key + driver.heap_bytes(kinds.action.type, samples.actions)
-        fixed = sum(ctypes.sizeof(table.entries._type_) + 16 for table in self._tables)
+        fixed = sum(ctypes.sizeof(table.entries._type_) + 24 for table in self._tables)
         size = self._table_size or min(_DEFAULT_TABLE_SIZE, DEFAULT_BYTES // (fixed + kept))
         size = min(size, _LARGEST_TABLE_SIZE)
         machine.reserve_heap(DEFAULT_BYTES + _HEAP_MARGIN * size * kept if kept else 0)
         for table in self._tables:
-            table.size, table.widest_mask = size, (1 << max(0, size.bit_length() - 1)) - 1
+            table.size, table.widest_mask = size, (1 << (size + size // 2).bit_length()) - 1
             table.mask = min(storage.FIRST_MASK, table.widest_mask)
             allocate(machine, table, "entries", size, skip=1)
             # Widening the index touches all of it at once, with no time to wait for pages.
-            allocate(machine, table, "buckets", table.widest_mask + 1, at_once=True)
-            allocate(machine, table, "links", size + 1)
-            allocate(machine, table, "codes", size + 1)
+            allocate(machine, table, "marks", table.widest_mask + 1, at_once=True)
+            allocate(machine, table, "index", table.widest_mask + 1, at_once=True)
+            allocate(machine, table, "codes", size + 1 + storage.LOOKAHEAD)
+            allocate(machine, table, "recent", storage.RECENT_WORDS)
             table.entries[-1].reset()
+
+    def begin(self) -> None:
+        for table in self._tables if self._driver.machine else ():
+            _zero(table.recent, storage.RECENT_WORDS)
+            table.patience = storage.PATIENCE
 
     def pose(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
         self._question = state, seat, depth, alpha, beta
@@ -117,7 +123,7 @@ class NativeRunner(Runner[S, A]):
             if len(self._encoded) == _MOST_ENCODED:
                 self._encoded.clear()
             try:
-                self._encoded[id(state)] = state, Encoded(encoded([state], [kinds.state.type]))
+                self._encoded[id(state)] = state, Encoded(machine.exchange.encoded([state], [kinds.state.type]))
             except OutgrownError as error:
                 self._misfit = error
                 return None
@@ -160,7 +166,7 @@ class NativeRunner(Runner[S, A]):
         _zero(kernel.history.merits, storage.HISTORY_SLOTS)
         for table in self._tables:
             if table.used:
-                _zero(table.buckets, table.mask + 1)
+                _zero(table.marks, table.mask + 1)
             table.used = table.hand = 0
             table.mask = min(storage.FIRST_MASK, table.widest_mask)
         return None

@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import define, field, frozen
 
+from gamesearch.errors import NativeError, shown
 from gamesearch.native import report, structs, verification
 from gamesearch.native.compiler import calls, classes, guards, inference, module
 from gamesearch.native.compiler.constants import Constants
@@ -60,6 +61,11 @@ def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | Non
         except UnsupportedError as error:
             cause = f"in its states or actions, {error.cause}"
             return Build(evidence, [Gap(report.place_of(rules.game.initial), cause, error.remedy)])
+        except (NativeError, MemoryError):
+            raise
+        except Exception as error:  # a fault of ours, which need not stop the user's program
+            cause = f"the compiler failed, with {shown(error)}"
+            return Build(evidence, [Gap(None, cause, "Please report this.")])
         if made.executable is None:
             return made
         findings = verification.verify(made.executable, guarded.guards, rules, evidence.samples)

@@ -11,7 +11,7 @@ from gamesearch.native.build import Blueprint, Build, build
 from gamesearch.native.compiler.conversions import OVERFLOW
 from gamesearch.native.compiler.inference import Gap
 from gamesearch.native.compiler.types import Embedded, Type
-from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError, encoded
+from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
 from gamesearch.rules import Rules
 
 DEFAULT_BYTES = 256 * 10**6
@@ -61,10 +61,10 @@ class Driver:
 
     def heap_bytes(self, kind: Type, values: list[Any]) -> int:
         """About how much of the heap one kept value takes."""
-        if kind.flat or not values:
+        if kind.flat or not values or self.machine is None:
             return 0
         chosen = values[:: max(1, len(values) // _SIZED_SAMPLES)]
-        return max(len(encoded([value], [kind])) for value in chosen) + 8
+        return max(len(self.machine.exchange.encoded([value], [kind])) for value in chosen) + 8
 
     def advance(self, rules: Rules[Any, Any], pause: int) -> bool:
         """Run for about a millisecond."""

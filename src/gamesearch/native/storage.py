@@ -9,49 +9,66 @@ from typing import Any, Generic
 from gamesearch.engines.alphabeta.entries import Ring
 from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.storage import E
-from gamesearch.layout import Int32
-from gamesearch.native.compiler.primitives import array_like, combined, hash_of, prefetch
+from gamesearch.layout import Byte, Int32
+from gamesearch.native.compiler.classes import outline
+from gamesearch.native.compiler.primitives import advanced, array_like, combined, hash_of, prefetch
 from gamesearch.native.library.hashing import scrambled
 from gamesearch.protocols import A, S
 
 HISTORY_SLOTS = 2**14
 FIRST_MASK = 2**10 - 1
-_MOST_REFILED = 2**15
+LOOKAHEAD = 16  # slots
+RECENT_WORDS = 2**14
+PATIENCE = 1_000
+_LARGEST_CACHED = 2**16
+_MOST_REFILED = 2**17
+_SLOT = 2**32 - 1
 
 
 def _code(key: Any, tag: int) -> int:
     return scrambled(combined(hash_of(key), tag))
 
 
-class Bucket:
-    first: Int32  # slots in chains count from 1, and 0 ends one
-    marks: Int32  # a bit for each key in the chain, so that a miss seldom reads an entry
-
-
 class Table(Ring, Generic[E]):
-    """Entries fill up in order, chained from an index that grows with them.
+    """Entries fill up in order, and are found by linear probing in an index that grows with them.
 
-    Waiting for memory is most of a lookup's cost, and this keeps a short search within the
-    processor's cache. Whole keys are compared.
+    Waiting for memory is most of a lookup's cost. So a miss reads only `marks`, and an eviction
+    reads no other entry. Whole keys are compared.
+
+    In a large table even `marks` is slow to read. While what earlier searches left there is of no
+    use, `find` trusts a Bloom filter of this search's keys. `claim` still looks, by which time the
+    memory has been fetched, and so sees at once if old entries become useful again.
     """
 
     entries: list[E]  # the one before the first stays blank
-    buckets: list[Bucket]
-    links: list[Int32]
+    marks: list[Byte]  # for each place in the index, some bits of its hash; or 0 if it is empty
+    index: list[int]  # a hash in the high half, and a slot, from 1, in the low half
     codes: list[Int32]  # each slot's hash, so that filing it again costs the same for any key
     mask: int
     widest_mask: int
     used: int
+    recent: list[int]  # the Bloom filter, with one bit for a key
+    patience: int  # lookups to go, before old entries are taken to be of no use
 
     def expect(self, key: Any, tag: int) -> None:
-        prefetch(self.buckets[_code(key, tag) & self.mask])
+        place = _code(key, tag) & self.mask
+        prefetch(advanced(self.marks, place))
+        prefetch(advanced(self.index, place))
 
     def find(self, key: Any, tag: int) -> E:
-        return self.entries[self.slot(key, tag, _code(key, tag)) - 1]
+        code = _code(key, tag)
+        self.patience -= 1
+        if self.patience < 0 and self.mask > _LARGEST_CACHED and not self.is_recent(code):
+            return self.entries[-1]
+        return self.entries[self.slot(key, tag, code) - 1]
+
+    def is_recent(self, code: int) -> bool:
+        return self.recent[(code >> 6) % RECENT_WORDS] >> (code & 63) & 1 != 0
 
     def claim(self, key: Any, tag: int) -> E:
         code = _code(key, tag)
         slot = self.slot(key, tag, code)
+        self.recent[(code >> 6) % RECENT_WORDS] |= 1 << (code & 63)
         if slot != 0:
             return self.entries[slot - 1]
         if self.used < self.size:
@@ -70,43 +87,58 @@ class Table(Ring, Generic[E]):
         return entry
 
     def slot(self, key: Any, tag: int, code: int) -> int:
-        bucket = self.buckets[code & self.mask]
-        slot = bucket.first if bucket.marks & _mark(code) else 0
-        while slot != 0:
-            entry = self.entries[slot - 1]
-            if entry.tag == tag and entry.key == key:
-                break
-            slot = self.links[slot]
-        return slot
+        place = code & self.mask
+        while (mark := self.marks[place]) != 0:
+            if mark == _mark(code) and self.index[place] >> 32 == code:
+                entry = self.entries[(self.index[place] & _SLOT) - 1]
+                if entry.tag == tag and entry.key == key:
+                    if not self.is_recent(code):
+                        self.patience = PATIENCE
+                    return self.index[place] & _SLOT
+            place = (place + 1) & self.mask
+        return 0
 
     def link(self, slot: int) -> None:
         code = self.codes[slot]
-        bucket = self.buckets[code & self.mask]
-        self.links[slot], bucket.first = bucket.first, slot
-        bucket.marks |= _mark(code)
+        place = code & self.mask
+        while self.marks[place] != 0:
+            place = (place + 1) & self.mask
+        self.marks[place], self.index[place] = _mark(code), code << 32 | slot
 
-    def unlink(self, evicted: int) -> None:
-        """Build its chain again without it, and so without its mark."""
-        bucket = self.buckets[self.codes[evicted] & self.mask]
-        slot, bucket.first, bucket.marks = bucket.first, 0, 0
-        while slot != 0:
-            following = self.links[slot]
-            if slot != evicted:
-                self.link(slot)
-            slot = following
+    def unlink(self, slot: int) -> None:
+        """Each later word of the run moves back into the gap, unless that is before its home."""
+        marks, index, mask = self.marks, self.index, self.mask
+        self.expect_slot(slot + LOOKAHEAD)  # victims come in order
+        gap = self.codes[slot] & mask
+        while index[gap] & _SLOT != slot:
+            gap = (gap + 1) & mask
+        place = (gap + 1) & mask
+        while marks[place] != 0:
+            if (place - (index[place] >> 32)) & mask >= (place - gap) & mask:
+                marks[gap], index[gap], gap = marks[place], index[place], place
+            place = (place + 1) & mask
+        marks[gap] = 0
 
+    def expect_slot(self, slot: int) -> None:
+        place = self.codes[slot] & self.mask
+        prefetch(advanced(self.marks, place))
+        prefetch(advanced(self.index, place))
+        prefetch(advanced(self.index, place + 4))
+
+    @outline
     def widen(self) -> None:
         """The last step comes early, while filing every entry again is too quick to be noticed."""
-        for index in range(self.mask + 1):
-            self.buckets[index].first = self.buckets[index].marks = 0
+        for place in range(self.mask + 1):
+            self.marks[place] = 0
         wider = 8 * self.mask + 7 if self.used < _MOST_REFILED else self.widest_mask
         self.mask = min(wider, self.widest_mask)
         for slot in range(1, self.used + 1):
+            self.expect_slot(slot + LOOKAHEAD)
             self.link(slot)
 
 
 def _mark(code: int) -> int:
-    return 1 << (code >> 26 & 31)
+    return (code >> 24) - 128
 
 
 class Stack(Generic[S, A]):

@@ -25,11 +25,12 @@ from gamesearch.native.compiler.types import (
     Type,
 )
 from gamesearch.native.compiler.values import Value
-from gamesearch.native.runtime.machine import Machine, encoded
+from gamesearch.native.runtime.machine import Machine
 
 _SCALARS: dict[Type, Any] = {
     INT: ctypes.c_int64,
     Int(32): ctypes.c_int32,
+    Int(8): ctypes.c_int8,
     BOOL: ctypes.c_bool,
     FLOAT: ctypes.c_double,
 }
@@ -104,7 +105,7 @@ def _property(machine: Machine, entry: str, offset: int, kind: Type) -> property
         return machine.exchange.receive([kind])[0]
 
     def write(struct: Any, value: Any) -> None:
-        machine.exchange.send(value.data if isinstance(value, Encoded) else encoded([value], [kind]))
+        machine.exchange.send(value.data if isinstance(value, Encoded) else machine.exchange.encoded([value], [kind]))
         machine.call(f"write_{entry}", ctypes.addressof(struct) + offset)
 
     return property(read, write)

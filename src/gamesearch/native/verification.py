@@ -14,7 +14,7 @@ from gamesearch.native.compiler.conversions import OVERFLOW
 from gamesearch.native.compiler.flow import PRINTS, Place
 from gamesearch.native.compiler.guards import Guarded
 from gamesearch.native.compiler.inference import Gap
-from gamesearch.native.runtime.machine import Executable, Machine, OutgrownError, TrapError, encoded
+from gamesearch.native.runtime.machine import Executable, Machine, OutgrownError, TrapError
 from gamesearch.native.samples import Samples
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules
@@ -84,7 +84,7 @@ def _compare(
     findings.asked[name] += 1
     machine.empty_arena()
     try:
-        machine.exchange.send(encoded(arguments, [cell.type for cell in guarded.parameters]))
+        machine.exchange.send(machine.exchange.encoded(arguments, [cell.type for cell in guarded.parameters]))
         machine.call(f"try_{name}")
     except OutgrownError:
         return

@@ -20,6 +20,7 @@ class PrunedSearch(Search[S, A]):
     ) -> None:
         super().__init__(rules, meter, root, seat)
         self._runner = runner
+        runner.begin()
 
     def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
         return self._runner.score(self.rules, self.meter, state, self.seat, depth, alpha, beta)

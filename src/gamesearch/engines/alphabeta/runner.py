@@ -24,6 +24,9 @@ class Runner(Generic[S, A]):
         self.kernel = kernel
         self.root: Frame[S, A, Any] = kernel.stack.frames[0]
 
+    def begin(self) -> None:
+        """A call of the engine begins."""
+
     def score(
         self,
         rules: Rules[S, A],

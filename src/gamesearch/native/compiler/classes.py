@@ -23,6 +23,7 @@ MISSING: Any = object()
 # The library class that stands in for each builtin one, and the function for each function.
 STAND_INS: dict[Any, Any] = {}
 ALWAYS_INLINED: set[Any] = set()
+NEVER_INLINED: set[Any] = set()
 MUTATORS = {
     *("append", "appendleft", "add", "extend", "insert", "remove", "discard", "pop", "popleft"),
     *("popitem", "clear", "sort", "reverse", "update", "subtract", "setdefault", "__setitem__"),
@@ -44,6 +45,12 @@ def stands_for(*originals: Any) -> Callable[[T], T]:
 def inline(function: T) -> T:
     """Mark a library function whose constant arguments or result must stay known."""
     ALWAYS_INLINED.add(function)
+    return function
+
+
+def outline(function: T) -> T:
+    """Mark a library function that is large and seldom called, so that its callers stay small."""
+    NEVER_INLINED.add(function)
     return function
 
 

@@ -6,8 +6,10 @@ is its parts in order, after a tag if it is a union and a count if it is a colle
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 from types import MappingProxyType, MethodType
 from typing import Any
 
@@ -17,19 +19,19 @@ from gamesearch.native.compiler.types import (
     BOOL,
     CHAR,
     FLOAT,
-    STR,
     Constant,
     Instance,
     Int,
     Member,
     Record,
-    Seq,
     Symbol,
     Type,
     Union,
     UnsupportedError,
 )
 
+Encoder = Callable[[Any, bytearray], None]
+Decoder = Callable[[Iterator[int]], Any]
 _DOUBLE = struct.Struct("<d")
 
 
@@ -61,14 +63,14 @@ def _is_of(value: Any, kind: Type) -> bool:
     return type(value) is cls or (cls is dict and type(value) is MappingProxyType)
 
 
-def _items(value: Any, kind: Record) -> Iterator[tuple[Any, Type]]:
+def _fields(value: Any) -> tuple[Any, ...]:
     try:
         items = record_items(value)
     except UnsupportedError:
         items = None
-    if items is None or len(items) != len(kind.items):
+    if items is None:
         raise MisfitError
-    return zip(items, kind.items, strict=True)
+    return items
 
 
 def leaves_of(value: Any, kind: Type) -> list[Any]:
@@ -91,8 +93,8 @@ def leaves_of(value: Any, kind: Type) -> list[Any]:
             return [kind.numbers[id(value)]]
         case Symbol(texts) if len(value) == 1 or value in texts:
             return [texts.get(value) or ord(value)]
-        case Record():
-            return [leaf for item, part in _items(value, kind) for leaf in leaves_of(item, part)]
+        case Record(_, parts) if len(items := _fields(value)) == len(parts):
+            return [leaf for leaves in map(leaves_of, items, parts) for leaf in leaves]
     if kind is CHAR and len(value) == 1:
         return [ord(value)]
     if kind is BOOL or kind is FLOAT:
@@ -109,30 +111,72 @@ def _put(number: int, data: bytearray) -> None:
 
 
 def encode(value: Any, kind: Type, data: bytearray) -> None:
-    if isinstance(kind, Union):
-        part = _part_for(value, kind)
-        _put(kind.parts.index(part), data)
-        encode(value, part, data)
-    elif not _is_of(value, kind):
+    encoder(kind)(value, data)
+
+
+def encoder(kind: Type) -> Encoder:
+    """A function for one type, which spares every value the choice of how to encode it."""
+    match kind:
+        case Int(bits):
+            return partial(_encode_int, 1 << bits - 1)
+        case Union(parts):
+            return partial(_encode_union, [(part, encoder(part)) for part in parts])
+        case Record(cls, items):
+            return partial(_encode_record, cls, [encoder(item) for item in items])
+        case Instance(cls) if not classes.is_container(cls):
+            return partial(_encode_instance, cls, [(name, encoder(cell.type)) for name, cell in kind.fields.items()])
+    if kind.flat:
+        return partial(_encode_scalar, kind)
+    return partial(_encode_collection, kind, encoder(contents_type(kind)))
+
+
+def _encode_int(limit: int, value: Any, data: bytearray) -> None:
+    if type(value) is not int or not -limit <= value < limit:
         raise MisfitError
-    elif isinstance(kind, Record):
-        for item, part in _items(value, kind):
-            encode(item, part, data)
-    elif kind is FLOAT:
-        data += _DOUBLE.pack(value)
-    elif kind.flat:
-        for leaf in leaves_of(value, kind):
+    _put(value, data)
+
+
+def _encode_scalar(kind: Type, value: Any, data: bytearray) -> None:
+    for leaf in leaves_of(value, kind):
+        if kind is FLOAT:
+            data += _DOUBLE.pack(leaf)
+        else:
             _put(leaf, data)
-    elif isinstance(kind, Instance) and not classes.is_container(kind.cls):
-        for name, cell in kind.fields.items():
-            encode(getattr(value, name, classes.MISSING), cell.type, data)
-    else:
-        item = contents_type(kind)
-        _put(len(value), data)
-        for each in value.items() if hasattr(value, "keys") else value:
-            encode(each, item, data)
-        if isinstance(kind, Instance) and isinstance(value, defaultdict):
-            encode(value.default_factory, kind.cells[2].type, data)
+
+
+def _encode_union(parts: list[tuple[Type, Encoder]], value: Any, data: bytearray) -> None:
+    for tag, (part, write) in enumerate(parts):
+        if _is_of(value, part):
+            data.append(tag << 1)
+            return write(value, data)
+    raise MisfitError
+
+
+def _encode_record(cls: type, writers: list[Encoder], value: Any, data: bytearray) -> None:
+    if type(value) is not cls:
+        raise MisfitError
+    items = value if isinstance(value, tuple) else _fields(value)
+    if len(items) != len(writers):
+        raise MisfitError
+    for write, item in zip(writers, items, strict=False):
+        write(item, data)
+
+
+def _encode_instance(cls: type, writers: list[tuple[str, Encoder]], value: Any, data: bytearray) -> None:
+    if type(value) is not cls:
+        raise MisfitError
+    for name, write in writers:
+        write(getattr(value, name, classes.MISSING), data)
+
+
+def _encode_collection(kind: Type, write: Encoder, value: Any, data: bytearray) -> None:
+    if not _is_of(value, kind) or getattr(value, "maxlen", None) is not None:
+        raise MisfitError
+    _put(len(value), data)
+    for item in value.items() if hasattr(value, "keys") else value:
+        write(item, data)
+    if isinstance(kind, Instance) and isinstance(value, defaultdict):
+        encode(value.default_factory, kind.cells[2].type, data)
 
 
 def contents_type(kind: Type) -> Type:
@@ -144,52 +188,52 @@ def contents_type(kind: Type) -> Type:
     return Record(tuple, (kind.cells[0].type, kind.cells[1].type))
 
 
-class Decoder:
-    def __init__(self, data: bytes) -> None:
-        self._bytes = iter(data)
-
-    def _number(self) -> int:
-        number = shift = 0
-        for byte in self._bytes:
+def _number(data: Iterator[int]) -> int:
+    number = next(data)
+    if number > 127:
+        number, shift = number & 127, 7
+        for byte in data:
             number |= (byte & 127) << shift
             if byte < 128:
                 break
             shift += 7
-        return ~(number >> 1) if number & 1 else number >> 1
+    return ~(number >> 1) if number & 1 else number >> 1
 
-    def decode(self, kind: Type) -> Any:
-        match kind:
-            case Int():
-                return self._number()
-            case Union(parts):
-                return self.decode(parts[self._number()])
-            case Constant(value):
-                return value
-            case Member():
-                return kind.objects[self._number()]
-            case Symbol(texts):
-                number = self._number()
-                return chr(number) if number < types.FIRST_SYMBOL else list(texts)[number - types.FIRST_SYMBOL]
-            case Record(cls, items):
-                return _rebuilt(cls, [self.decode(item) for item in items])
-            case Instance(cls) if not classes.is_container(cls):
-                fields = {name: self.decode(cell.type) for name, cell in kind.fields.items()}
-                return _with_fields(cls, fields)
-            case Seq() | Instance():
-                return self._collection(kind)
-        if kind is STR:
-            return "".join([chr(self._number()) for _ in range(self._number())])
-        if kind is FLOAT:
-            return _DOUBLE.unpack(bytes(next(self._bytes) for _ in range(8)))[0]
-        return (chr if kind is CHAR else bool)(self._number())
 
-    def _collection(self, kind: Seq | Instance) -> Any:
-        cls: Any = kind.cls
-        item = contents_type(kind)
-        items = [self.decode(item) for _ in range(self._number())]
-        if isinstance(kind, Instance) and cls is defaultdict:
-            return defaultdict(self.decode(kind.cells[2].type), items)
-        return cls(dict(items) if issubclass(cls, dict) else items)
+def decoder(kind: Type) -> Decoder:
+    """A function that reads one value of a type from an iterator of bytes."""
+    match kind:
+        case Int():
+            return _number
+        case Union(parts):
+            readers = [decoder(part) for part in parts]
+            return lambda data: readers[next(data) >> 1](data)
+        case Constant(value):
+            return lambda _: value
+        case Member(_, objects):
+            return lambda data: objects[_number(data)]
+        case Symbol(texts):
+            names = {number: text for text, number in texts.items()}
+            return lambda data: names[n] if (n := _number(data)) in names else chr(n)
+        case Record(cls, items):
+            readers = [decoder(item) for item in items]
+            return lambda data: _rebuilt(cls, [read(data) for read in readers])
+        case Instance(cls) if not classes.is_container(cls):
+            fields = {name: decoder(cell.type) for name, cell in kind.fields.items()}
+            return lambda data: _with_fields(cls, {name: read(data) for name, read in fields.items()})
+    if kind is FLOAT:
+        return lambda data: _DOUBLE.unpack(bytes(islice(data, 8)))[0]
+    if kind.flat:
+        return lambda data: (chr if kind is CHAR else bool)(_number(data))
+    return partial(_decode_collection, kind, decoder(contents_type(kind)))
+
+
+def _decode_collection(kind: Type, read: Decoder, data: Iterator[int]) -> Any:
+    cls: Any = types.class_of(kind)
+    items = [read(data) for _ in range(_number(data))]
+    if isinstance(kind, Instance) and cls is defaultdict:
+        return defaultdict(decoder(kind.cells[2].type)(data), items)
+    return "".join(items) if cls is str else cls(dict(items) if issubclass(cls, dict) else items)
 
 
 def _rebuilt(cls: Any, items: list[Any]) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import define, field, frozen
 
-from gamesearch.native.compiler import conversions, memory, source, types
+from gamesearch.native.compiler import classes, conversions, memory, source, types
 from gamesearch.native.compiler.constants import Constants
 from gamesearch.native.compiler.flow import DeadEnd, Label, Place, Scope, Translation
 from gamesearch.native.compiler.ir import typed
@@ -21,6 +21,8 @@ RAISED = 1  # the status while a Python exception is on its way out
 REASON_BITS = 12
 _DEEPEST_RECURSION = 400
 _COLD = " nounwind cold noinline optnone"
+_ATTRIBUTES = re.compile(r" nounwind( [a-z]+)?")
+_LONGEST_INLINED = 40_000  # characters of IR
 _MOST_PASSES = 20_000
 _FUNCTION_NAME = re.compile(r"@f\d+\b")
 
@@ -193,7 +195,9 @@ def linked(
             waiting += [callee for callee, _ in spec.calls]
     hot = {names[spec.name] for spec in reached}
     texts = (
-        text.replace("@this", name, 1).replace(" nounwind", " nounwind" if name in hot else _COLD, 1)
+        text.replace("@this", name, 1)
+        if name in hot
+        else _ATTRIBUTES.sub(_COLD, text.replace("@this", name, 1), 1)
         for text, name in bodies.items()
     )
     whole = _FUNCTION_NAME.sub(lambda found: names[found[0]], "\n".join(texts))
@@ -232,7 +236,16 @@ def _translate(fn: Translation) -> str:
         fn.failure.phis.append((status, "i32", fn.failures))
         fn.failure.ending = _return(fn, kind, (status,))
     head = f"define internal fastcc {result_struct(kind)} @this({', '.join(signature)})"
-    return f"{head} nounwind {{\n{fn.text()}\n}}"
+    text = fn.text()
+    return f"{head} nounwind{_inlining(spec, kind, text)} {{\n{text}\n}}"
+
+
+def _inlining(spec: Specialisation, result: Type, text: str) -> str:
+    if spec.scope.definition.function in classes.NEVER_INLINED:
+        return " noinline"
+    # Its callers most often mask a wide result, and then its high words need not be worked out.
+    is_wide = isinstance(result, types.Int) and result.bits > 64
+    return " alwaysinline" if is_wide and not spec.recursive and len(text) < _LONGEST_INLINED else ""
 
 
 def result_struct(kind: Type) -> str:

@@ -16,7 +16,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 _LIBRARY = "gamesearch.native.library"
 _ENGINES = ("gamesearch.engines.", "gamesearch.native.")
-_UNCHECKED = (f"{_LIBRARY}.hashing", f"{_LIBRARY}.sets", f"{_LIBRARY}.heap")
+_UNCHECKED = tuple(f"{_LIBRARY}.{name}" for name in ("hashing", "heap", "lists", "sets"))
 
 
 class Definition:

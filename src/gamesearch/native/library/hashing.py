@@ -3,6 +3,7 @@
 from typing import Any, Generic, TypeVar
 
 from gamesearch.layout import Int32
+from gamesearch.native.compiler.classes import outline
 from gamesearch.native.compiler.memory import SHARED
 from gamesearch.native.compiler.primitives import (
     admit,
@@ -67,18 +68,22 @@ class Keys(Generic[K]):
     def push(self, key: K) -> None:
         """Add a key that is not there."""
         admit(self.entries, key)
-        full = self.size == self.room
-        if full:
-            room = max(_MOST_SCANNED, 4 * self.room)
-            self.entries, self.room = grown(self.entries, self.room, room), room
+        if self.size == self.room:
+            self.grow()
         self.entries[self.size] = key
         self.size += 1
-        if full and self.room > _MOST_SCANNED:
-            self.slots, self.mask = array_like(self.slots, 2 * self.room), 2 * self.room - 1
-            self.index_all()
-        elif self.mask != 0:
+        if self.mask != 0:
             self.slots[self.slot_holding(0, key)] = self.size
 
+    @outline
+    def grow(self) -> None:
+        room = max(_MOST_SCANNED, 4 * self.room)
+        self.entries, self.room = grown(self.entries, self.room, room), room
+        if room > _MOST_SCANNED:
+            self.slots, self.mask = array_like(self.slots, 4 * room), 4 * room - 1
+            self.index_all()
+
+    @outline
     def drop(self, place: int) -> None:
         self.size -= 1
         if place < self.size:
@@ -93,6 +98,7 @@ class Keys(Generic[K]):
             slot = (slot + 1) & self.mask
         return slot
 
+    @outline
     def index_all(self) -> None:
         if self.mask != 0:
             for slot in range(self.mask + 1):

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
-from gamesearch.native.compiler.classes import inline, stands_for
+from gamesearch.native.compiler.classes import inline, outline, stands_for
 from gamesearch.native.compiler.memory import SHARED
 from gamesearch.native.compiler.primitives import (
     admit,
@@ -39,7 +39,14 @@ class List(Sequence, Generic[T]):
     shared: bool  # with Python, which would not see a change
 
     def __init__(self, items: Iterable[T] = ()) -> None:
-        self.extend(items)
+        if is_sequence(items):
+            source = view(items)
+            admit_all(self.items, source)
+            self.items = array_like(self.items, len(source))
+            copy(self.items, 0, source)
+            self.size = self.room = len(source)
+        else:
+            self.extend(items)
 
     @inline
     def is_kin(self, other: object) -> bool:
@@ -50,6 +57,7 @@ class List(Sequence, Generic[T]):
 
     def restore(self, items: Any) -> None:
         self.extend(items)
+        self.room = self.size
 
     def will_change(self) -> None:
         if self.shared:
@@ -60,11 +68,15 @@ class List(Sequence, Generic[T]):
         if room > self.room:
             self.items, self.room = grown(self.items, self.room, room), room
 
+    @outline
+    def grow(self) -> None:
+        self.reserve(max(_FIRST_ROOM, 2 * self.size))
+
     def append(self, item: T) -> None:
         admit(self.items, item)
         size = self.size
         if size == self.room:  # as it always is in a shared list
-            self.reserve(max(_FIRST_ROOM, 2 * size))
+            self.grow()
         self.items[size] = item
         self.size = size + 1
 
@@ -181,6 +193,7 @@ class List(Sequence, Generic[T]):
             _sort([key(item) for item in view(self)], self, reverse)
 
 
+@outline
 def _sort(keys: Any, items: Any, reverse: bool) -> None:
     """Sort `keys`, and move `items` with them."""
     for each in keys:
@@ -216,6 +229,7 @@ def _insertion_sort(keys: Any, items: Any, start: int, stop: int) -> None:
             items[place] = item
 
 
+@outline
 def _merge(keys: Any, items: Any, start: int, run: int, stop: int) -> None:
     left_keys, left_items = array_like(keys, run), None if items is None else array_like(items, run)
     for index in range(run):

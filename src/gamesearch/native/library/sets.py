@@ -6,7 +6,7 @@ Those come first when a set is looped over, in order. The rest follow as they we
 from collections.abc import Iterable, Iterator
 from typing import Any, Generic
 
-from gamesearch.native.compiler.classes import inline, stands_for
+from gamesearch.native.compiler.classes import inline, outline, stands_for
 from gamesearch.native.compiler.primitives import (
     admit,
     admit_all,
@@ -14,6 +14,7 @@ from gamesearch.native.compiler.primitives import (
     count_ones,
     from_code,
     hash_of,
+    is_mutable,
     same_items,
     small_code,
     trailing_zeros,
@@ -86,8 +87,14 @@ class Set(Keys[K], Bits, Generic[K]):
 
     def __contains__(self, item: object) -> bool:
         code = small_code(self.entries, item)
+        if is_mutable(item):
+            hash_of(item)  # which fails if it is a list
         if 0 <= code < _CODES:
             return bool(as_words(self)[code >> 6] >> (code & 63) & 1)
+        return self.size != 0 and self.has_entry(item)
+
+    @outline
+    def has_entry(self, item: object) -> bool:
         return self.find(item) >= 0
 
     def __iter__(self) -> Iterator[K]:
@@ -114,7 +121,12 @@ class Set(Keys[K], Bits, Generic[K]):
         code = small_code(self.entries, item)
         if 0 <= code < _CODES:
             as_words(self)[code >> 6] |= 1 << (code & 63)
-        elif self.find(item) < 0:
+        else:
+            self.add_entry(item)
+
+    @outline
+    def add_entry(self, item: K) -> None:
+        if self.find(item) < 0:
             self.push(item)
 
     def gather(self, item: K) -> None:

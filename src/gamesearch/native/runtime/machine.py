@@ -4,6 +4,8 @@ import ctypes
 import mmap
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from attrs import frozen
@@ -76,6 +78,7 @@ class Exchange:
         self.context, self._guards = context, guards
         self.check: Callable[[], None] | None = None  # may raise, to end the search
         self.traps: Counter[int] = Counter()  # by status
+        self._encoder, self._decoder = cache(encoding.encoder), cache(encoding.decoder)
 
     def __call__(self) -> None:
         context = self.context
@@ -84,29 +87,28 @@ class Exchange:
             guarded = self._guards[context.request]
             result = guarded.answer(*self.receive([cell.type for cell in guarded.parameters]))
             self.traps[context.status] += 1
-            self.send(encoded([result], [guarded.result_type], guarded))
+            self.send(self.encoded([result], [guarded.result_type], guarded))
         if self.check is not None:
             self.check()
+
+    def encoded(self, values: Sequence[object], kinds: Sequence[Type], source: Guarded | None = None) -> bytes:
+        data = bytearray()
+        for value, kind in zip(values, kinds, strict=True):
+            try:
+                self._encoder(kind)(value, data)
+            except encoding.MisfitError:
+                raise OutgrownError(value, source) from None
+        if len(data) > _SCRATCH_BYTES:
+            raise TrapError(Failure(memory.OUT_OF_MEMORY, None))
+        return bytes(data)
 
     def send(self, data: bytes) -> None:
         ctypes.memmove(self.context.scratch, data, len(data))
 
     def receive(self, kinds: Sequence[Type]) -> list[Any]:
         start = self.context.scratch
-        decoder = encoding.Decoder(ctypes.string_at(start, self.context.cursor - start))
-        return [decoder.decode(kind) for kind in kinds]
-
-
-def encoded(values: Sequence[object], kinds: Sequence[Type], source: Guarded | None = None) -> bytes:
-    data = bytearray()
-    for value, kind in zip(values, kinds, strict=True):
-        try:
-            encoding.encode(value, kind, data)
-        except encoding.MisfitError:
-            raise OutgrownError(value, source) from None
-        if len(data) > _SCRATCH_BYTES:
-            raise TrapError(Failure(memory.OUT_OF_MEMORY, None))
-    return bytes(data)
+        data = iter(ctypes.string_at(start, self.context.cursor - start))
+        return [self._decoder(kind)(data) for kind in kinds]
 
 
 class Machine:
@@ -143,6 +145,10 @@ class Machine:
                 "Use a smaller table or tree, or smaller states and actions."
             ) from None
         self._blocks.append(block)
+        if at_once and hasattr(mmap, "MADV_HUGEPAGE"):
+            # Huge pages are quicker to use, but a wait for one in a search could miss a deadline.
+            with suppress(OSError):
+                block.madvise(mmap.MADV_HUGEPAGE)
         address = ctypes.addressof(ctypes.c_char.from_buffer(block))
         if at_once:
             ctypes.memset(address, 0, size)
