@@ -57,7 +57,9 @@ class Compiled:
         """The result's repr, the class of the exception, or a `Trap`."""
         machine = self.machine
         machine.empty_arena()
-        machine.exchange.send(machine.exchange.encoded(arguments, [cell.type for cell in self.cells]))
+        machine.exchange.send(
+            machine.exchange.encoded(arguments, [cell.type for cell in self.cells])
+        )
         try:
             machine.call(self.names[function])
         except TrapError as error:

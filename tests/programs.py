@@ -194,7 +194,19 @@ match <p>: /  case Pair(w, 4): /   a = w /  case (_, w): /   b = w
 PARAMETERS = "a, b, n, x, s, t, o"
 _INTS = (0, 1, -1, 2, 3, 5, -7, 63, 64, 255, 300, 2**31, 2**53 + 1, 2**62, 2**63 - 1, -(2**63))
 _FLOATS = (0.0, -0.0, 1.0, 0.5, -2.5, 3.75, 1e-9, 2.675, 1e18, float("inf"), float("nan"))
-_TEXTS = ("", "a", "b", "ab", "abab", "r", "A b ", "-12", "7", "né", "a string of some length, to be sure")
+_TEXTS = (
+    "",
+    "a",
+    "b",
+    "ab",
+    "abab",
+    "r",
+    "A b ",
+    "-12",
+    "7",
+    "né",
+    "a string of some length, to be sure",
+)
 _TUPLES = ((), (0,), (1, 2), (2, 1, 2), (5, 3, 5, 0, -1), (256, 255, 0, 4, 4, 4, 9, 8, 7, 600, -3))
 
 
@@ -230,7 +242,9 @@ def statement(rng, depth, variable=None):
 def function(rng, name):
     lines = ["u = v = list(t)", "z = {1, 5}", "d = {0: 1, 2: 3}"]
     if rng.random() < 0.5:
-        lines.append(f"return {expression(rng, rng.choice('iiinffbbbsstllzdo'), rng.randint(1, 3))}")
+        lines.append(
+            f"return {expression(rng, rng.choice('iiinffbbbsstllzdo'), rng.randint(1, 3))}"
+        )
     else:
         lines += [line for _ in range(rng.randint(1, 3)) for line in statement(rng, 1)]
         lines.append("return (a, b, n, x, s, t, o), u, v, z, d")

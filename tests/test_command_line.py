@@ -83,7 +83,6 @@ def test_nodes_and_seconds_set_the_strength():
         ("--columns 1000000", "from 1 to 32"),
         ("--connect 5", "cannot fit"),
         ("--first nobody", "nobody"),
-        ("--columns 9 --rows 9 --native", "too large for native mode"),
     ],
 )
 def test_a_bad_option_is_explained(options, message):

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from graphs import Counted
 
-from gamesearch import Budget, IllegalActionError, NativeError, UsageError
+from gamesearch import Budget, IllegalActionError, UsageError
 from gamesearch.examples.connect_three import WHITE, ConnectN, ThreatEvaluator, computer
 
 
@@ -152,11 +152,11 @@ def test_compiled_connect_four_agrees_with_the_interpreted():
         assert (fast.value, fast.exact, fast.nodes) == (slow.value, True, slow.nodes)
 
 
-def test_a_board_too_large_to_compile_still_plays():
+def test_a_board_of_over_64_bits_compiles():
     game = ConnectN(9, 9, 5)
-    with pytest.raises(NativeError, match="too large for native mode"):
-        computer(game, native=True)
-    assert computer(game).search(game.initial(), Budget(nodes=400)).depth >= 2
+    engines = [computer(game, native=native) for native in (True, False)]
+    fast, slow = (engine.search(game.initial(), Budget(nodes=2000)) for engine in engines)
+    assert (fast.line, fast.value, fast.depth) == (slow.line, slow.value, slow.depth)
 
 
 def test_a_students_evaluator_is_used():

@@ -59,7 +59,7 @@ def connect_three(
     terminal = Terminal()
     try:
         if native:
-            terminal.say("Compiling the search. The first time for a board takes a while.")
+            terminal.say("Compiling the search.")
         dialogue = Dialogue(game, computer(game, native=native), budget, Random(seed), terminal)
         try:
             dialogue.run(first)

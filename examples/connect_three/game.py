@@ -153,7 +153,7 @@ class ConnectN:
             or landings
         )
         empty = self.cells & ~(state.white | state.black)
-        # An insertion sort of (threats, column) packed in one int: compiled, each list is slow.
+        # An insertion sort of (threats, column) packed in one int, as this is run so often.
         ranked = [0] * worthy.bit_count()
         filled = 0
         for column in self._centre_first:

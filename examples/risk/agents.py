@@ -52,7 +52,7 @@ def agent(
         evaluator: `Strength(game)` by default.
         model: How to reason about dice: `"three"`, `"exact"`, or a `Chance` of your own.
         shortlist: `Shortlist(game)` by default.
-        native: Compile `search` or `mcts`. Needs the extra `native`, and at most 1,000 territories.
+        native: Compile `search` or `mcts`. Needs the extra `native`.
     """
     if name not in NAMES:
         raise UsageError(f"RISK has no agent {name!r}. Choose from {', '.join(NAMES)}.")

@@ -91,7 +91,7 @@ def risk(
     try:
         keep_picture()
         if native:
-            terminal.say("Compiling the search. The first time for a map takes up to a minute.")
+            terminal.say("Compiling the search. The first time for a map takes a few seconds.")
         named = partial(agent, nodes=nodes, seconds=seconds, model=model.value, native=native)
         agents = [(named if name in NAMES else RISK.agent)(name, game) for name in names]
         rule = "dice" if dice else "fixed battles"

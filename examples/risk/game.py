@@ -38,7 +38,7 @@ class Risk:
         attacks: The most attacks in a turn; None for no limit.
         turn_limit: The turns, of both players together, after which the game is drawn.
         seed: Deals `initial()`, unless the map has a placement.
-        neighbours: The board's. This and the next three are tables that native mode can compile.
+        neighbours: The board's. This and the next three are tables for the rules to read.
         members: Each continent's territories.
         bonuses: Each continent's bonus; 0 for an empty one.
         homes: Each territory's continent.

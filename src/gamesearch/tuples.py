@@ -6,7 +6,7 @@ T = TypeVar("T")
 
 
 def replaced(items: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
-    """A copy of `items` with one item changed. Unlike slicing, it compiles in native mode.
+    """A copy of `items` with one item changed.
 
     Raises:
         IndexError: `items` has no such index.

@@ -1,7 +1,7 @@
 """`gamesearch check`."""
 
 import traceback
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,7 +10,9 @@ from gamesearch.cli.games import choose_game
 from gamesearch.cli.options import CODE_HELP, GameText, Json
 from gamesearch.cli.output import print_json, print_text
 from gamesearch.errors import UsageError
+from gamesearch.native import interpreted_places
 from gamesearch.plaintext import counted
+from gamesearch.protocols import Evaluator, Game
 from gamesearch.squashing import squashed
 
 
@@ -38,11 +40,15 @@ def check(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="Another one tries other games.")] = 0,
+    native: Annotated[
+        bool,
+        typer.Option(
+            "--native", help="Instead, list every place that native mode leaves interpreted."
+        ),
+    ] = False,
     json: Json = False,
 ) -> None:
     """Look for mistakes in a game and its evaluator. A fault exits with status 1."""
-    from gamesearch.testing import CheckError, check_game
-
     chosen = choose_game(game)
     if evaluator is None:
         estimate = default_evaluator(chosen)
@@ -52,6 +58,13 @@ def check(
         if estimate is None:
             raise UsageError("--scale is for an evaluator, and there is none. Add --evaluator.")
         estimate = squashed(estimate, scale)
+    if native:
+        if games is not None or steps is not None or seed:
+            raise UsageError("--games, --steps and --seed are for a check without --native.")
+        _check_native(chosen.game, estimate, json)
+        return
+    from gamesearch.testing import CheckError, check_game
+
     try:
         report = check_game(chosen.game, estimate, games=games, steps=steps, seed=seed)
     except CheckError as error:
@@ -68,6 +81,20 @@ def check(
     print_text(f"No fault in {checked}: checked {states} and {counted(report.games, 'game')}.")
     for note in report.notes:
         print_text(f"Note: {note}")
+
+
+def _check_native(game: Game[Any, Any], evaluator: Evaluator[Any] | None, json: bool) -> None:
+    gaps = interpreted_places(game, evaluator)
+    if json:
+        print_json({"interpreted": gaps})
+    elif gaps:
+        print_text(f"{counted(len(gaps), 'place')} would stay interpreted:")
+        for gap in gaps:
+            print_text(f"- {gap}")
+    else:
+        print_text(f"The rules{'' if evaluator is None else ' and the evaluator'} compile whole.")
+    if gaps:
+        raise typer.Exit(1)
 
 
 def _users_traceback(error: Exception) -> str:

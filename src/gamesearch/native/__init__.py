@@ -8,17 +8,20 @@ joins a game's rules to an engine's kernel, and `alphabeta` and `mcts` run the r
 from typing import TYPE_CHECKING
 
 from gamesearch.errors import NativeError, missing_extra
-from gamesearch.protocols import A, S
+from gamesearch.protocols import A, Evaluator, Game, S
 from gamesearch.rules import Rules
 
 if TYPE_CHECKING:
     from gamesearch.engines.base import Compiled
     from gamesearch.engines.mcts.guesses import Guesses
     from gamesearch.native.alphabeta import NativeRunner
+    from gamesearch.native.compiler.inference import Gap
     from gamesearch.native.mcts import NativeMCTSRunner
 
 
-def native_runner(rules: Rules[S, A], table_size: int | None, compiled: "Compiled") -> "NativeRunner[S, A]":
+def native_runner(
+    rules: Rules[S, A], table_size: int | None, compiled: "Compiled"
+) -> "NativeRunner[S, A]":
     require_extra()
     from gamesearch.native.alphabeta import NativeRunner
 
@@ -32,6 +35,16 @@ def native_mcts_runner(
     from gamesearch.native.mcts import NativeMCTSRunner
 
     return NativeMCTSRunner(rules, tree_size, compiled)
+
+
+def interpreted_places(game: Game[S, A], evaluator: Evaluator[S] | None) -> "list[Gap]":
+    """Every place that would stay interpreted under AlphaBeta."""
+    require_extra()
+    from gamesearch.native.alphabeta import BLUEPRINT
+    from gamesearch.native.build import build
+    from gamesearch.native.report import in_order
+
+    return in_order(build(BLUEPRINT, Rules(game, evaluator, hooks=True)).gaps)
 
 
 def require_extra() -> None:

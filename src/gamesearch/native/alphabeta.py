@@ -25,6 +25,8 @@ _DEFAULT_TABLE_SIZE = 2_000_000
 _LARGEST_TABLE_SIZE = 2**30
 _MOST_ENCODED = 1_000
 _LONGEST_SWEEP = 16  # nodes, before their memory is freed
+_SHORT_SEARCH = 2**14  # entries
+_INDEX_LEAD, _MOST_TOUCHED = 20, 2**16  # places in the index: for each entry, and at one time
 _HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used cost nothing
 
 
@@ -72,7 +74,9 @@ class NativeRunner(Runner[S, A]):
         self._start()
 
     def _start(self) -> None:
-        self._encoded: dict[int, tuple[S, Encoded]] = {}  # by id, which holding the state keeps unique
+        self._encoded: dict[
+            int, tuple[S, Encoded]
+        ] = {}  # by id, which holding the state keeps unique
         self._misfit: OutgrownError | None = None
         if self._driver.machine is None:
             super().__init__(Kernel(self._rules, self._table_size or DEFAULT_TABLE_SIZE))
@@ -84,7 +88,7 @@ class NativeRunner(Runner[S, A]):
         allocate(machine, kernel.stack, "frames", limits.MAX_STEPS + 2)
         allocate(machine, kernel, "marks", limits.MAX_STEPS + 2)
         allocate(machine, kernel.history, "merits", storage.HISTORY_SLOTS)
-        self._tables = kernel.table.proofs, kernel.table.estimates
+        self._tables, self._touched = (kernel.table.proofs, kernel.table.estimates), 0
         driver, kinds = self._driver, self._driver.build.kinds
         assert kinds is not None
         samples = driver.build.evidence.samples
@@ -98,9 +102,8 @@ class NativeRunner(Runner[S, A]):
             table.size, table.widest_mask = size, (1 << (size + size // 2).bit_length()) - 1
             table.mask = min(storage.FIRST_MASK, table.widest_mask)
             allocate(machine, table, "entries", size, skip=1)
-            # Widening the index touches all of it at once, with no time to wait for pages.
-            allocate(machine, table, "marks", table.widest_mask + 1, at_once=True)
-            allocate(machine, table, "index", table.widest_mask + 1, at_once=True)
+            allocate(machine, table, "marks", table.widest_mask + 1)
+            allocate(machine, table, "index", table.widest_mask + 1)
             allocate(machine, table, "codes", size + 1 + storage.LOOKAHEAD)
             allocate(machine, table, "recent", storage.RECENT_WORDS)
             table.entries[-1].reset()
@@ -123,7 +126,10 @@ class NativeRunner(Runner[S, A]):
             if len(self._encoded) == _MOST_ENCODED:
                 self._encoded.clear()
             try:
-                self._encoded[id(state)] = state, Encoded(machine.exchange.encoded([state], [kinds.state.type]))
+                self._encoded[id(state)] = (
+                    state,
+                    Encoded(machine.exchange.encoded([state], [kinds.state.type])),
+                )
             except OutgrownError as error:
                 self._misfit = error
                 return None
@@ -140,6 +146,7 @@ class NativeRunner(Runner[S, A]):
             try:
                 if self._misfit is not None:
                     raise self._misfit
+                self._touch_index()
                 return driver.advance(rules, room)
             except (OutgrownError, TrapError, RecurringOverflowError) as error:
                 setback = error
@@ -148,6 +155,18 @@ class NativeRunner(Runner[S, A]):
             finally:  # a warning may be raised as an error
                 self._ask_again()
         return super().advance(rules, room)
+
+    def _touch_index(self) -> None:
+        """Widening the index writes all over it, with no time to wait for pages. So fetch them early."""
+        proofs = self._tables[0]
+        wanted = min(_INDEX_LEAD * proofs.used, proofs.widest_mask + 1)
+        if proofs.used > _SHORT_SEARCH and wanted > self._touched:
+            stop = min(wanted, self._touched + _MOST_TOUCHED)
+            for table in self._tables:
+                start = max(self._touched, table.mask + 1)
+                _zero(table.marks, stop - start, start)
+                _zero(table.index, stop - start, start)
+            self._touched = stop
 
     def _ask_again(self) -> None:
         """Of a new kernel. The nodes that the old one spent still count."""
@@ -172,5 +191,6 @@ class NativeRunner(Runner[S, A]):
         return None
 
 
-def _zero(array: Any, count: int) -> None:
-    ctypes.memset(array, 0, count * ctypes.sizeof(array._type_))
+def _zero(array: Any, count: int, start: int = 0) -> None:
+    size = ctypes.sizeof(array._type_)
+    ctypes.memset(ctypes.addressof(array.contents) + start * size, 0, max(0, count) * size)

@@ -71,13 +71,17 @@ def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | Non
         findings = verification.verify(made.executable, guarded.guards, rules, evidence.samples)
         evidence.interpreted |= findings.unfaithful
         if not findings.unfaithful and not (findings.overflows and rounds_left):
-            made.gaps.extend(gap for gap in findings.traps if gap.cause not in {g.cause for g in made.gaps})
+            made.gaps.extend(
+                gap for gap in findings.traps if gap.cause not in {g.cause for g in made.gaps}
+            )
             return Build(evidence, made.gaps) if findings.is_mostly_interpreted("apply") else made
         evidence.overflows += findings.overflows
     return Build(evidence, list(evidence.interpreted.values()))
 
 
-def _compiled(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence) -> tuple[Build, GuardedRules]:
+def _compiled(
+    blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence
+) -> tuple[Build, GuardedRules]:
     constants = Constants()
     kinds, program = kinds_of(evidence.samples, constants), Program(constants, evidence.overflows)
     guarded = GuardedRules(rules, kinds, blueprint.rules(rules))
@@ -88,14 +92,19 @@ def _compiled(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence) 
     kernel = classes.declared(blueprint.kernel, bindings)
 
     def advance(fn: Translation, address: str, pause: Value) -> Value:
-        return calls.call(fn, Known(int), [calls.method(fn, Computed(kernel, (address,)), "advance", pause)])
+        return calls.call(
+            fn, Known(int), [calls.method(fn, Computed(kernel, (address,)), "advance", pause)]
+        )
 
     entries = {f"try_{name}": guards.trial(each) for name, each in guarded.guards.items()}
     module.settle(program, entries)  # the kernel is laid out once the rules' types are known
     gaps = list(evidence.interpreted.values())
     for name, each in guarded.guards.items():
         own = report.place_of_rule(rules, name)
-        gaps += [Gap(g.place or own, g.cause, g.remedy) for g in inference.gaps(guards.compiled(program, each))]
+        gaps += [
+            Gap(g.place or own, g.cause, g.remedy)
+            for g in inference.gaps(guards.compiled(program, each))
+        ]
     if gaps and guards.compiled(program, guarded.guards["apply"]).result.type is NEVER:
         return Build(evidence, gaps), guarded  # every node would cross to Python and back
     entries["advance"] = Entry(advance, releases_gil=True)

@@ -88,7 +88,11 @@ class Driver:
 
     def _review_traps(self, machine: Machine, timed: bool) -> None:
         traps = machine.exchange.traps
-        recurring = [status for status, count in traps.items() if count >= max(_RECURRING, self._nodes // _OFTEN)]
+        recurring = [
+            status
+            for status, count in traps.items()
+            if count >= max(_RECURRING, self._nodes // _OFTEN)
+        ]
         for status in recurring:
             del traps[status]
             failure = machine.executable.failure(status)
@@ -96,7 +100,10 @@ class Driver:
                 if not timed:
                     self.build.evidence.overflows.append(failure.place)
                     raise RecurringOverflowError
-            elif all(failure.reason != gap.cause for gap in self.build.gaps) and not self.build.evidence.interpreted:
+            elif (
+                all(failure.reason != gap.cause for gap in self.build.gaps)
+                and not self.build.evidence.interpreted
+            ):
                 self._tell(report.explained(failure, None), whole=False)
 
     def recover(self, setback: Setback, *, timed: bool) -> None:

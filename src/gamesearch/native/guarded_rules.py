@@ -57,11 +57,19 @@ class GuardedRules:
             "key": lambda rule: Guarded(rule, [state], kinds.key),
             "mover": lambda rule: Guarded(_giving(int, rule), [state], number),
             "bounds": lambda rule: Guarded(rule, [state, number], pair),
-            **dict.fromkeys(("is_terminal", "extend"), lambda rule: Guarded(_giving(bool, rule), [state], flag)),
-            **dict.fromkeys(("payoff", "estimate"), lambda rule: Guarded(rule, [state, number], real)),
-            **dict.fromkeys(("options", "legal", "playable"), lambda rule: Guarded(rule, [state], action, many=True)),
             **dict.fromkeys(
-                ("outcomes", "priors"), lambda rule: Guarded(rule, [state], action, many=True, weighted=True)
+                ("is_terminal", "extend"), lambda rule: Guarded(_giving(bool, rule), [state], flag)
+            ),
+            **dict.fromkeys(
+                ("payoff", "estimate"), lambda rule: Guarded(rule, [state, number], real)
+            ),
+            **dict.fromkeys(
+                ("options", "legal", "playable"),
+                lambda rule: Guarded(rule, [state], action, many=True),
+            ),
+            **dict.fromkeys(
+                ("outcomes", "priors"),
+                lambda rule: Guarded(rule, [state], action, many=True, weighted=True),
             ),
         }
         self.guards = {name: choices[name](getattr(rules, name)) for name in names}

@@ -10,7 +10,7 @@ from gamesearch.engines.mcts.pool import MOST_SOUGHT
 from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, PATIENCE, Runner
 from gamesearch.layout import Kept
 from gamesearch.native.build import Blueprint
-from gamesearch.native.compiler.primitives import get_context, set_context
+from gamesearch.native.compiler.primitives import set_context
 from gamesearch.native.driver import DEFAULT_BYTES, Driver, RecurringOverflowError
 from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
 from gamesearch.native.structs import allocate
@@ -63,7 +63,12 @@ class NativeMCTSRunner(Runner[S, A]):
         return self._driver.kernel, _PATIENCE
 
     def _allocate(self, machine: Machine, kernel: Any) -> None:
-        driver, kinds, pool, players = self._driver, self._driver.build.kinds, kernel.pool, self._rules.players
+        driver, kinds, pool, players = (
+            self._driver,
+            self._driver.build.kinds,
+            kernel.pool,
+            self._rules.players,
+        )
         assert kinds is not None
         samples = driver.build.evidence.samples
         kept = driver.heap_bytes(kinds.state.type, samples.states)

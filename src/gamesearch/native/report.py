@@ -8,11 +8,13 @@ from collections.abc import Iterable
 from types import FrameType
 from typing import Any
 
+from attrs import astuple
+
 from gamesearch.errors import NativeWarning
 from gamesearch.native.compiler import conversions, flow
 from gamesearch.native.compiler.flow import Place
 from gamesearch.native.compiler.inference import Gap
-from gamesearch.native.compiler.memory import SHARED
+from gamesearch.native.compiler.memory import OUT_OF_MEMORY, SHARED
 from gamesearch.native.runtime.machine import Failure
 from gamesearch.rules import Rules
 from gamesearch.squashing import Squashed
@@ -26,6 +28,7 @@ _FUNCTIONS = {
 }
 _REMEDIES = {
     SHARED: "Change a copy, or use functools.cache to remember results.",
+    OUT_OF_MEMORY: "Look for play that never ends, such as chance that rolls again and again.",
     conversions.OVERFLOW: "Mask it, or keep it smaller.",
 }
 _ANY_REMEDY = "Write that step another way."
@@ -37,7 +40,9 @@ def place_of(function: Any) -> Place | None:
     for candidate in function, type(function).__call__:
         code = getattr(inspect.unwrap(candidate), "__code__", None)
         if code is not None:
-            return Place(code.co_filename, code.co_firstlineno, code.co_qualname.replace(".<locals>", ""))
+            return Place(
+                code.co_filename, code.co_firstlineno, code.co_qualname.replace(".<locals>", "")
+            )
     return None
 
 
@@ -55,30 +60,28 @@ def explained(failure: Failure, fallback: Place | None) -> list[Gap]:
     return [Gap(failure.place or fallback, cause, _REMEDIES.get(cause, ""))]
 
 
-def lines(gaps: Iterable[Gap]) -> list[str]:
-    def order(gap: Gap) -> tuple[str, int]:
-        return (gap.place.file, gap.place.line) if gap.place else ("", 0)
-
-    found = []
-    for gap in sorted(gaps, key=order):
-        where = f"{gap.place.file}, line {gap.place.line}, in {gap.place.function}: " if gap.place else ""
-        found.append(f"{where}{gap.cause}. {gap.remedy or _ANY_REMEDY}")
-    return list(dict.fromkeys(found))
+def in_order(gaps: Iterable[Gap]) -> list[Gap]:
+    """Each once, by file and line, and with some way round."""
+    whole = {Gap(gap.place, gap.cause, gap.remedy or _ANY_REMEDY) for gap in gaps}
+    return sorted(whole, key=lambda gap: (astuple(gap.place) if gap.place else (), gap.cause))
 
 
 def warn(gaps: Iterable[Gap], *, whole: bool) -> None:
-    if listed := lines(gaps):
+    if listed := in_order(gaps):
         opening = (
             "This search runs in the interpreter, because of:"
             if whole
             else "A rule runs in the interpreter, and so more slowly, whenever it reaches:"
         )
-        warnings.warn("\n- ".join([opening, *listed]), NativeWarning, stacklevel=_callers_level())
+        message = "\n- ".join([opening, *map(str, listed)])
+        warnings.warn(message, NativeWarning, stacklevel=_callers_level())
 
 
 def _callers_level() -> int:
     level = 1
     frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals.get("__name__", "").startswith(("gamesearch.native", "gamesearch.engines")):
+    while frame and frame.f_globals.get("__name__", "").startswith(
+        ("gamesearch.native", "gamesearch.engines")
+    ):
         level, frame = level + 1, frame.f_back
     return level

@@ -23,7 +23,9 @@ class Samples:
     states: list[Any] = field(factory=list)
     actions: list[Any] = field(factory=list)
     keys: list[Any] = field(factory=list)
-    steps: list[tuple[Any, Any]] = field(factory=list)  # a state, and an action that was taken there
+    steps: list[tuple[Any, Any]] = field(
+        factory=list
+    )  # a state, and an action that was taken there
 
 
 def sample(rules: Rules[Any, Any]) -> Samples:

@@ -11,6 +11,7 @@ from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.storage import E
 from gamesearch.layout import Byte, Int32
 from gamesearch.native.compiler.classes import outline
+from gamesearch.native.compiler.comparisons import HASH_SEED
 from gamesearch.native.compiler.primitives import advanced, array_like, combined, hash_of, prefetch
 from gamesearch.native.library.hashing import scrambled
 from gamesearch.protocols import A, S
@@ -26,7 +27,7 @@ _SLOT = 2**32 - 1
 
 
 def _code(key: Any, tag: int) -> int:
-    return scrambled(combined(hash_of(key), tag))
+    return scrambled(combined(combined(HASH_SEED, tag), hash_of(key)))
 
 
 class Table(Ring, Generic[E]):

@@ -77,14 +77,22 @@ def structure(kind: Type, machine: Machine) -> Any:
     assert isinstance(kind, Embedded)
     fields, properties = [], {}
     instance = kind.instance
-    for (name, cell), offset in zip(instance.fields.items(), memory.instance_layout(instance)[0], strict=True):
+    for (name, cell), offset in zip(
+        instance.fields.items(), memory.instance_layout(instance)[0], strict=True
+    ):
         entry = f"{instance.cls.__name__}_{name}"
         is_exposed = {f"read_{entry}", f"write_{entry}"} & machine.executable.code.entries.keys()
         fields.append((f"_{name}" if is_exposed else name, _field_type(cell, machine)))
         if is_exposed:
             properties[name] = _property(machine, entry, offset, _value_cell(cell).type)
-    methods = {name: each for name, each in vars(instance.cls).items() if isinstance(each, FunctionType) and name[0] != "_"}
-    return type(instance.cls.__name__, (ctypes.Structure,), {"_fields_": fields, **methods, **properties})
+    methods = {
+        name: each
+        for name, each in vars(instance.cls).items()
+        if isinstance(each, FunctionType) and name[0] != "_"
+    }
+    return type(
+        instance.cls.__name__, (ctypes.Structure,), {"_fields_": fields, **methods, **properties}
+    )
 
 
 def _field_type(cell: Cell, machine: Machine) -> Any:
@@ -105,7 +113,9 @@ def _property(machine: Machine, entry: str, offset: int, kind: Type) -> property
         return machine.exchange.receive([kind])[0]
 
     def write(struct: Any, value: Any) -> None:
-        machine.exchange.send(value.data if isinstance(value, Encoded) else machine.exchange.encoded([value], [kind]))
+        machine.exchange.send(
+            value.data if isinstance(value, Encoded) else machine.exchange.encoded([value], [kind])
+        )
         machine.call(f"write_{entry}", ctypes.addressof(struct) + offset)
 
     return property(read, write)
@@ -118,9 +128,9 @@ class Encoded:
     data: bytes
 
 
-def allocate(machine: Machine, struct: Any, field: str, count: int, skip: int = 0, *, at_once: bool = False) -> None:
+def allocate(machine: Machine, struct: Any, field: str, count: int, skip: int = 0) -> None:
     """Give an array its memory, with `skip` more items before the first."""
     pointer = type(getattr(struct, field))
     size = ctypes.sizeof(pointer._type_)
-    start = machine.reserve((count + skip) * size, at_once=at_once)
+    start = machine.reserve((count + skip) * size)
     setattr(struct, field, ctypes.cast(start + skip * size, pointer))

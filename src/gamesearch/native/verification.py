@@ -68,14 +68,21 @@ def _questions(
         except Exception:
             pass
         return
-    listing = ("outcomes",) if state.player == CHANCE else ("options", "legal", "playable", "priors")
+    listing = (
+        ("outcomes",) if state.player == CHANCE else ("options", "legal", "playable", "priors")
+    )
     yield from ((name, [state]) for name in ("key", "mover", "extend", *listing))
     yield from ((name, [state, seat]) for name in ("estimate", "bounds"))
     yield "apply", [state, taken[id(state)]]
 
 
 def _compare(
-    machine: Machine, name: str, guarded: Guarded, arguments: list[Any], rules: Rules[Any, Any], findings: Findings
+    machine: Machine,
+    name: str,
+    guarded: Guarded,
+    arguments: list[Any],
+    rules: Rules[Any, Any],
+    findings: Findings,
 ) -> None:
     try:
         expected = guarded.answer(*arguments)
@@ -84,7 +91,9 @@ def _compare(
     findings.asked[name] += 1
     machine.empty_arena()
     try:
-        machine.exchange.send(machine.exchange.encoded(arguments, [cell.type for cell in guarded.parameters]))
+        machine.exchange.send(
+            machine.exchange.encoded(arguments, [cell.type for cell in guarded.parameters])
+        )
         machine.call(f"try_{name}")
     except OutgrownError:
         return

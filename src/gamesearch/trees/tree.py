@@ -122,7 +122,7 @@ class Tree:
     def _solution(self) -> Solution:
         return solve(self._layout)
 
-    # The rules read plain tables of numbers, which native mode can compile.
+    # The rules read plain tables of numbers, which are quick in native mode.
 
     @cached_property
     def _seats(self) -> list[int]:

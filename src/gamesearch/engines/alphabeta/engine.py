@@ -13,7 +13,6 @@ from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 
 
-
 class AlphaBeta(DeepeningEngine[S, A]):
     """Finds the value that `Expectiminimax` finds, with far less work.
 
@@ -27,14 +26,15 @@ class AlphaBeta(DeepeningEngine[S, A]):
         shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
         extend: True for a state to search through, such as one in mid-turn. It is not evaluated,
             and a decision in it costs no depth, except at the root.
-        native: Compile the search together with the game. Needs the extra `native`.
+        native: Compile the search together with the game. Needs the extra `native`. What does
+            not compile runs interpreted, with a `NativeWarning`.
         table_size: The most states to remember, and the most estimates of them. By default
             100,000 interpreted; compiled, 2,000,000 or as many as fit in 256 MB.
         star2: Probe the outcomes of chance states. Without it, only Star1 prunes them.
 
     Raises:
         RulesError: The game lacks a method, or an optional member is malformed.
-        NativeError: The game does not compile, or compiling it changes its rules.
+        NativeError: `native` is set, and its extra is not installed.
     """
 
     def __init__(

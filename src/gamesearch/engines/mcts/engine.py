@@ -34,7 +34,8 @@ class MCTS(BaseEngine[S, A]):
         evaluator: Values new leaves in place of rollouts, and rollouts that are cut off.
         chance: Odds to reason with in place of the game's own.
         shortlist: Gives the actions worth trying in the tree, in order.
-        native: Compile the search together with the game. Needs the extra `native`.
+        native: Compile the search together with the game. Needs the extra `native`. What does
+            not compile runs interpreted, with a `NativeWarning`.
         priors: Gives `(action, weight)` pairs for a state, and turns UCT into PUCT. Weights need
             not sum to 1, and an action left out has 0.
         rollout: Gives the actions that a rollout picks among at random; by default, all.
@@ -43,7 +44,7 @@ class MCTS(BaseEngine[S, A]):
         tree_size: The most nodes to keep: 300,000 interpreted; compiled, as many as fit in 256 MB.
 
     Raises:
-        NativeError: The game does not compile, or compiling it changes its rules.
+        NativeError: `native` is set, and its extra is not installed.
     """
 
     def __init__(

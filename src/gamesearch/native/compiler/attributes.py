@@ -7,7 +7,16 @@ from collections.abc import Callable
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
-from gamesearch.native.compiler import calls, classes, comparisons, conversions, flow, folding, memory, records
+from gamesearch.native.compiler import (
+    calls,
+    classes,
+    comparisons,
+    conversions,
+    flow,
+    folding,
+    memory,
+    records,
+)
 from gamesearch.native.compiler.classes import MISSING
 from gamesearch.native.compiler.conversions import class_of, computed, split
 from gamesearch.native.compiler.types import Instance, Member, Record, UnsupportedError
@@ -31,14 +40,18 @@ def get(fn: Translation, value: Value, name: str, default: Value | None = None) 
     return split(fn, value, each)
 
 
-def for_each_name(fn: Translation, owner: Value | Spread, name: Value, use: Callable[[str], Value]) -> Value:
+def for_each_name(
+    fn: Translation, owner: Value | Spread, name: Value, use: Callable[[str], Value]
+) -> Value:
     """An attribute's name may be computed, if it is that of one of a record's fields."""
     if isinstance(name, Known):
         return use(name.value)
     is_single = not isinstance(owner, Spread) and not conversions.is_union(owner)
     fields = classes.record_fields(class_of(owner)) if is_single else None  # type: ignore[arg-type]
     if not fields:
-        raise UnsupportedError("the name of an attribute is computed", "Write out each case, with `if`.")
+        raise UnsupportedError(
+            "the name of an attribute is computed", "Write out each case, with `if`."
+        )
 
     def among(names: tuple[str, ...]) -> Value:
         if not names:
@@ -52,11 +65,19 @@ def for_each_name(fn: Translation, owner: Value | Spread, name: Value, use: Call
 def _constant(fn: Translation, owner: Known, name: str) -> Value | None:
     """An object's attributes are read when the engine is built."""
     cls = type(owner.value)
-    if classes.is_container(cls) and name in classes.container(cls).fields and fn.definition.in_library:
+    if (
+        classes.is_container(cls)
+        and name in classes.container(cls).fields
+        and fn.definition.in_library
+    ):
         return _held(fn, computed(fn, owner), name)
-    if not isinstance(owner.value, type | ModuleType) and name not in getattr(owner.value, "__dict__", ()):
+    if not isinstance(owner.value, type | ModuleType) and name not in getattr(
+        owner.value, "__dict__", ()
+    ):
         defined = classes.lookup(cls, name)
-        if isinstance(defined, _METHODS) or (type(defined) is property and _is_written(defined.fget)):
+        if isinstance(defined, _METHODS) or (
+            type(defined) is property and _is_written(defined.fget)
+        ):
             return from_class(fn, defined, owner, name)
     try:
         found = fn.program.evaluated(getattr, owner.value, name)
@@ -104,7 +125,9 @@ def _of_member(fn: Translation, owner: Computed, name: str, defined: Any) -> Val
             return from_class(fn, defined, owner, name)
         if not any(name in dir(each) for each in owner.type.objects):
             return None
-        raise UnsupportedError(f"only some {owner.type.cls.__name__} objects have .{name}") from None
+        raise UnsupportedError(
+            f"only some {owner.type.cls.__name__} objects have .{name}"
+        ) from None
     if isinstance(defined, property) and isinstance(answers[0], list | dict | set):
         return from_class(fn, defined, owner, name)  # each call gives a new one
     return folding.tabulated(fn, owner, getattr, name)
@@ -162,7 +185,9 @@ def assign(fn: Translation, value: Value, name: str, new: Value) -> None:
         elif not isinstance(owner.type, Instance):
             fn.fail(flow.ILL_TYPED)
         elif name not in owner.type.fields:
-            raise UnsupportedError(f"{cls.__name__} does not assign .{name} itself", "Assign it in __init__.")
+            raise UnsupportedError(
+                f"{cls.__name__} does not assign .{name} itself", "Assign it in __init__."
+            )
         elif memory.is_users(owner.type) and cls.__setattr__ is not object.__setattr__:
             raise UnsupportedError(f"{cls.__name__} has its own __setattr__")
         else:

@@ -69,7 +69,9 @@ def _int(fn: Translation, value: Value = _ZERO, base: Value | None = None) -> Va
         if cls is float:
             real_number = arithmetic.as_float(fn, number)
             size = arithmetic.intrinsic(fn, "llvm.fabs.f64", "double", ("double", real_number))
-            fn.fail_if(fn.emit(f"fcmp uge double {size}, 9.0e18"), "a float is too large for an int")
+            fn.fail_if(
+                fn.emit(f"fcmp uge double {size}, 9.0e18"), "a float is too large for an int"
+            )
             return integer(fn.emit(f"fptosi double {real_number} to i64"))
         if cls in NUMBERS:
             bits = arithmetic.width(fn, number)
@@ -111,10 +113,14 @@ def _tuple(fn: Translation, value: Value = _EMPTY) -> Value:
 
 
 @translates(range)
-def _range(fn: Translation, first: Value, second: Value | None = None, step: Value | None = None) -> Value:
+def _range(
+    fn: Translation, first: Value, second: Value | None = None, step: Value | None = None
+) -> Value:
     bounds = [_ZERO, first] if second is None else [first, second]
     numbers = [
-        each if isinstance(each, Known) and type(each.value) is int else integer(sequences.as_index(fn, each))
+        each
+        if isinstance(each, Known) and type(each.value) is int
+        else integer(sequences.as_index(fn, each))
         for each in (*bounds, step or Known(1))
     ]
     fn.fail_if(fn.emit(f"icmp eq i64 {sequences.as_index(fn, numbers[2])}, 0"), ValueError)
@@ -145,7 +151,9 @@ def _callable(fn: Translation, value: Value) -> Value:
 
 @translates(getattr)
 def _getattr(fn: Translation, value: Value, name: Value, default: Value | None = None) -> Value:
-    return attributes.for_each_name(fn, value, name, lambda each: attributes.get(fn, value, each, default))
+    return attributes.for_each_name(
+        fn, value, name, lambda each: attributes.get(fn, value, each, default)
+    )
 
 
 @translates(hasattr)
@@ -169,14 +177,18 @@ def _ord(fn: Translation, value: Value) -> Value:
 @translates(chr)
 def _chr(fn: Translation, value: Value) -> Value:
     number = sequences.as_index(fn, value)
-    fn.fail_if(fn.emit(f"icmp ugt i64 {number}, {0x10FFFF}"), "chr() is given no character's number")
+    fn.fail_if(
+        fn.emit(f"icmp ugt i64 {number}, {0x10FFFF}"), "chr() is given no character's number"
+    )
     return Computed(CHAR, (fn.emit(f"trunc i64 {number} to i32"),))
 
 
 @translates(hash)
 def _hash(fn: Translation, value: Value) -> Value:
     if fn.definition.name != "__hash__":
-        raise UnsupportedError("hash() would give other numbers than Python's", "Compare the values themselves.")
+        raise UnsupportedError(
+            "hash() would give other numbers than Python's", "Compare the values themselves."
+        )
     return comparisons.hash_of(fn, value)
 
 
@@ -184,12 +196,18 @@ def _c_function(name: str, fn: Translation, *values: Value) -> Value:
     """Python raises an exception, or has a rule of its own, wherever the result is not finite."""
     numbers = [("double", computed(fn, real_number(fn, each)).leaf) for each in values]
     result = arithmetic.intrinsic(fn, name, "double", *numbers)
-    fn.fail_if(fn.negate(arithmetic.is_finite(fn, result)), "a function of math has no finite result")
+    fn.fail_if(
+        fn.negate(arithmetic.is_finite(fn, result)), "a function of math has no finite result"
+    )
     return real(result)
 
 
 def real_number(fn: Translation, value: Value) -> Value:
-    return split(fn, value, lambda each: fn.fail(flow.ILL_TYPED) if class_of(each) is str else to_float(fn, each))
+    return split(
+        fn,
+        value,
+        lambda each: fn.fail(flow.ILL_TYPED) if class_of(each) is str else to_float(fn, each),
+    )
 
 
 def _register_math() -> None:

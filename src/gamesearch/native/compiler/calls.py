@@ -79,7 +79,9 @@ def method(fn: Translation, owner: Value, name: str, *arguments: Value) -> Value
 def call(
     fn: Translation, callee: Value, arguments: Arguments, keywords: dict[str, Value] | None = None
 ) -> Value:
-    return conversions.split(fn, callee, lambda each: _call(fn, each, list(arguments), keywords or {}))
+    return conversions.split(
+        fn, callee, lambda each: _call(fn, each, list(arguments), keywords or {})
+    )
 
 
 def _call(
@@ -104,15 +106,27 @@ def _values(arguments: Arguments) -> list[Value] | None:
 
 
 def _method_of_constant(
-    fn: Translation, function: Value, receiver: Value, arguments: Arguments, keywords: dict[str, Value]
+    fn: Translation,
+    function: Value,
+    receiver: Value,
+    arguments: Arguments,
+    keywords: dict[str, Value],
 ) -> Value | None:
     values = _values(arguments)
-    if not (isinstance(function, Known) and isinstance(receiver, Known)) or values is None or keywords:
+    if (
+        not (isinstance(function, Known) and isinstance(receiver, Known))
+        or values is None
+        or keywords
+    ):
         return None
     if not classes.is_stand_in(function.value):
         return None
     name = function.value.__name__
-    if name in classes.MUTATORS and classes.is_container(class_of(receiver)) and not fn.definition.is_ours:
+    if (
+        name in classes.MUTATORS
+        and classes.is_container(class_of(receiver))
+        and not fn.definition.is_ours
+    ):
         raise UnsupportedError(*attributes.CHANGES_A_CONSTANT)
     known = folding.folded_method(fn, name, receiver, *values)
     if known is None and name == "get" and type(receiver.value) is dict and len(values) in (1, 2):
@@ -127,7 +141,9 @@ def _call_constant(
     if values is not None and not keywords and folding.is_pure(function):
         if known := folding.folded(fn, function, *values):
             return known
-    if isinstance(function, FunctionType | BuiltinFunctionType | WrapperDescriptorType | type | _CACHED):
+    if isinstance(
+        function, FunctionType | BuiltinFunctionType | WrapperDescriptorType | type | _CACHED
+    ):
         if function in PRIMITIVES:
             if values is None:
                 raise UnsupportedError(f"{function.__name__}() is given a starred argument")
@@ -140,10 +156,14 @@ def _call_constant(
         case FunctionType() if not classes.is_foreign(function):
             return call_definition(fn, fn.program.definition(function), None, arguments, keywords)
         case MethodType():
-            return call(fn, Known(function.__func__), [Known(function.__self__), *arguments], keywords)
+            return call(
+                fn, Known(function.__func__), [Known(function.__self__), *arguments], keywords
+            )
         case functools.partial():
             fixed = {name: Known(value) for name, value in function.keywords.items()}
-            return call(fn, Known(function.func), [*map(Known, function.args), *arguments], fixed | keywords)
+            return call(
+                fn, Known(function.func), [*map(Known, function.args), *arguments], fixed | keywords
+            )
         case guards.Guarded() if values is not None:
             return guards.call(fn, function, values)
         case operator.itemgetter() | operator.attrgetter() if values:
@@ -166,7 +186,9 @@ def _call_constant(
 
 def _foreign(function: Any) -> UnsupportedError:
     module = getattr(function, "__module__", None) or type(function).__module__
-    name = getattr(function, "__qualname__", None) or getattr(function, "__name__", type(function).__name__)
+    name = getattr(function, "__qualname__", None) or getattr(
+        function, "__name__", type(function).__name__
+    )
     name = name if module == "builtins" else f"{module.lstrip('_')}.{name}"
     return UnsupportedError(
         f"it calls {name}, which does not compile",
@@ -174,7 +196,9 @@ def _foreign(function: Any) -> UnsupportedError:
     )
 
 
-def _call_primitive(fn: Translation, function: Any, values: list[Value], keywords: dict[str, Value]) -> Value:
+def _call_primitive(
+    fn: Translation, function: Any, values: list[Value], keywords: dict[str, Value]
+) -> Value:
     translate = PRIMITIVES[function]
     if not classes.accepts(translate, len(values) + 1, tuple(keywords)):
         raise UnsupportedError(f"{function.__name__}() does not compile with these arguments")
@@ -182,20 +206,32 @@ def _call_primitive(fn: Translation, function: Any, values: list[Value], keyword
 
 
 def _call_stand_in(
-    fn: Translation, function: Any, stand_in: FunctionType, arguments: Arguments, keywords: dict[str, Value]
+    fn: Translation,
+    function: Any,
+    stand_in: FunctionType,
+    arguments: Arguments,
+    keywords: dict[str, Value],
 ) -> Value:
-    if _values(arguments) is not None and not classes.accepts(stand_in, len(arguments), tuple(keywords)):
+    if _values(arguments) is not None and not classes.accepts(
+        stand_in, len(arguments), tuple(keywords)
+    ):
         raise UnsupportedError(f"{function.__name__}() does not compile with these arguments")
     return call(fn, Known(stand_in), arguments, keywords)
 
 
-def _call_builtin_method(fn: Translation, function: Any, arguments: Arguments, keywords: dict[str, Value]) -> Value:
+def _call_builtin_method(
+    fn: Translation, function: Any, arguments: Arguments, keywords: dict[str, Value]
+) -> Value:
     owner, name = function.__self__, function.__name__
     defined = classes.lookup(owner if isinstance(owner, type) else type(owner), name)
     if isinstance(defined, FunctionType | staticmethod):
         return call(fn, attributes.from_class(fn, defined, Known(owner), name), arguments, keywords)
     values = _values(arguments)
-    known = None if values is None or keywords else folding.folded_method(fn, name, Known(owner), *values)
+    known = (
+        None
+        if values is None or keywords
+        else folding.folded_method(fn, name, Known(owner), *values)
+    )
     if known is None:
         raise _foreign(function)
     return known
@@ -211,7 +247,9 @@ def _got(fn: Translation, getter: Any, value: Value) -> Value:
     return parts[0] if len(parts) == 1 else conversions.record(fn, tuple, parts)
 
 
-def _call_cached(fn: Translation, function: Any, values: list[Value], keywords: dict[str, Value]) -> Value:
+def _call_cached(
+    fn: Translation, function: Any, values: list[Value], keywords: dict[str, Value]
+) -> Value:
     """Under `functools.cache`. Compiled code keeps results of its own, in memory that lasts."""
     everything = [*values, *keywords.values()]
     varying = [each for each in everything if not isinstance(each, Known) or _is_small(each.value)]
@@ -222,7 +260,9 @@ def _call_cached(fn: Translation, function: Any, values: list[Value], keywords: 
             fn.fail(flow.ILL_TYPED)
     if any(types.is_inlined(type_of(fn, each)) for each in varying):
         raise UnsupportedError("an inner function or a generator is passed to a cached function")
-    shape = tuple(type_of(fn, each) if each in varying else id(getattr(each, "value")) for each in everything)  # noqa: B009
+    shape = tuple(
+        type_of(fn, each) if each in varying else id(getattr(each, "value")) for each in everything
+    )  # noqa: B009
     memo = Known(fn.program.memory.setdefault((function, shape, *keywords), {}))
     key = conversions.record(fn, tuple, varying)
     place = library(fn, "heap", "recall", memo, key)
@@ -243,7 +283,10 @@ def spread_out(fn: Translation, arguments: Arguments, wanted: int) -> list[Value
         if isinstance(argument, Spread):
             count = max(0, wanted - len(arguments) + 1)
             size = sequences.as_index(fn, sequences.length(fn, argument.items))
-            fn.fail_if(fn.emit(f"icmp ne i64 {size}, {count}"), "a starred argument has an unexpected length")
+            fn.fail_if(
+                fn.emit(f"icmp ne i64 {size}, {count}"),
+                "a starred argument has an unexpected length",
+            )
             values += sequences.unpacked(fn, argument.items, count)
         else:
             values.append(argument)
@@ -251,7 +294,11 @@ def spread_out(fn: Translation, arguments: Arguments, wanted: int) -> list[Value
 
 
 def _bound(
-    fn: Translation, definition: Definition, scope: Scope | None, arguments: Arguments, keywords: dict[str, Value]
+    fn: Translation,
+    definition: Definition,
+    scope: Scope | None,
+    arguments: Arguments,
+    keywords: dict[str, Value],
 ) -> dict[str, Value]:
     signature, names = definition.node.args, definition.positional
     bound: dict[str, Value] = {}
@@ -264,8 +311,12 @@ def _bound(
     if signature.kwarg is not None:
         others = {key: value for key, value in keywords.items() if key not in named}
         keywords = {key: value for key, value in keywords.items() if key in named}
-        bound[signature.kwarg.arg] = conversions.record(fn, classes.keywords_class(tuple(others)), [*others.values()])
-    if len(values) > len(names) or any(key not in named or key in names[: len(values)] for key in keywords):
+        bound[signature.kwarg.arg] = conversions.record(
+            fn, classes.keywords_class(tuple(others)), [*others.values()]
+        )
+    if len(values) > len(names) or any(
+        key not in named or key in names[: len(values)] for key in keywords
+    ):
         if definition.in_library:
             raise UnsupportedError(f"{definition.name}() does not compile with these arguments")
         fn.fail(flow.ILL_TYPED)
@@ -304,7 +355,11 @@ def tuple_from(fn: Translation, parts: Arguments) -> Value:
 
 
 def call_definition(
-    fn: Translation, definition: Definition, scope: Scope | None, arguments: Arguments, keywords: dict[str, Value]
+    fn: Translation,
+    definition: Definition,
+    scope: Scope | None,
+    arguments: Arguments,
+    keywords: dict[str, Value],
 ) -> Value:
     """`scope` encloses an inner function."""
     bound = _bound(fn, definition, scope, arguments, keywords)
@@ -318,7 +373,9 @@ def call_definition(
     if not (scope or passes_code or marked or definition in fn.program.always_inlined):
 
         def body(inner: Translation, values: list[Value]) -> Value:
-            inner.variables |= {(inner.context.scope, name): each for name, each in zip(bound, values, strict=True)}
+            inner.variables |= {
+                (inner.context.scope, name): each for name, each in zip(bound, values, strict=True)
+            }
             return run_body(inner)
 
         spec = specialised(fn, definition, definition, list(bound.values()), body)
@@ -350,9 +407,17 @@ def specialised(
 
 
 def _shared(
-    fn: Translation, new: inference.Parameter, old: inference.Parameter, recursive: bool, crowded: bool
+    fn: Translation,
+    new: inference.Parameter,
+    old: inference.Parameter,
+    recursive: bool,
+    crowded: bool,
 ) -> inference.Parameter:
-    if isinstance(new, Known) and isinstance(old, Known) and (new.value is old.value or not crowded):
+    if (
+        isinstance(new, Known)
+        and isinstance(old, Known)
+        and (new.value is old.value or not crowded)
+    ):
         return new
     kinds = [type_of(fn, each) if isinstance(each, Known) else each for each in (old, new)]
     return types.join(*kinds) if recursive else kinds[1]
@@ -368,12 +433,20 @@ def _parameter(fn: Translation, definition: Definition, value: Value) -> inferen
 def _is_small(value: Any) -> bool:
     """Not worth a specialisation of its own."""
     if type(value) is tuple:
-        return len(value) <= 3 and not any(type(each) is tuple or not _is_small(each) for each in value)
-    return isinstance(value, int | float | enum.Enum) or (isinstance(value, str) and len(value) == 1)
+        return len(value) <= 3 and not any(
+            type(each) is tuple or not _is_small(each) for each in value
+        )
+    return isinstance(value, int | float | enum.Enum) or (
+        isinstance(value, str) and len(value) == 1
+    )
 
 
-def _enter(fn: Translation, definition: Definition, enclosing: Scope | None, bound: dict[str, Value]) -> Scope:
-    scope: Scope = fn.remembered(fn.here(definition, enclosing), lambda: Scope(definition, enclosing))
+def _enter(
+    fn: Translation, definition: Definition, enclosing: Scope | None, bound: dict[str, Value]
+) -> Scope:
+    scope: Scope = fn.remembered(
+        fn.here(definition, enclosing), lambda: Scope(definition, enclosing)
+    )
     forget(fn, scope)
     fn.variables |= {(scope, name): value for name, value in bound.items()}
     return scope
@@ -394,7 +467,11 @@ def inner_context(fn: Translation, scope: Scope) -> Context:
 
 
 def inline(
-    fn: Translation, definition: Definition, enclosing: Scope | None, bound: dict[str, Value], keep: str | None = None
+    fn: Translation,
+    definition: Definition,
+    enclosing: Scope | None,
+    bound: dict[str, Value],
+    keep: str | None = None,
 ) -> Value:
     """The function's result, or with `keep` the last value of that variable."""
     scope = _enter(fn, definition, enclosing, bound)

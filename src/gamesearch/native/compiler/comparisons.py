@@ -81,7 +81,10 @@ def _is_its_leaves(kind: Type) -> bool:
         fields = classes.record_fields(kind.cls)
         if classes.written_method(kind.cls, "__eq__") and kind.cls is not tuple:
             return False
-        if classes.is_numpy(kind.cls) or classes.compared_fields(kind.cls) not in (None, [*(fields or ())]):
+        if classes.is_numpy(kind.cls) or classes.compared_fields(kind.cls) not in (
+            None,
+            [*(fields or ())],
+        ):
             return False
     elif isinstance(kind, Member):
         return not classes.written_by_user(kind.cls, "__eq__")
@@ -99,7 +102,9 @@ def _equal_by_leaves(fn: Translation, first: Computed, second: Value) -> Value |
     other = conversions.type_of(fn, second)
     if not (other.flat and _is_its_leaves(kind) and types.join(kind, other) == kind):
         return None
-    pairs = zip(kind.leaves, first.leaves, conversions.convert(fn, second, kind).leaves, strict=True)
+    pairs = zip(
+        kind.leaves, first.leaves, conversions.convert(fn, second, kind).leaves, strict=True
+    )
     return boolean(fn.all_of([fn.emit(f"icmp eq {leaf} {a}, {b}") for leaf, a, b in pairs]))
 
 
@@ -129,7 +134,9 @@ def _equal(fn: Translation, left: Value, right: Value, contained: bool) -> Value
         pairs = zip(ours, theirs, strict=True)
         return _all(fn, [partial(equal, fn, a, b, contained=True) for a, b in pairs])
     if first is str is second and all(conversions.type_of(fn, each).flat for each in (left, right)):
-        return boolean(fn.emit(f"icmp eq i32 {computed(fn, left).leaf}, {computed(fn, right).leaf}"))
+        return boolean(
+            fn.emit(f"icmp eq i32 {computed(fn, left).leaf}, {computed(fn, right).leaf}")
+        )
     if first is range is second:
         raise UnsupportedError("ranges are compared")
     return operators.dispatch(fn, attempts, lambda: _equal_as_objects(fn, left, right))
@@ -150,7 +157,10 @@ def _fields(fn: Translation, value: Value, purpose: str = "eq") -> list[Value] |
     if issubclass(cls, tuple):
         return sequences.fixed_items(value)
     names = classes.compared_fields(cls, purpose)
-    if names is None or getattr(cls, "__eq__" if purpose == "eq" else "__lt__") in (object.__eq__, object.__lt__):
+    if names is None or getattr(cls, "__eq__" if purpose == "eq" else "__lt__") in (
+        object.__eq__,
+        object.__lt__,
+    ):
         return None
     return [attributes.get(fn, value, name) for name in names]
 
@@ -205,7 +215,9 @@ def identical(fn: Translation, left: Value, right: Value) -> Value:
     for first, second in (left, right), (right, left):
         if isinstance(first, Computed) and is_union(first) and isinstance(second, Known):
             if (constant := Constant(second.value)) in first.type.parts:
-                return boolean(fn.emit(f"icmp eq i8 {first.leaf}, {first.type.parts.index(constant)}"))
+                return boolean(
+                    fn.emit(f"icmp eq i8 {first.leaf}, {first.type.parts.index(constant)}")
+                )
     return split(fn, left, lambda a: split(fn, right, lambda b: _identical(fn, a, b)))
 
 
@@ -217,8 +229,10 @@ def _identical(fn: Translation, left: Value, right: Value) -> Value:
     first, second = computed(fn, left), computed(fn, right)
     if type(first.type) is not type(second.type) and isinstance(first.type, Member | Instance):
         return Known(False)
-    if first.type is BOOL or isinstance(first.type, Member) or (
-        isinstance(first.type, Instance) and first.type.cls is not frozenset
+    if (
+        first.type is BOOL
+        or isinstance(first.type, Member)
+        or (isinstance(first.type, Instance) and first.type.cls is not frozenset)
     ):
         same = fn.emit(f"icmp eq {first.type.leaves[0]} {first.leaf}, {second.leaf}")
         return boolean(same)
@@ -312,4 +326,6 @@ def _int_hash(fn: Translation, value: Value) -> Value:
 def combined(fn: Translation, code: Value, more: Value) -> Value:
     mixed = fn.emit(f"xor i64 {arithmetic.as_int(fn, code)}, {arithmetic.as_int(fn, more)}")
     word = "i64", fn.emit(f"mul i64 {mixed}, {_HASH_MULTIPLIER}")
-    return integer(arithmetic.intrinsic(fn, "llvm.fshl.i64", "i64", word, word, ("i64", str(_HASH_ROTATION))))
+    return integer(
+        arithmetic.intrinsic(fn, "llvm.fshl.i64", "i64", word, word, ("i64", str(_HASH_ROTATION)))
+    )

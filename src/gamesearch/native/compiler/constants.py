@@ -157,7 +157,7 @@ def int_type(bits: int) -> Int:
 
 
 def record_items(value: Any) -> tuple[Any, ...] | None:
-    """The items of what is held as a `Record`. 
+    """The items of what is held as a `Record`.
 
     A NumPy number is a record of one item. An array is its rows, or its numbers and their class.
     """

@@ -177,12 +177,17 @@ def _converted_leaves(fn: Translation, value: Computed, target: Type) -> tuple[s
             return _stored(fn, items, kind)
         case Seq(kind), Record(_, kinds):
             fn.fail_if(fn.emit(f"icmp ne i64 {value.leaves[1]}, {len(kinds)}"), MISFIT)
-            return _all_converted(fn, [item_at(fn, value, str(n)) for n in range(len(kinds))], kinds)
+            return _all_converted(
+                fn, [item_at(fn, value, str(n)) for n in range(len(kinds))], kinds
+            )
         case Seq(kind), Seq(wanted):
             if kind is NEVER or _same_layout(kind, wanted):
                 return value.leaves
             copy = inference.call_helper(
-                fn, ("convert", target), lambda inner, given: _mapped(inner, given[0], wanted), value
+                fn,
+                ("convert", target),
+                lambda inner, given: _mapped(inner, given[0], wanted),
+                value,
             )
             return computed(fn, copy).leaves
     return _converted_text(fn, value, target) if types.class_of(source) is str else fn.fail(MISFIT)
@@ -199,13 +204,19 @@ def _converted_text(fn: Translation, text: Computed, target: Type) -> tuple[str,
         return text.leaves
 
     def spell(inner: Translation, given: list[Value]) -> Value:
-        return by_symbol(inner, computed(inner, given[0]), lambda letter: convert(inner, letter, STR), str, STR)
+        return by_symbol(
+            inner, computed(inner, given[0]), lambda letter: convert(inner, letter, STR), str, STR
+        )
 
     return computed(fn, inference.call_helper(fn, "spell", spell, text)).leaves
 
 
 def by_symbol(
-    fn: Translation, symbol: Computed, of_letter: Callable[[Value], Value], of_text: Callable[[str], Any], kind: Type
+    fn: Translation,
+    symbol: Computed,
+    of_letter: Callable[[Value], Value],
+    of_text: Callable[[str], Any],
+    kind: Type,
 ) -> Value:
     """A function of a symbol: worked out if it is one letter, and otherwise read from a table."""
     assert isinstance(symbol.type, types.Symbol)
@@ -214,7 +225,9 @@ def by_symbol(
     table = fn.program.evaluated(_tabulated, of_text, texts, len(texts))
 
     def look_up() -> Value:
-        index = fn.emit(f"sub i64 {fn.emit(f'zext i32 {symbol.leaf} to i64')}, {types.FIRST_SYMBOL}")
+        index = fn.emit(
+            f"sub i64 {fn.emit(f'zext i32 {symbol.leaf} to i64')}, {types.FIRST_SYMBOL}"
+        )
         return item_at(fn, convert(fn, table, Seq(kind)), index)
 
     is_letter = boolean(fn.emit(f"icmp ult i32 {symbol.leaf}, {types.FIRST_SYMBOL}"))
@@ -241,7 +254,9 @@ def _same_layout(source: Type, target: Type) -> bool:
     return isinstance(source, Record | Seq) and all(map(_same_layout, source.parts, target.parts))
 
 
-def _all_converted(fn: Translation, items: Sequence[Value], kinds: Sequence[Type]) -> tuple[str, ...]:
+def _all_converted(
+    fn: Translation, items: Sequence[Value], kinds: Sequence[Type]
+) -> tuple[str, ...]:
     pairs = zip(items, kinds, strict=True)
     return tuple(leaf for item, kind in pairs for leaf in convert(fn, item, kind).leaves)
 
@@ -260,7 +275,9 @@ def _mapped(fn: Translation, items: Value, kind: Type) -> Value:
     start = memory.allocate(fn, memory.extent(kind)[0], count)
     fn.repeat(
         count,
-        lambda n: memory.store(fn, memory.item_address(fn, start, kind, n), kind, item_at(fn, items, n)),
+        lambda n: memory.store(
+            fn, memory.item_address(fn, start, kind, n), kind, item_at(fn, items, n)
+        ),
     )
     return Computed(Seq(kind), (start, count))
 

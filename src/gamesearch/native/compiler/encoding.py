@@ -124,7 +124,11 @@ def encoder(kind: Type) -> Encoder:
         case Record(cls, items):
             return partial(_encode_record, cls, [encoder(item) for item in items])
         case Instance(cls) if not classes.is_container(cls):
-            return partial(_encode_instance, cls, [(name, encoder(cell.type)) for name, cell in kind.fields.items()])
+            return partial(
+                _encode_instance,
+                cls,
+                [(name, encoder(cell.type)) for name, cell in kind.fields.items()],
+            )
     if kind.flat:
         return partial(_encode_scalar, kind)
     return partial(_encode_collection, kind, encoder(contents_type(kind)))
@@ -162,7 +166,9 @@ def _encode_record(cls: type, writers: list[Encoder], value: Any, data: bytearra
         write(item, data)
 
 
-def _encode_instance(cls: type, writers: list[tuple[str, Encoder]], value: Any, data: bytearray) -> None:
+def _encode_instance(
+    cls: type, writers: list[tuple[str, Encoder]], value: Any, data: bytearray
+) -> None:
     if type(value) is not cls:
         raise MisfitError
     for name, write in writers:
@@ -220,7 +226,9 @@ def decoder(kind: Type) -> Decoder:
             return lambda data: _rebuilt(cls, [read(data) for read in readers])
         case Instance(cls) if not classes.is_container(cls):
             fields = {name: decoder(cell.type) for name, cell in kind.fields.items()}
-            return lambda data: _with_fields(cls, {name: read(data) for name, read in fields.items()})
+            return lambda data: _with_fields(
+                cls, {name: read(data) for name, read in fields.items()}
+            )
     if kind is FLOAT:
         return lambda data: _DOUBLE.unpack(bytes(islice(data, 8)))[0]
     if kind.flat:

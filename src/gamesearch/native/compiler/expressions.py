@@ -56,7 +56,9 @@ def _evaluate(fn: Translation, node: ast.expr) -> Value:
         case ast.Call():
             return _call(fn, node)
         case ast.BinOp(left, op, right):
-            return operators.binary(fn, OPERATORS[type(op)], evaluate(fn, left), evaluate(fn, right))
+            return operators.binary(
+                fn, OPERATORS[type(op)], evaluate(fn, left), evaluate(fn, right)
+            )
         case ast.UnaryOp(ast.Not(), operand):
             return operators.negated(fn, evaluate(fn, operand))
         case ast.UnaryOp(op, operand):
@@ -120,7 +122,11 @@ def _collection(fn: Translation, node: ast.expr) -> Value:
                 return generator
             made = calls.call(fn, Known(_COLLECTIONS[type(node)]), [])
             return iteration.collect(fn, made, "gather", generator)
-    what = "a format in an f-string" if isinstance(node, ast.FormattedValue) else f"`{ast.unparse(node)}`"
+    what = (
+        "a format in an f-string"
+        if isinstance(node, ast.FormattedValue)
+        else f"`{ast.unparse(node)}`"
+    )
     raise UnsupportedError(f"{what} does not compile")
 
 
@@ -146,7 +152,11 @@ def _literal(node: ast.expr) -> Any:
 @lru_cache(maxsize=4096)
 def _as_generator(node: Any) -> ast.FunctionDef:
     """A comprehension as the generator function that Python makes of it."""
-    item = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+    item = (
+        ast.Tuple([node.key, node.value], ast.Load())
+        if isinstance(node, ast.DictComp)
+        else node.elt
+    )
     body: ast.stmt = ast.Expr(ast.copy_location(ast.Yield(item), getattr(node, "elt", node)))
     for clause in reversed(node.generators):
         for test in reversed(clause.ifs):
@@ -164,13 +174,20 @@ def closure(fn: Translation, node: ast.Lambda | ast.FunctionDef) -> Value:
     definition, scope = fn.program.definition(fn.definition.function, node), fn.context.scope
     signature, function = node.args, fn.definition.function
     if isinstance(node, ast.Lambda) and not (signature.defaults or signature.kwonlyargs):
-        enclosed = (scope.owner_of(name) or name in function.__code__.co_freevars for name in definition.free_names)
+        enclosed = (
+            scope.owner_of(name) or name in function.__code__.co_freevars
+            for name in definition.free_names
+        )
         if not any(enclosed):  # so it is a constant, which can be stored like any other
             made = fn.program.evaluated(_loaded, node, function)
             fn.program.define(made.value, definition)
             return made
     defaults = [
-        *zip(definition.positional[len(definition.positional) - len(signature.defaults) :], signature.defaults, strict=True),
+        *zip(
+            definition.positional[len(definition.positional) - len(signature.defaults) :],
+            signature.defaults,
+            strict=True,
+        ),
         *zip([each.arg for each in signature.kwonlyargs], signature.kw_defaults, strict=True),
     ]
     for name, default in defaults:
@@ -180,7 +197,9 @@ def closure(fn: Translation, node: ast.Lambda | ast.FunctionDef) -> Value:
 
 
 def _loaded(node: ast.Lambda, within: FunctionType) -> Any:
-    return eval(compile(ast.Expression(node), within.__code__.co_filename, "eval"), within.__globals__)
+    return eval(
+        compile(ast.Expression(node), within.__code__.co_filename, "eval"), within.__globals__
+    )
 
 
 def load_name(fn: Translation, name: str) -> Value:
@@ -208,7 +227,9 @@ def _outer_name(fn: Translation, name: str) -> Any:
 def mangled(fn: Translation, name: str) -> str:
     if not name.startswith("__") or name.endswith("__"):
         return name
-    owners = [part for part in fn.definition.function.__qualname__.split(".")[:-1] if part != "<locals>"]
+    owners = [
+        part for part in fn.definition.function.__qualname__.split(".")[:-1] if part != "<locals>"
+    ]
     return f"_{owners[-1].lstrip('_')}{name}" if owners else name
 
 
@@ -232,7 +253,11 @@ def arguments(fn: Translation, nodes: list[ast.expr]) -> list[Value | Spread]:
 
 
 def _call(fn: Translation, node: ast.Call) -> Value:
-    if isinstance(node.func, ast.Attribute) and node.func.attr == "get" and isinstance(node.func.value, ast.Dict):
+    if (
+        isinstance(node.func, ast.Attribute)
+        and node.func.attr == "get"
+        and isinstance(node.func.value, ast.Dict)
+    ):
         callee = attributes.get(fn, read_only(fn, node.func.value), "get")
     else:
         callee = evaluate(fn, node.func)
@@ -242,7 +267,11 @@ def _call(fn: Translation, node: ast.Call) -> Value:
 
 
 def _call_with(
-    fn: Translation, callee: Value, given: list[Value | Spread], keywords: dict[str, Value], rest: list[ast.keyword]
+    fn: Translation,
+    callee: Value,
+    given: list[Value | Spread],
+    keywords: dict[str, Value],
+    rest: list[ast.keyword],
 ) -> Value:
     for index, keyword in enumerate(rest):
         match keyword:
@@ -254,7 +283,9 @@ def _call_with(
                 owner = getattr(callee, "receiver", None) or next(iter(given), NOTHING)
 
                 def call(name: str) -> Value:
-                    return _call_with(fn, callee, given, keywords | {name: changed}, rest[index + 1 :])  # noqa: B023
+                    return _call_with(
+                        fn, callee, given, keywords | {name: changed}, rest[index + 1 :]
+                    )  # noqa: B023
 
                 return attributes.for_each_name(fn, owner, name_held, call)
             case _:
@@ -268,7 +299,9 @@ def _call_with(
 def _unpacked_keywords(mapping: Value) -> dict[str, Value]:
     if isinstance(mapping, Known) and isinstance(mapping.value, dict):
         return {name: Known(value) for name, value in mapping.value.items()}
-    if conversions.is_union(mapping) or not issubclass(conversions.class_of(mapping), classes.Keywords):
+    if conversions.is_union(mapping) or not issubclass(
+        conversions.class_of(mapping), classes.Keywords
+    ):
         raise UnsupportedError("a call unpacks a dict with **", "Pass each keyword by name.")
     names = classes.record_fields(conversions.class_of(mapping)) or ()
     return dict(zip(names, conversions.items_of(mapping) or (), strict=True))
@@ -323,7 +356,9 @@ def branch_on(fn: Translation, test: ast.expr, yes: Label, no: Label) -> None:
         case ast.BoolOp(op, [*firsts, last]):
             for operand in firsts:
                 onward = Label()
-                branch_on(fn, operand, *((onward, no) if isinstance(op, ast.And) else (yes, onward)))
+                branch_on(
+                    fn, operand, *((onward, no) if isinstance(op, ast.And) else (yes, onward))
+                )
                 if not onward.edges:
                     return None
                 fn.arrive(onward)

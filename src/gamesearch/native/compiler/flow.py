@@ -141,8 +141,14 @@ class Translation(Builder):
     def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         before, definition = (self.node, self.place), self.definition
         self.node = node
-        if not definition.is_ours and (self.place is None or self.place.line != node.lineno or self.place.function != definition.owner):
-            self.place = Place(definition.function.__code__.co_filename, node.lineno, definition.owner)
+        if not definition.is_ours and (
+            self.place is None
+            or self.place.line != node.lineno
+            or self.place.function != definition.owner
+        ):
+            self.place = Place(
+                definition.function.__code__.co_filename, node.lineno, definition.owner
+            )
         try:
             yield
         except UnsupportedError as error:
@@ -300,7 +306,9 @@ class Translation(Builder):
             way.block.ending = f"br label %{header.name}"
             counts.append((following, way))
             for variable, value in variables.items():
-                if variable not in carried and _origin(before.get(variable, value)) is not _origin(value):
+                if variable not in carried and _origin(before.get(variable, value)) is not _origin(
+                    value
+                ):
                     missed.add(variable)  # a closure assigns it
                     self.spec.stale = True
             for variable, merge in carried.items():
@@ -371,7 +379,9 @@ class Translation(Builder):
         """A way that was left open, because what it led to does not compile, is a trap."""
         for self.block in self.blocks:  # noqa: B020
             if not self.block.ending and self.block is not self.failure:
-                self.fail_with(self._status("it leads to code that does not compile"), catchable=False)
+                self.fail_with(
+                    self._status("it leads to code that does not compile"), catchable=False
+                )
 
     def _status(self, reason: type[BaseException] | str) -> str:
         return str(self.program.status(reason, self.place))

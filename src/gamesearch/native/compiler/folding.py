@@ -19,7 +19,19 @@ from gamesearch.native.compiler.values import Computed, Known, Value, integer
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
 
-_IMMUTABLE = (int, float, str, tuple, frozenset, range, type, type(None), enum.Enum, Fraction, UnionType)
+_IMMUTABLE = (
+    int,
+    float,
+    str,
+    tuple,
+    frozenset,
+    range,
+    type,
+    type(None),
+    enum.Enum,
+    Fraction,
+    UnionType,
+)
 _PURE = {
     *(abs, all, any, bin, bool, chr, divmod, float, frozenset, hex, int, issubclass, len, max),
     *(min, ord, pow, range, round, str, sum, tuple, Fraction, operator.itemgetter),
@@ -45,7 +57,9 @@ def folded(fn: Translation, function: Callable[..., Any], *arguments: Value) -> 
     cls = type(result.value)
     is_part = function is operator.getitem and not isinstance(values[1], slice)
     shareable = issubclass(cls, _IMMUTABLE) or classes.record_fields(cls) is not None
-    return result if is_part or shareable or callable(result.value) or classes.is_numpy(cls) else None
+    return (
+        result if is_part or shareable or callable(result.value) or classes.is_numpy(cls) else None
+    )
 
 
 def _would_be_huge(function: object, values: Sequence[Any]) -> bool:
@@ -90,7 +104,9 @@ def tabulated(fn: Translation, value: Computed, function: Callable[..., Any], *m
     return memory.load(fn, memory.item_address(fn, items.leaf, item, number), item)
 
 
-def _results(objects: list[Any], _: int, function: Callable[..., Any], *more: Any) -> tuple[Any, ...]:
+def _results(
+    objects: list[Any], _: int, function: Callable[..., Any], *more: Any
+) -> tuple[Any, ...]:
     return tuple(function(each, *more) for each in objects)
 
 

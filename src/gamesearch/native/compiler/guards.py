@@ -11,10 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import define
 
-from gamesearch.native.compiler import calls, conversions, flow, inference, memory, packing, sequences, types
+from gamesearch.native.compiler import (
+    calls,
+    conversions,
+    flow,
+    inference,
+    memory,
+    packing,
+    sequences,
+    types,
+)
+from gamesearch.native.compiler.arithmetic import NUMBERS
 from gamesearch.native.compiler.conversions import class_of, convert
 from gamesearch.native.compiler.module import Entry
-from gamesearch.native.compiler.arithmetic import NUMBERS
 from gamesearch.native.compiler.types import NEVER, Cell, Constant, Int, Record, Seq, Type
 from gamesearch.native.compiler.values import Known, Value, boolean
 
@@ -81,11 +90,15 @@ def _conformed(fn: Translation, guarded: Guarded, value: Value) -> Value:
     if guarded.many:
         kind = types.item_type(kind)
     if guarded.weighted and kind is not NEVER:
-        if not (isinstance(kind, Record) and kind.cls is tuple and kind.items[1:] == (types.FLOAT,)):
+        if not (
+            isinstance(kind, Record) and kind.cls is tuple and kind.items[1:] == (types.FLOAT,)
+        ):
             value = sequences.view(fn, calls.library(fn, "functions", "weighted", value))
         kind = types.item_type(conversions.type_of(fn, value)).parts[0]
     if types.is_inlined(kind):
-        raise types.UnsupportedError("it returns a generator or an inner function", "Return a list.")
+        raise types.UnsupportedError(
+            "it returns a generator or an inner function", "Return a list."
+        )
     guarded.result.widen(_like(guarded.result.type, kind, outermost=True))
     fn.read(guarded.result)
     return convert(fn, value, guarded.result_type)
@@ -104,7 +117,9 @@ def _like(sample: Type, kind: Type, *, outermost: bool = False) -> Type:
     for part in types.alternatives(kind):
         match seen.get(types.family(part)), part:
             case None, _:
-                expected = isinstance(part, Constant) or (has_numbers and types.class_of(part) in NUMBERS)
+                expected = isinstance(part, Constant) or (
+                    has_numbers and types.class_of(part) in NUMBERS
+                )
                 if not (is_open or expected):
                     continue
             case Int() as narrow, Int():
@@ -131,11 +146,15 @@ def call(fn: Translation, guarded: Guarded, arguments: list[Value]) -> Value:
         status, result = inference.try_invoke(inner, compiled(program, guarded), given)
 
         def interpret() -> Value:
-            raised = inner.emit(f"icmp eq i32 {inner.emit(f'and i32 {status}, {2**inference.REASON_BITS - 1}')}, {inference.RAISED}")
+            raised = inner.emit(
+                f"icmp eq i32 {inner.emit(f'and i32 {status}, {2**inference.REASON_BITS - 1}')}, {inference.RAISED}"
+            )
             inner.pass_on(raised, str(inference.RAISED))
             memory.store_context(inner, "top", top)
             memory.store_context(inner, "status", inner.emit(f"zext i32 {status} to i64"))
-            return inference.call_helper(inner, (guarded, "interpret"), _interpreter(guarded), *given, cold=True)
+            return inference.call_helper(
+                inner, (guarded, "interpret"), _interpreter(guarded), *given, cold=True
+            )
 
         if result is None:
             return interpret()

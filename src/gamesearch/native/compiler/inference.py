@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-
 from typing import Any
 
 from attrs import define, field, frozen
@@ -37,6 +36,11 @@ class Gap:
     place: Place | None
     cause: str
     remedy: str
+
+    def __str__(self) -> str:
+        place = self.place
+        where = f"{place.file}, line {place.line}, in {place.function}: " if place else ""
+        return f"{where}{self.cause}. {self.remedy}"
 
 
 @define(eq=False)
@@ -245,7 +249,9 @@ def _inlining(spec: Specialisation, result: Type, text: str) -> str:
         return " noinline"
     # Its callers most often mask a wide result, and then its high words need not be worked out.
     is_wide = isinstance(result, types.Int) and result.bits > 64
-    return " alwaysinline" if is_wide and not spec.recursive and len(text) < _LONGEST_INLINED else ""
+    return (
+        " alwaysinline" if is_wide and not spec.recursive and len(text) < _LONGEST_INLINED else ""
+    )
 
 
 def result_struct(kind: Type) -> str:
@@ -309,5 +315,3 @@ def call_helper(
 
 def _nowhere() -> None:
     """The function that the compiler's own helpers are taken to be written in."""
-
-

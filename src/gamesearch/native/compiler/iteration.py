@@ -52,22 +52,30 @@ def _iterate(fn: Translation, iterable: Value, consumer: Consumer) -> None:
         iterate(fn, folding.tabulated(fn, computed(fn, iterable), tuple), consumer)
     elif classes.written_method(cls, "__next__"):
         iterate(fn, calls.library(fn, "functions", "drained", iterable), consumer)
-    elif classes.lookup(cls, "__iter__") is classes.MISSING and classes.written_method(cls, "__getitem__"):
-        raise UnsupportedError(f"a {cls.__name__} is looped over, and has no __iter__", "Give it one.")
+    elif classes.lookup(cls, "__iter__") is classes.MISSING and classes.written_method(
+        cls, "__getitem__"
+    ):
+        raise UnsupportedError(
+            f"a {cls.__name__} is looped over, and has no __iter__", "Give it one."
+        )
     else:
         iterate(fn, calls.method(fn, iterable, "__iter__"), consumer)
 
 
 def _is_constant_collection(value: object) -> bool:
     builtin = type(value).__module__ in ("builtins", "collections", "numpy")
-    collection = isinstance(value, tuple | list | str | range | Set | Mapping) or hasattr(value, "ndim")
+    collection = isinstance(value, tuple | list | str | range | Set | Mapping) or hasattr(
+        value, "ndim"
+    )
     is_view = type(value).__name__ == "dict_values"
     return isinstance(value, enum.EnumType) or (builtin and collection) or is_view
 
 
 def _unrolls(fn: Translation, turns: int, consumer: Consumer) -> bool:
     most_turns, size, copies = _UNROLLED_SHIFTS if consumer.shifts else _UNROLLED
-    return turns <= 1 or (turns <= most_turns and consumer.size <= size and fn.copies * turns <= copies)
+    return turns <= 1 or (
+        turns <= most_turns and consumer.size <= size and fn.copies * turns <= copies
+    )
 
 
 def _walk(fn: Translation, items: Value, consumer: Consumer) -> None:

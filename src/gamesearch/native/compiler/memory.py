@@ -34,7 +34,7 @@ CONTEXT = {
     **dict.fromkeys(("fuel", "depth", "request", "status"), "i64"),
 }
 POLL = -1  # the request that only lets Python look at signals and the clock
-OUT_OF_MEMORY = "the rules use too much memory for one move"
+OUT_OF_MEMORY = "the line being searched takes over 256 MB"
 SHARED = "an object that outlives the call is changed"
 WORDS = types.Seq(INT)  # a packed value
 _MOST_ITEMS = 2**28
@@ -65,7 +65,9 @@ def is_users(instance: Instance) -> bool:
     return not (ours or classes.is_container(instance.cls))
 
 
-def instance_layout(instance: Instance, fn: Translation | None = None) -> tuple[list[int], int, int]:
+def instance_layout(
+    instance: Instance, fn: Translation | None = None
+) -> tuple[list[int], int, int]:
     parts = [extent(fn.read(cell) if fn else cell.type, fn) for cell in instance.fields.values()]
     if not is_users(instance):
         return _packed_together(parts)

@@ -46,11 +46,16 @@ def assemble(program: Program, entries: dict[str, Entry]) -> Module:
     entries = {**entries, "start": Entry(_unpack_constants)}
     with _deep_stack():
         roots = [_root(program, entry) for entry in entries.values()]
-        hot = [root for root, entry in zip(roots, entries.values(), strict=True) if entry.releases_gil]
+        hot = [
+            root for root, entry in zip(roots, entries.values(), strict=True) if entry.releases_gil
+        ]
         functions, names = inference.linked(program.solve(roots), hot)
     wrappers = [
         (_RELEASING_ENTRY if entry.releases_gil else _ENTRY).format(
-            name=name, function=names[root.name], result=inference.result_struct(root.result.type), **_OFFSETS
+            name=name,
+            function=names[root.name],
+            result=inference.result_struct(root.result.type),
+            **_OFFSETS,
         )
         for (name, entry), root in zip(entries.items(), roots, strict=True)
     ]
@@ -62,7 +67,14 @@ def assemble(program: Program, entries: dict[str, Entry]) -> Module:
         f'!{number} = !{{!{number + 1}, !{number + 1}, i64 0}}\n!{number + 1} = !{{!"{tag}", !1, i64 0}}'
         for tag, number in program.tags.items()
     ]
-    parts = [_PRELUDE.format(**_OFFSETS), *program.declarations, *arrays, functions, *wrappers, *tags]
+    parts = [
+        _PRELUDE.format(**_OFFSETS),
+        *program.declarations,
+        *arrays,
+        functions,
+        *wrappers,
+        *tags,
+    ]
     data = bytearray()
     for _, value, kind in program.slots.values():
         encoding.encode(value, kind, data)
@@ -83,7 +95,9 @@ def _unpack_constants(fn: Translation, cursor: str, _: Value) -> None:
     slots = memory.load_context(fn, "slots")
     for at, _value, kind in list(fn.program.slots.values()):
         value, cursor = packing.unpack(fn, kind, cursor)
-        memory.store_leaf(fn, memory.offset(fn, slots, at), "ptr", conversions.computed(fn, value).leaf, "slot")
+        memory.store_leaf(
+            fn, memory.offset(fn, slots, at), "ptr", conversions.computed(fn, value).leaf, "slot"
+        )
 
 
 @contextmanager

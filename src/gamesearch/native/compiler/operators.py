@@ -32,7 +32,9 @@ _LONGEST_JOINED_RECORD = 8
 Attempt = tuple[str, Value, Value]  # a special method's name, its `self` and its argument
 
 
-def binary(fn: Translation, name: str, left: Value, right: Value, *, in_place: bool = False) -> Value:
+def binary(
+    fn: Translation, name: str, left: Value, right: Value, *, in_place: bool = False
+) -> Value:
     """`name` is as in the special method: "add" for `__add__`."""
     return split(fn, left, lambda a: split(fn, right, lambda b: _binary(fn, name, a, b, in_place)))
 
@@ -46,12 +48,18 @@ def _binary(fn: Translation, name: str, left: Value, right: Value, in_place: boo
         return arithmetic.binary(fn, name, left, right)
     if name == "add" and cls is tuple is class_of(right):
         first, second = sequences.fixed_items(left), sequences.fixed_items(right)
-        if first is not None and second is not None and len(first + second) <= _LONGEST_JOINED_RECORD:
+        if (
+            first is not None
+            and second is not None
+            and len(first + second) <= _LONGEST_JOINED_RECORD
+        ):
             return conversions.record(fn, tuple, first + second)
     if name == "mul" and cls is tuple and isinstance(right, Known) and type(right.value) is int:
         first = sequences.fixed_items(left)
         if first is not None and len(first) * right.value <= _LONGEST_JOINED_RECORD:
-            return conversions.record(fn, tuple, first * max(0, min(right.value, _LONGEST_JOINED_RECORD)))
+            return conversions.record(
+                fn, tuple, first * max(0, min(right.value, _LONGEST_JOINED_RECORD))
+            )
     attempts = [(f"__{name}__", left, right), (f"__r{name}__", right, left)]
     if in_place:
         attempts.insert(0, (f"__i{name}__", left, right))
@@ -111,7 +119,9 @@ def _numpy(
         limits = numpy.iinfo(cls)
         result = compute(*numbers)
         for number in (*numbers, result):
-            calls.library(fn, "numbers", "require_within", number, Known(limits.min), Known(limits.max))
+            calls.library(
+                fn, "numbers", "require_within", number, Known(limits.min), Known(limits.max)
+            )
     elif cls is numpy.float64:
         result = compute(*(real(arithmetic.as_float(fn, each)) for each in numbers))
     elif cls is numpy.float32 and function is not operator.pow:

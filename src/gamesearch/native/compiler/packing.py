@@ -158,7 +158,9 @@ def unpack(fn: Translation, kind: Type, cursor: str) -> tuple[Value, str]:
         value, end = _unpack(inner, kind, computed(inner, given[0]).leaf)
         return conversions.record(inner, tuple, [convert(inner, value, kind), _address(end)])
 
-    *found, end = computed(fn, inference.call_helper(fn, ("unpack", kind), body, _address(cursor))).leaves
+    *found, end = computed(
+        fn, inference.call_helper(fn, ("unpack", kind), body, _address(cursor))
+    ).leaves
     return Computed(kind, tuple(found)), end
 
 

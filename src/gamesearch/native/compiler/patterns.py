@@ -70,7 +70,9 @@ def _test(fn: Translation, pattern: ast.pattern, value: Value, failed: Label) ->
             matched, onward = Label(), Label() if others else failed
             fn.attempt(matched, lambda: _test(fn, first, value, onward))
             if others:
-                fn.continue_from(onward, matched, lambda: _test(fn, ast.MatchOr(others), value, failed))
+                fn.continue_from(
+                    onward, matched, lambda: _test(fn, ast.MatchOr(others), value, failed)
+                )
             fn.arrive(matched)
         case ast.MatchSequence(parts):
             conversions.split(fn, value, lambda each: _sequence(fn, parts, each, failed))

@@ -24,7 +24,18 @@ from gamesearch.native.compiler import (
 from gamesearch.native.compiler.arithmetic import as_float, as_int, intrinsic
 from gamesearch.native.compiler.conversions import class_of, computed, convert, split, type_of
 from gamesearch.native.compiler.folding import plain
-from gamesearch.native.compiler.types import CHAR, INT, NEVER, STR, Array, Cell, Member, Record, Seq, Symbol
+from gamesearch.native.compiler.types import (
+    CHAR,
+    INT,
+    NEVER,
+    STR,
+    Array,
+    Cell,
+    Member,
+    Record,
+    Seq,
+    Symbol,
+)
 from gamesearch.native.compiler.values import Computed, Known, Value, boolean, integer, real
 
 if TYPE_CHECKING:
@@ -166,7 +177,9 @@ def new_array(fn: Translation, count: Value, *samples: Value) -> Value:
 @primitive
 def array_like(fn: Translation, array: Value, count: Value) -> Value:
     cell = _array(fn, array)[1]
-    return Computed(Array(cell), (memory.allocate(fn, memory.extent(fn.read(cell))[0], as_int(fn, count)),))
+    return Computed(
+        Array(cell), (memory.allocate(fn, memory.extent(fn.read(cell))[0], as_int(fn, count)),)
+    )
 
 
 @primitive
@@ -176,7 +189,10 @@ def grown(fn: Translation, array: Value, room: Value, wanted: Value) -> Value:
     kind, before = fn.read(cell), as_int(fn, room)
     end, top = (
         fn.emit(f"ptrtoint ptr {address} to i64")
-        for address in (memory.item_address(fn, start, kind, before), memory.load_context(fn, "top"))
+        for address in (
+            memory.item_address(fn, start, kind, before),
+            memory.load_context(fn, "top"),
+        )
     )
 
     def extend() -> Value:
@@ -195,7 +211,9 @@ def grown(fn: Translation, array: Value, room: Value, wanted: Value) -> Value:
 @primitive
 def advanced(fn: Translation, array: Value, count: Value) -> Value:
     start, cell = _array(fn, array)
-    return Computed(Array(cell), (memory.item_address(fn, start, fn.read(cell), as_int(fn, count)),))
+    return Computed(
+        Array(cell), (memory.item_address(fn, start, fn.read(cell), as_int(fn, count)),)
+    )
 
 
 @primitive
@@ -207,7 +225,9 @@ def admit(fn: Translation, array: Value, value: Value) -> None:
 @primitive
 def admit_all(fn: Translation, array: Value, items: Value) -> None:
     kind = type_of(fn, items)
-    _array(fn, array)[1].widen(fn.read(kind.cell) if isinstance(kind, Array) else types.item_type(kind))
+    _array(fn, array)[1].widen(
+        fn.read(kind.cell) if isinstance(kind, Array) else types.item_type(kind)
+    )
 
 
 @primitive
@@ -301,7 +321,9 @@ def small_code(fn: Translation, array: Value, value: Value) -> Value:
         if isinstance(kind, Member) and type_of(fn, item) is kind:
             return integer(fn.emit(f"zext i32 {computed(fn, item).leaf} to i64"))
         if isinstance(kind, Member):
-            may_be_equal = issubclass(kind.cls, int | float | str) and class_of(item) is not type(None)
+            may_be_equal = issubclass(kind.cls, int | float | str) and class_of(item) is not type(
+                None
+            )
             return fn.fail("an Enum is looked up by its value") if may_be_equal else Known(-1)
         if isinstance(kind, Symbol):
             return _symbol_code(fn, kind, plain(fn, item))

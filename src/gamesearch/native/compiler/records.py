@@ -64,7 +64,9 @@ def _attrs_field(field: Any) -> Field:
 
 def construct(fn: Translation, cls: Any, arguments: Arguments, keywords: dict[str, Value]) -> Value:
     if issubclass(cls, enum.Enum):
-        return calls.call(fn, Known(calls.library_function("functions", "member")), [Known(cls), *arguments])
+        return calls.call(
+            fn, Known(calls.library_function("functions", "member")), [Known(cls), *arguments]
+        )
     if classes.is_container(cls):
         made = memory.new_instance(fn, fn.remembered(fn.here(cls), lambda: classes.container(cls)))
         if arguments or keywords:
@@ -79,7 +81,9 @@ def construct(fn: Translation, cls: Any, arguments: Arguments, keywords: dict[st
     if generated and not written:
         return _from_fields(fn, cls, _given(fn, cls, arguments, keywords))
     if classes.record_fields(cls) is not None:
-        raise UnsupportedError(f"the frozen class {cls.__name__} has its own __init__", "Use __post_init__.")
+        raise UnsupportedError(
+            f"the frozen class {cls.__name__} has its own __init__", "Use __post_init__."
+        )
     made = memory.new_instance(fn, fn.program.constants.instance(cls))
     if written:
         calls.call(fn, attributes.get(fn, made, "__init__"), arguments, keywords)
@@ -88,7 +92,9 @@ def construct(fn: Translation, cls: Any, arguments: Arguments, keywords: dict[st
     return made
 
 
-def _given(fn: Translation, cls: type, arguments: Arguments, keywords: dict[str, Value]) -> dict[str, Value]:
+def _given(
+    fn: Translation, cls: type, arguments: Arguments, keywords: dict[str, Value]
+) -> dict[str, Value]:
     fields = [each for each in fields_of(cls) if each.parameter]
     names = [each.parameter or "" for each in fields if not each.keyword_only]
     values = calls.spread_out(fn, arguments, len([name for name in names if name not in keywords]))
@@ -126,13 +132,17 @@ def _from_fields(fn: Translation, cls: Any, given: dict[str, Value]) -> Value:
         made = conversions.record(fn, cls, [values.get(name, NOTHING) for name in names])
     for attribute in attrs.fields(cls) if attrs.has(cls) else ():
         if attribute.validator is not None:
-            calls.call(fn, Known(attribute.validator), [made, Known(attribute), values[attribute.name]])
+            calls.call(
+                fn, Known(attribute.validator), [made, Known(attribute), values[attribute.name]]
+            )
     hook = classes.written_method(cls, "__attrs_post_init__" if attrs.has(cls) else "__post_init__")
     if hook is None:
         return made
     # A frozen class finishes itself with object.__setattr__, which rebinds the hook's `self`.
     definition = fn.program.definition(hook)
-    return calls.inline(fn, definition, None, {definition.positional[0]: made}, keep=definition.positional[0])
+    return calls.inline(
+        fn, definition, None, {definition.positional[0]: made}, keep=definition.positional[0]
+    )
 
 
 def set_while_building(fn: Translation, owner: Value, name: Value, value: Value) -> Value:
@@ -142,7 +152,9 @@ def set_while_building(fn: Translation, owner: Value, name: Value, value: Value)
     if not (definition.name.endswith("post_init__") and is_self and isinstance(name, Known)):
         raise UnsupportedError(*attributes.CHANGES_A_CONSTANT)
     if name.value not in (names or ()):
-        raise UnsupportedError(f"{class_of(owner).__name__}.{name.value} is not a field", "Declare it as one.")
+        raise UnsupportedError(
+            f"{class_of(owner).__name__}.{name.value} is not a field", "Declare it as one."
+        )
     pairs = zip(names or (), conversions.items_of(owner) or (), strict=True)
     items = [value if each == name.value else old for each, old in pairs]
     fn.variables[variable] = conversions.record(fn, class_of(owner), items)
@@ -157,7 +169,9 @@ def replaced(fn: Translation, value: Value, /, **changes: Value) -> Value:
         if not (hasattr(cls, "_fields") or attrs.has(cls) or dataclasses.is_dataclass(cls)):
             fn.fail(flow.ILL_TYPED)
         passed = {field.parameter: field.name for field in fields_of(cls) if field.parameter}
-        kept = {key: attributes.get(fn, old, name) for key, name in passed.items() if key not in changes}
+        kept = {
+            key: attributes.get(fn, old, name) for key, name in passed.items() if key not in changes
+        }
         if issubclass(cls, tuple):  # which does not call __new__
             return _from_fields(fn, cls, _given(fn, cls, [], kept | changes))
         return construct(fn, cls, [], kept | changes)

@@ -10,7 +10,15 @@ import ast
 from types import FunctionType
 from typing import TYPE_CHECKING
 
-from gamesearch.native.compiler import calls, classes, conversions, flow, inference, sequences, types
+from gamesearch.native.compiler import (
+    calls,
+    classes,
+    conversions,
+    flow,
+    inference,
+    sequences,
+    types,
+)
 from gamesearch.native.compiler.flow import Consumer, Scope
 from gamesearch.native.compiler.source import Definition
 from gamesearch.native.compiler.types import Inlined, UnsupportedError
@@ -20,18 +28,29 @@ if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
 
 
-def call(fn: Translation, definition: Definition, scope: Scope | None, bound: dict[str, Value]) -> Value:
+def call(
+    fn: Translation, definition: Definition, scope: Scope | None, bound: dict[str, Value]
+) -> Value:
     captured: dict[str, flow.Variable] = {}
     siblings: dict[str, Definition] = {}
     if scope is not None:
         _capture(fn, definition, scope, captured, siblings)
-    assigned = sorted({name for each in [definition, *siblings.values()] for name in each.nonlocals})
-    values = [*bound.values(), *(fn.resolve(fn.variables.get(key, flow.UNBOUND)) for key in captured.values())]
+    assigned = sorted(
+        {name for each in [definition, *siblings.values()] for name in each.nonlocals}
+    )
+    values = [
+        *bound.values(),
+        *(fn.resolve(fn.variables.get(key, flow.UNBOUND)) for key in captured.values()),
+    ]
     if definition.is_generator:
-        _require_no_effects(fn, definition, assigned, dict(zip([*bound, *captured], values, strict=True)))
+        _require_no_effects(
+            fn, definition, assigned, dict(zip([*bound, *captured], values, strict=True))
+        )
 
     def body(inner: Translation, given: list[Value]) -> Value:
-        outer: Scope = inner.remembered("outer", lambda: Scope(definition, None, {*captured, *siblings}))
+        outer: Scope = inner.remembered(
+            "outer", lambda: Scope(definition, None, {*captured, *siblings})
+        )
         own: Scope = inner.remembered("own", lambda: Scope(definition, outer))
         variables = [*((own, name) for name in bound), *((outer, name) for name in captured)]
         inner.variables |= dict(zip(variables, given, strict=True))
@@ -48,8 +67,12 @@ def call(fn: Translation, definition: Definition, scope: Scope | None, bound: di
     result = inference.invoke(fn, spec, values)
     if assigned:
         result, *finals = sequences.unpacked(fn, result, len(assigned) + 1)
-        fn.variables |= {captured[name]: value for name, value in zip(assigned, finals, strict=True)}
-    return calls.library(fn, "functions", "generated", result) if definition.is_generator else result
+        fn.variables |= {
+            captured[name]: value for name, value in zip(assigned, finals, strict=True)
+        }
+    return (
+        calls.library(fn, "functions", "generated", result) if definition.is_generator else result
+    )
 
 
 def _capture(
@@ -65,7 +88,11 @@ def _capture(
             continue
         value = fn.resolve(fn.variables.get((owner, name), flow.UNBOUND))
         kind = value.type if isinstance(value, Computed) else types.NEVER
-        if isinstance(kind, Inlined) and kind.cls is FunctionType and kind.definition.function is definition.function:
+        if (
+            isinstance(kind, Inlined)
+            and kind.cls is FunctionType
+            and kind.definition.function is definition.function
+        ):
             siblings[name] = kind.definition
             _capture(fn, kind.definition, kind.scope, captured, siblings)
         elif types.is_inlined(kind) or captured.setdefault(name, (owner, name)) != (owner, name):
@@ -75,8 +102,12 @@ def _capture(
             )
 
 
-def _constant_defaults(fn: Translation, definition: Definition, scope: Scope | None) -> dict[str, Value]:
-    names = [key[1] for key in fn.variables if isinstance(key[1], tuple) and key[1][0] is definition]
+def _constant_defaults(
+    fn: Translation, definition: Definition, scope: Scope | None
+) -> dict[str, Value]:
+    names = [
+        key[1] for key in fn.variables if isinstance(key[1], tuple) and key[1][0] is definition
+    ]
     found = {key[1][1]: value for key, value in fn.variables.items() if key[1] in names}  # type: ignore[index]
     return {name: value for name, value in found.items() if isinstance(value, Known)}
 
@@ -95,7 +126,9 @@ def _require_no_effects(
     changed = set(assigned)
     for node in ast.walk(definition.node):
         match node:
-            case ast.Subscript(target, _, ast.Store() | ast.Del()) | ast.Attribute(target, _, ast.Store()):
+            case ast.Subscript(target, _, ast.Store() | ast.Del()) | ast.Attribute(
+                target, _, ast.Store()
+            ):
                 changed.add(ast.unparse(target).partition("[")[0])
             case ast.Attribute(ast.Name(name), method) if method in classes.MUTATORS:
                 changed.add(name)

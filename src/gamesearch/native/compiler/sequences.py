@@ -32,7 +32,9 @@ def is_sequence(value: Value) -> bool:
     """Whether `view` takes it."""
     cls = class_of(value)
     overridden = any(classes.written_by_user(cls, name) for name in ("__iter__", "__getitem__"))
-    return cls in (str, list) or (issubclass(cls, tuple) and not overridden and not hasattr(cls, "_member_map_"))
+    return cls in (str, list) or (
+        issubclass(cls, tuple) and not overridden and not hasattr(cls, "_member_map_")
+    )
 
 
 def fixed_items(value: Value) -> list[Value] | None:
@@ -57,7 +59,9 @@ def view(fn: Translation, value: Value) -> Computed:
         return convert(fn, value, STR)
     whole = computed(fn, value)
     if classes.is_container(cls):
-        start, size = (computed(fn, memory.load_field(fn, whole, name)) for name in ("items", "size"))
+        start, size = (
+            computed(fn, memory.load_field(fn, whole, name)) for name in ("items", "size")
+        )
         assert isinstance(start.type, Array)
         return Computed(Seq(fn.read(start.type.cell)), (start.leaf, size.leaf))
     if isinstance(whole.type, Record):
@@ -81,7 +85,9 @@ def tuples_only(fn: Translation, value: Value) -> Value:
     if isinstance(value, Computed) and conversions.is_union(value):
         if any(issubclass(types.class_of(part), tuple) for part in value.type.parts):
             for text in STR, fn.program.constants.symbol:
-                value = conversions.without(fn, value, text, "a string is taken apart where tuples are")
+                value = conversions.without(
+                    fn, value, text, "a string is taken apart where tuples are"
+                )
     return value
 
 
@@ -136,7 +142,9 @@ def _item(fn: Translation, collection: Value, index: Value) -> Value:
         return calls.method(fn, collection, "__getitem__", index)
     items = None if isinstance(collection, Known) else fixed_items(collection)
     if items is not None and isinstance(index, Known) and isinstance(index.value, int):
-        return items[index.value] if -len(items) <= index.value < len(items) else fn.fail(IndexError)
+        return (
+            items[index.value] if -len(items) <= index.value < len(items) else fn.fail(IndexError)
+        )
     if items and len(items) <= _MOST_SELECTED:
         return _selected(fn, items, _checked_index(fn, index, str(len(items))))
     sequence = view(fn, collection)
@@ -190,10 +198,15 @@ def sliced(fn: Translation, collection: Value, *bounds: Value) -> Value:
             part = fn.program.evaluated(slice, *(getattr(bound, "value") for bound in bounds))  # noqa: B009
             if known := folding.folded(fn, operator.getitem, items, part):
                 return known
-            whole = all(type(n) in (int, type(None)) for n in (part.value.start, part.value.stop, part.value.step))
+            whole = all(
+                type(n) in (int, type(None))
+                for n in (part.value.start, part.value.stop, part.value.step)
+            )
             if (fixed := fixed_items(items)) is not None and whole and part.value.step != 0:
                 return conversions.record(fn, tuple, fixed[part.value])
-        if not classes.written_method(class_of(items), "sliced") and classes.written_method(class_of(items), "__getitem__"):
+        if not classes.written_method(class_of(items), "sliced") and classes.written_method(
+            class_of(items), "__getitem__"
+        ):
             raise types.UnsupportedError(f"a {class_of(items).__name__} is sliced")
         return calls.method(fn, items, "sliced", *bounds)
 

@@ -44,7 +44,9 @@ def _statement(fn: Translation, node: ast.stmt) -> None:
         case ast.Expr(value):
             evaluate(fn, value)
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _pair_off(targets, values):
-            for target, result in zip(targets, [evaluate(fn, each) for each in values], strict=True):
+            for target, result in zip(
+                targets, [evaluate(fn, each) for each in values], strict=True
+            ):
                 assign(fn, target, result)
         case ast.Assign(targets, value):
             result = evaluate(fn, value)
@@ -93,7 +95,9 @@ def _statement(fn: Translation, node: ast.stmt) -> None:
         case ast.Pass() | ast.Nonlocal() | ast.Global():
             pass
         case ast.FunctionDef(name):
-            raise UnsupportedError(f"the inner function {name} is decorated", "Define it at the top of the module.")
+            raise UnsupportedError(
+                f"the inner function {name} is decorated", "Define it at the top of the module."
+            )
         case _:
             word = "finally" if isinstance(node, ast.Try) else ast.unparse(node).split()[0]
             raise UnsupportedError(f"`{word}` does not compile")
@@ -113,7 +117,9 @@ def _jump(fn: Translation, label: Label | None, value: Value = NOTHING) -> NoRet
 def bind(fn: Translation, name: str, value: Value) -> None:
     owner = fn.context.scope.owner_of(name)
     if owner is None:
-        raise UnsupportedError(f"it assigns {name}, which outlives the call", attributes.CHANGES_A_CONSTANT[1])
+        raise UnsupportedError(
+            f"it assigns {name}, which outlives the call", attributes.CHANGES_A_CONSTANT[1]
+        )
     fn.variables[owner, name] = value
 
 
@@ -124,7 +130,9 @@ def assign(fn: Translation, target: ast.expr, value: Value) -> None:
         case ast.Attribute(owner, name):
             attributes.assign(fn, evaluate(fn, owner), expressions.mangled(fn, name), value)
         case ast.Subscript(owner, ast.Slice() as part):
-            calls.method(fn, evaluate(fn, owner), "splice", *expressions.slice_bounds(fn, part), value)
+            calls.method(
+                fn, evaluate(fn, owner), "splice", *expressions.slice_bounds(fn, part), value
+            )
         case ast.Subscript(owner, index):
             sequences.store_item(fn, evaluate(fn, owner), evaluate(fn, index), value)
         case ast.Tuple(parts) | ast.List(parts):
@@ -148,7 +156,9 @@ def _update(fn: Translation, node: ast.AugAssign) -> None:
             attributes.assign(fn, owner, name, updated(attributes.get(fn, owner, name)))
         case ast.Subscript(owner_node, ast.Slice() as part):
             owner, bounds = evaluate(fn, owner_node), expressions.slice_bounds(fn, part)
-            calls.method(fn, owner, "splice", *bounds, updated(sequences.sliced(fn, owner, *bounds)))
+            calls.method(
+                fn, owner, "splice", *bounds, updated(sequences.sliced(fn, owner, *bounds))
+            )
         case ast.Subscript(owner_node, index_node):
             owner, index = evaluate(fn, owner_node), evaluate(fn, index_node)
             sequences.store_item(fn, owner, index, updated(sequences.item(fn, owner, index)))
@@ -160,7 +170,9 @@ def _delete(fn: Translation, target: ast.expr) -> None:
             expressions.load_name(fn, name)
             bind(fn, name, flow.UNBOUND)
         case ast.Subscript(owner, ast.Slice() as part):
-            calls.method(fn, evaluate(fn, owner), "delete_slice", *expressions.slice_bounds(fn, part))
+            calls.method(
+                fn, evaluate(fn, owner), "delete_slice", *expressions.slice_bounds(fn, part)
+            )
         case ast.Subscript(owner, index):
             calls.method(fn, evaluate(fn, owner), "__delitem__", evaluate(fn, index))
         case _:
@@ -173,7 +185,11 @@ def _import(fn: Translation, node: ast.Import | ast.ImportFrom) -> None:
         if path not in sys.modules:
             raise UnsupportedError(f"it imports {path}", "Import it at the top of the module.")
         if isinstance(node, ast.ImportFrom):
-            bind(fn, alias.asname or alias.name, attributes.get(fn, Known(sys.modules[path]), alias.name))
+            bind(
+                fn,
+                alias.asname or alias.name,
+                attributes.get(fn, Known(sys.modules[path]), alias.name),
+            )
         else:
             top = path.partition(".")[0]
             bind(fn, alias.asname or top, Known(sys.modules[path if alias.asname else top]))
@@ -192,7 +208,12 @@ def _assigned(fn: Translation, loop: ast.For | ast.While) -> frozenset[flow.Vari
 
 @lru_cache(maxsize=4096)
 def _size(loop: ast.For | ast.While) -> tuple[int, bool]:
-    nodes = [each for part in loop.body for each in ast.walk(part) if isinstance(each, ast.expr | ast.stmt)]
+    nodes = [
+        each
+        for part in loop.body
+        for each in ast.walk(part)
+        if isinstance(each, ast.expr | ast.stmt)
+    ]
     operations = (getattr(each, "op", None) for each in nodes)
     names = (getattr(each, "id", None) or getattr(each, "attr", "") for each in nodes)
     shifts = any(isinstance(op, ast.LShift | ast.RShift) for op in operations)
@@ -246,7 +267,11 @@ def _raise(fn: Translation, exception: ast.expr | None) -> NoReturn:
     named = exception.func if isinstance(exception, ast.Call) else exception
     if isinstance(named, ast.Name | ast.Attribute):
         cls = evaluate(fn, named)
-        if isinstance(cls, Known) and isinstance(cls.value, type) and issubclass(cls.value, Exception):
+        if (
+            isinstance(cls, Known)
+            and isinstance(cls.value, type)
+            and issubclass(cls.value, Exception)
+        ):
             fn.fail(cls.value)
     fn.fail(RAISES)
 
@@ -290,9 +315,15 @@ def _catches(fn: Translation, clause: ast.ExceptHandler, reason: str) -> Value:
 
 def _handle(fn: Translation, clause: ast.ExceptHandler) -> None:
     if clause.name is not None:
-        raising = [each for part in clause.body for each in ast.walk(part) if isinstance(each, ast.Raise)]
+        raising = [
+            each for part in clause.body for each in ast.walk(part) if isinstance(each, ast.Raise)
+        ]
         in_raise = {id(each) for part in raising for each in ast.walk(part)}
-        uses = (each for each in ast.walk(clause) if isinstance(each, ast.Name) and each.id == clause.name)
+        uses = (
+            each
+            for each in ast.walk(clause)
+            if isinstance(each, ast.Name) and each.id == clause.name
+        )
         if any(id(each) not in in_raise for each in uses):
             raise UnsupportedError("a caught exception is looked at", "Catch it without `as`.")
     block(fn, clause.body)

@@ -8,7 +8,14 @@ from types import GeneratorType
 from typing import Any, Generic
 
 from gamesearch.native.compiler.classes import inline, stands_for
-from gamesearch.native.compiler.primitives import as_sequence, each, is_fixed, is_mutable, same, trap
+from gamesearch.native.compiler.primitives import (
+    as_sequence,
+    each,
+    is_fixed,
+    is_mutable,
+    same,
+    trap,
+)
 from gamesearch.native.library.dicts import Absent
 from gamesearch.native.library.lists import Key, List, T
 
@@ -182,7 +189,9 @@ def member(cls: Any, value: Any) -> Any:
 
 
 @stands_for(functools.reduce)
-def reduced(function: Callable[[Any, Any], Any], items: Iterable[Any], result: Any = Absent, /) -> Any:
+def reduced(
+    function: Callable[[Any, Any], Any], items: Iterable[Any], result: Any = Absent, /
+) -> Any:
     for item in items:
         result = item if result is Absent else function(result, item)
     if result is Absent:

@@ -80,14 +80,26 @@ class Keys(Generic[K]):
         room = max(_MOST_SCANNED, 4 * self.room)
         self.entries, self.room = grown(self.entries, self.room, room), room
         if room > _MOST_SCANNED:
-            self.slots, self.mask = array_like(self.slots, 4 * room), 4 * room - 1
+            self.slots, self.mask = array_like(self.slots, 2 * room), 2 * room - 1
             self.index_all()
+
+    @outline
+    def copy_keys(self, other: Any) -> None:
+        """Into a table that has never had any."""
+        self.size, self.room, self.mask = other.size, other.room, other.mask
+        self.entries = array_like(self.entries, self.room)
+        copy(self.entries, 0, as_tuple(other.entries, self.size))
+        if self.mask != 0:
+            self.slots = array_like(self.slots, self.mask + 1)
+            copy(self.slots, 0, as_tuple(other.slots, self.mask + 1))
 
     @outline
     def drop(self, place: int) -> None:
         self.size -= 1
         if place < self.size:
-            copy(self.entries, place, as_tuple(advanced(self.entries, place + 1), self.size - place))
+            copy(
+                self.entries, place, as_tuple(advanced(self.entries, place + 1), self.size - place)
+            )
             self.index_all()
         elif self.mask != 0:  # the latest key is in no other's way
             self.slots[self.slot_holding(place + 1, self.entries[place])] = 0

@@ -49,7 +49,9 @@ class Chain:
 
 
 @stands_for(itertools.islice)
-def islice(items: Iterable[T], first: int | None, second: Any = Absent, step: int | None = None, /) -> Iterator[T]:
+def islice(
+    items: Iterable[T], first: int | None, second: Any = Absent, step: int | None = None, /
+) -> Iterator[T]:
     start, stop = (0, first) if second is Absent else (first or 0, second)
     stride = 1 if step is None else step
     if start < 0 or stride < 1 or (stop is not None and stop < 0):
@@ -101,7 +103,9 @@ def starmap(function: Callable[..., T], items: Iterable[Any], /) -> Iterator[T]:
 
 
 @stands_for(itertools.accumulate)
-def accumulate(iterable: Iterable[Any], func: Any = operator.add, *, initial: Any = None) -> Iterator[Any]:
+def accumulate(
+    iterable: Iterable[Any], func: Any = operator.add, *, initial: Any = None
+) -> Iterator[Any]:
     result = Absent if initial is None else initial
     if initial is not None:
         yield initial

@@ -203,10 +203,18 @@ def _sort(keys: Any, items: Any, reverse: bool) -> None:
         _reverse_both(keys, items)
     size, run = keys.size, _LONGEST_INSERTION_SORT
     for start in range(0, size, run):
-        _insertion_sort(keys.items, None if items is None else items.items, start, min(start + run, size))
+        _insertion_sort(
+            keys.items, None if items is None else items.items, start, min(start + run, size)
+        )
     while run < size:
         for start in range(0, size - run, 2 * run):
-            _merge(keys.items, None if items is None else items.items, start, run, min(start + 2 * run, size))
+            _merge(
+                keys.items,
+                None if items is None else items.items,
+                start,
+                run,
+                min(start + 2 * run, size),
+            )
         run *= 2
     if reverse:
         _reverse_both(keys, items)

@@ -115,7 +115,10 @@ def rounded(number: Any, ndigits: int | None = None) -> Any:
         trap("round() is asked for an unusual number of digits")
     scale = float(10**ndigits)
     scaled = number * scale
-    nearest, error = c_function("llvm.rint.f64", scaled), c_function("llvm.fma.f64", number, scale, -scaled)
+    nearest, error = (
+        c_function("llvm.rint.f64", scaled),
+        c_function("llvm.fma.f64", number, scale, -scaled),
+    )
     if not abs(scaled) < 2**52:
         trap("round() is given a huge number")
     if abs(scaled - nearest) == 0.5 and error != 0:  # only the rounded product was a tie
@@ -148,7 +151,11 @@ def product(items: Iterable[Any], /, *, start: Any = 1) -> Any:
 @inline
 def _whole(name: str, number: Any) -> Any:
     if isinstance(number, Fraction):
-        return number.numerator // number.denominator if name == "llvm.floor.f64" else -math.floor(-number)
+        return (
+            number.numerator // number.denominator
+            if name == "llvm.floor.f64"
+            else -math.floor(-number)
+        )
     return int(number if isinstance(number, int) else c_function(name, number))
 
 
@@ -289,7 +296,9 @@ def comb(n: int, k: int, /) -> int:
 
 def _mixed(first: Any, second: Any, function: Callable[[Any, Any], Any]) -> Any:
     """Arithmetic or a comparison with a fraction on at least one side."""
-    if not (isinstance(first, int | float | Fraction) and isinstance(second, int | float | Fraction)):
+    if not (
+        isinstance(first, int | float | Fraction) and isinstance(second, int | float | Fraction)
+    ):
         return NotImplemented
     if isinstance(first, float) or isinstance(second, float):
         if function not in (operator.add, operator.sub, operator.mul, operator.truediv):
@@ -322,7 +331,9 @@ class Ratio:
     @staticmethod
     def create(numerator: Any = 0, denominator: Any = 1) -> Any:
         if not (isinstance(numerator, int) and isinstance(denominator, int)):
-            return _mixed(Fraction(numerator.numerator, numerator.denominator), denominator, operator.truediv)
+            return _mixed(
+                Fraction(numerator.numerator, numerator.denominator), denominator, operator.truediv
+            )
         if denominator == 0:
             raise ZeroDivisionError
         common = math.gcd(numerator, denominator) * (1 if denominator > 0 else -1)

@@ -213,7 +213,9 @@ class Range:
     def __contains__(self, number: Any) -> bool:
         if not isinstance(number, int):
             return any(each == number for each in range(self.start, self.stop, self.step))
-        within = self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start
+        within = (
+            self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start
+        )
         return within and (number - self.start) % self.step == 0
 
     def index(self, number: int) -> int:

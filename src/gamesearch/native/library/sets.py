@@ -164,8 +164,11 @@ class Set(Keys[K], Bits, Generic[K]):
         if self.matches(other):
             for word in range(_WORDS):
                 as_words(self)[word] |= as_words(other)[word]
-            for place in range(other.size):
-                self.add(other.entries[place])
+            if self.room == 0 and other.size != 0:
+                self.copy_keys(other)
+            else:
+                for place in range(other.size):
+                    self.add_entry(other.entries[place])
         else:
             for item in other:
                 self.add(item)
@@ -241,16 +244,30 @@ class Set(Keys[K], Bits, Generic[K]):
         return self.difference(other) if isinstance(other, set | frozenset) else NotImplemented
 
     def __xor__(self, other: Any) -> Any:
-        return self.symmetric_difference(other) if isinstance(other, set | frozenset) else NotImplemented
+        return (
+            self.symmetric_difference(other)
+            if isinstance(other, set | frozenset)
+            else NotImplemented
+        )
 
     def __ior__(self, other: Any) -> Any:
-        return (self.absorb(other) or self) if isinstance(other, set | frozenset) else NotImplemented  # type: ignore[func-returns-value]
+        return (
+            (self.absorb(other) or self) if isinstance(other, set | frozenset) else NotImplemented
+        )  # type: ignore[func-returns-value]
 
     def __iand__(self, other: Any) -> Any:
-        return (self.sift(other, True) or self) if isinstance(other, set | frozenset) else NotImplemented  # type: ignore[func-returns-value]
+        return (
+            (self.sift(other, True) or self)
+            if isinstance(other, set | frozenset)
+            else NotImplemented
+        )  # type: ignore[func-returns-value]
 
     def __isub__(self, other: Any) -> Any:
-        return (self.sift(other, False) or self) if isinstance(other, set | frozenset) else NotImplemented  # type: ignore[func-returns-value]
+        return (
+            (self.sift(other, False) or self)
+            if isinstance(other, set | frozenset)
+            else NotImplemented
+        )  # type: ignore[func-returns-value]
 
     def __ixor__(self, other: Any) -> Any:
         if not isinstance(other, set | frozenset):

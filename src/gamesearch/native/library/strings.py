@@ -82,7 +82,9 @@ def _is_at(text: Any, wanted: Any, place: int) -> bool:
 def _starts(text: Any, wanted: str, start: int | None, stop: int | None) -> range:
     """The places where `wanted` would fit."""
     _require_text(wanted)
-    first = len(text) + 1 if start is not None and start > len(text) else clipped(start, 0, len(text))
+    first = (
+        len(text) + 1 if start is not None and start > len(text) else clipped(start, 0, len(text))
+    )
     return range(first, clipped(stop, len(text), len(text)) - len(wanted) + 1)
 
 
@@ -141,7 +143,9 @@ class String(Sequence):
         return code
 
     def __add__(self, other: object) -> Any:
-        return as_text(joined(view(self), view(other))) if isinstance(other, str) else NotImplemented
+        return (
+            as_text(joined(view(self), view(other))) if isinstance(other, str) else NotImplemented
+        )
 
     def __mul__(self, times: int) -> Any:
         return as_text(repeated(view(self), times))
@@ -255,13 +259,17 @@ class String(Sequence):
 
     def lstrip(self: Any, letters: str | None = None) -> Any:
         start = 0
-        while start < len(self) and (_is_space(self[start]) if letters is None else self[start] in letters):
+        while start < len(self) and (
+            _is_space(self[start]) if letters is None else self[start] in letters
+        ):
             start += 1
         return self[start:]
 
     def rstrip(self: Any, letters: str | None = None) -> Any:
         stop = len(self)
-        while stop and (_is_space(self[stop - 1]) if letters is None else self[stop - 1] in letters):
+        while stop and (
+            _is_space(self[stop - 1]) if letters is None else self[stop - 1] in letters
+        ):
             stop -= 1
         return self[:stop]
 
@@ -284,10 +292,14 @@ class String(Sequence):
         return _mapped(_swapped, self)
 
     def isupper(self) -> bool:
-        return any(_is_upper(letter) for letter in self) and not any(_is_lower(letter) for letter in self)
+        return any(_is_upper(letter) for letter in self) and not any(
+            _is_lower(letter) for letter in self
+        )
 
     def islower(self) -> bool:
-        return any(_is_lower(letter) for letter in self) and not any(_is_upper(letter) for letter in self)
+        return any(_is_lower(letter) for letter in self) and not any(
+            _is_upper(letter) for letter in self
+        )
 
     def isalpha(self) -> bool:
         return _all_are(lambda letter: _is_upper(letter) or _is_lower(letter), self)

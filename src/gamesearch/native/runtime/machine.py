@@ -4,7 +4,6 @@ import ctypes
 import mmap
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -91,7 +90,9 @@ class Exchange:
         if self.check is not None:
             self.check()
 
-    def encoded(self, values: Sequence[object], kinds: Sequence[Type], source: Guarded | None = None) -> bytes:
+    def encoded(
+        self, values: Sequence[object], kinds: Sequence[Type], source: Guarded | None = None
+    ) -> bytes:
         data = bytearray()
         for value, kind in zip(values, kinds, strict=True):
             try:
@@ -128,15 +129,18 @@ class Machine:
 
     def _unpack_constants(self, module: Module) -> None:
         context = self.context
-        size = min(_BYTES_PER_PACKED_BYTE * len(module.constants), 2**31) + 2 * heap.SPARE_LASTING_BYTES
+        size = (
+            min(_BYTES_PER_PACKED_BYTE * len(module.constants), 2**31)
+            + 2 * heap.SPARE_LASTING_BYTES
+        )
         context.slots, context.top = self.reserve(module.slot_bytes), self.reserve(size)
         context.limit = context.lasting_limit = context.top + size
         data = ctypes.create_string_buffer(module.constants)
         self.call("start", ctypes.addressof(data))
         context.lasting_top = context.top
 
-    def reserve(self, size: int, *, at_once: bool = False) -> int:
-        """Zeros. Unless wanted `at_once`, a page is given when first written, so spare room is free."""
+    def reserve(self, size: int) -> int:
+        """Zeros. A page is given when first written, so spare room is free."""
         try:
             block = mmap.mmap(-1, max(1, size), access=mmap.ACCESS_COPY)
         except (MemoryError, OSError, OverflowError):
@@ -145,14 +149,7 @@ class Machine:
                 "Use a smaller table or tree, or smaller states and actions."
             ) from None
         self._blocks.append(block)
-        if at_once and hasattr(mmap, "MADV_HUGEPAGE"):
-            # Huge pages are quicker to use, but a wait for one in a search could miss a deadline.
-            with suppress(OSError):
-                block.madvise(mmap.MADV_HUGEPAGE)
-        address = ctypes.addressof(ctypes.c_char.from_buffer(block))
-        if at_once:
-            ctypes.memset(address, 0, size)
-        return address
+        return ctypes.addressof(ctypes.c_char.from_buffer(block))
 
     def reserve_heap(self, size: int) -> None:
         self.context.heap_top = self.reserve(size)
