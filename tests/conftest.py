@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,3 +14,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("commands")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache():
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GAMESEARCH_CACHE_DIR", folder)
+        yield

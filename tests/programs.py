@@ -1,6 +1,6 @@
 """Random Python functions, and their comparison with CPython.
 
-For a long campaign: python -m tests.programs FIRST_SEED LAST_SEED
+For a long campaign: python tests/programs.py FIRST_SEED LAST_SEED
 """
 
 import re
@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from tests.compiling import Compiled, Trap, module_of, outcome
+from compiling import Compiled, Trap, module_of, outcome
 
 PRELUDE = """
 import bisect, heapq, math, operator
@@ -64,7 +64,8 @@ def depth(items):
 # i: int, n: small int, f: float, b: bool, s: str, t: tuple, l: list, z: set, d: dict, o: int or
 # None, p: pair, e: Enum, g: any iterable of ints that has an order
 LEAVES = {
-    "i": "a; b; a; b; n; 0; 1; -1; 2; 7; 63; 64; 255; 256; 2**31; 2**62; (2**63 - 1); (-2**63); 2**64; Rank.HIGH",
+    "i": "a; b; a; b; n; 0; 1; -1; 2; 7; 63; 64; 255; 256;"
+    "2**31; 2**62; (2**63 - 1); (-2**63); 2**64; Rank.HIGH",
     "n": "n; n; 0; 1; 2; 3; -1; -2; 5; True",
     "f": "x; x; 0.0; -0.0; 0.5; 2.5; -1.5; 1e300; 0.1",
     "b": "True; False; (a < b); (n == 2)",
@@ -89,7 +90,8 @@ FORMS = {
         (<i>).bit_count(); (<i>).bit_length(); divmod(<i>, <i>)[<n> % 2]; math.gcd(<i>, <i>); <n>
         next((k for k in <g> if <b:k>), <i>); next(iter(<g>)); reduce(operator.xor, <g>, 0); <p>[0]
         TABLE[<s>]; TABLE.get(<s>, 9); SQUARES[<n>]; sum(<z>); math.prod(<g>); Rank(<n>); ord(<s>)
-        replace(Box(<i>), size=<i>).size; Pair(*<p>)._replace(x=<i>).x; math.isqrt(<i>); sum(<d>.values())
+        replace(Box(<i>), size=<i>).size; Pair(*<p>)._replace(x=<i>).x; math.isqrt(<i>)
+        sum(<d>.values())
         math.comb(<n> + 6, <n>); (Fraction(<n>, 6) + Fraction(1, <n>)).numerator; ((<i> << 9) & <i>)
     """,
     "n": """
@@ -103,16 +105,23 @@ FORMS = {
         (<f> + <f>); (<f> - <i>); (<n> * <f>); (<f> / <f>); (<i> / <i>); (<f> // <f>); (<f> % <f>)
         (<f> ** <n>); (-<f>); abs(<f>); float(<i>); float(<b>); math.sqrt(<f>); math.log(<f>)
         math.exp(<f>); math.tanh(<f>); max(<f>, <f>); min(<f>, <n>); round(<f>, <n>); (2 ** <n>)
-        sum(k / 10 for k in <g>); math.copysign(<f>, <f>); math.hypot(<f>, <n>); (<f> if <b> else <f>)
-        math.nextafter(<f>, <f>); float(Fraction(<n>, 7) * <n>); math.atan2(<f>, <f>); math.log(<i>, 2)
+        sum(k / 10 for k in <g>); math.copysign(<f>, <f>); math.hypot(<f>, <n>)
+        (<f> if <b> else <f>)
+        math.gamma(<f>); math.lgamma(<f> + <n>); math.ldexp(*math.frexp(<f>)); math.modf(<f>)[<n>]
+        math.nextafter(<f>, <f>); float(Fraction(<n>, 7) * <n>); math.atan2(<f>, <f>)
+        math.log(<i>, 2)
     """,
     "b": """
         (<i> < <i>); (<i> == <i>); (<i> <= <f>); (<f> == <i>); (<f> > <f>); (<f> != <f>); (not <i>)
         (<n> < <n> <= <n>); (<b> and <b>); (<b> or <b>); (<b> ^ <b>); (<i> in <t>); (<n> in <l>)
-        (<i> in <z>); (<f> in <z>); (<n> not in <d>); (<s> in <s>); (<s> == <s>); (<s> < <s>); bool(<s>)
-        (<t> == <t>); (<t> < <t>); (<l> >= <l>); (<l> == <t>); (<z> == <z>); (<z> <= <z>); (<z> > <z>)
-        (<d> == <d>); (<o> is None); (<o> == <o>); (<o> == <i>); (<p> == <p>); (<p> <= <p>); bool(<z>)
-        (<p> in {<p>, <p>}); (<p> == <t>); (<e> is <e>); (<e> in (<e>, <e>)); any(<b:k> for k in <g>)
+        (<i> in <z>); (<f> in <z>); (<n> not in <d>); (<s> in <s>); (<s> == <s>); (<s> < <s>)
+        bool(<s>)
+        (<t> == <t>); (<t> < <t>); (<l> >= <l>); (<l> == <t>); (<z> == <z>); (<z> <= <z>)
+        (<z> > <z>)
+        (<d> == <d>); (<o> is None); (<o> == <o>); (<o> == <i>); (<p> == <p>); (<p> <= <p>)
+        bool(<z>)
+        (<p> in {<p>, <p>}); (<p> == <t>); (<e> is <e>); (<e> in (<e>, <e>))
+        any(<b:k> for k in <g>)
         all(<g>); <z>.isdisjoint(<g>); <z>.issuperset(<g>); <s>.startswith(<s>); <s>.endswith(<s>)
         <s>.isupper(); <s>.isdigit(); isinstance(<o>, int); (<i> in range(<n>, 9, 2)); (<o> < <i>)
         (Box(<n>, <s>) < Box(<n>, <s>)); (Box(<n>) == Box(<n>, <s>)); (<s> in TABLE); (<t> in {<p>})
@@ -128,7 +137,8 @@ FORMS = {
     "t": """
         (<t> + <t>); (<t> * <n>); <t>[<n>:]; <t>[:<n>]; <t>[<n>:<n>:<n>]; <t>[::-1]; tuple(<g>)
         (<i>, *<g>); (*<t>, <n>, *<l>); replaced(<t>, <n>, <i>); ROWS[<n>]; digits(<n>); tuple(<p>)
-        (<t> if <b> else <t>); (<t> or <t>); max(<t>, <t>); max(combinations(<t>[:5], 2), default=())
+        (<t> if <b> else <t>); (<t> or <t>); max(<t>, <t>)
+        max(combinations(<t>[:5], 2), default=())
         list(permutations(<t>[:4], <n>))[<n>]; list(product(<t>[:3], <l>[:3]))[<n>]
         list(product(<t>[:2], repeat=<n> % 4))[<n>]; list(zip(*[<t>, <t>, <t>]))[<n>]
         list(combinations_with_replacement(<t>[:3], <n> % 4))[<n>]; sorted([<t>, <t>, <t>])[1]
@@ -155,29 +165,34 @@ FORMS = {
     "p": "(<n>, <n>); Pair(<n>, <n>); divmod(<n>, 4); max(<p>, <p>)",
     "e": "(<e> if <b> else <e>); Colour(<s>); Colour(<e>.value)",
     "g": """
-        <t>; <l>; <d>; range(<n>, <n>); range(<n>, <n>, <n>); reversed(<l>); evens(<g>); map(abs, <g>)
-        (<i:k> for k in <g> if <b:k>); filter(None, <g>); chain(<g>, <g>); accumulate(<g>); deque(<g>)
+        <t>; <l>; <d>; range(<n>, <n>); range(<n>, <n>, <n>); reversed(<l>); evens(<g>)
+        map(abs, <g>)
+        (<i:k> for k in <g> if <b:k>); filter(None, <g>); chain(<g>, <g>); accumulate(<g>)
+        deque(<g>)
         (j * k for j, k in zip(<t>, <l>)); (j + k for j, k in enumerate(<g>, <n>)); islice(<g>, <n>)
         takewhile(lambda k: <b:k>, <g>); dropwhile(lambda k: <b:k>, <g>); islice(count(<n>), 3)
         (len(list(run)) for _, run in groupby(<t>)); (j - k for j, k in pairwise(<g>))
+        (j - k for j, k in zip(*[iter(<t>)] * 2)); (j + k for j, k in zip(<l>, count(<n>)))
         chain.from_iterable(ROWS[<n>:]); Counter(<g>).elements(); map(max, <t>, <l>)
         (j or k or 0 for j, k in zip_longest(<t>, <l>)); reversed(range(<n>, <n>, 2))
     """,
 }
 # Each line is a statement; " / " starts a new line of it.
 STATEMENTS = """
-a = <i>; b += <i>; n = <n>; x = <f>; s = <s>; t = <t>; o = <o>; u = <l>; v = u; z = set(<z>); d = <d>
+a = <i>; b += <i>; n = <n>; x = <f>; s = <s>; t = <t>; o = <o>; u = <l>; v = u; z = set(<z>)
+d = <d>
 a, b = b, a; a, *u = <t>; *v, b = <l>; a, b = <t>; u.append(<i>); v.extend(<t>); u += <t>
 u.insert(<n>, <i>); b = v.pop(); a = u.pop(<n>); u.remove(<n>); v.reverse(); u.sort(); v[<n>] = <i>
 u[<n>] += <i>; del v[<n>]; u[<n>:<n>] = <t>; del u[<n>::<n>]; v.sort(key=abs, reverse=<b>)
 z.add(<i>); z.discard(<i>); z.remove(<n>); z |= <z>; z -= <z>; z &= <z>; z ^= <z>; z.update(<t>)
-d[<n>] = <i>; d[<n>] += 1; a = d.pop(<n>, 0); del d[<n>]; b = d.setdefault(<n>, <i>); a, b = d.popitem()
+d[<n>] = <i>; d[<n>] += 1; a = d.pop(<n>, 0); del d[<n>]; b = d.setdefault(<n>, <i>)
+a, b = d.popitem()
 heapq.heapify(u) / heapq.heappush(u, <i>) / a = heapq.heappop(u); assert <b>
 q = deque(<g>) / q.rotate(<n>) / q.appendleft(<i>) / q.append(q.popleft()) / u = list(q)
 m = defaultdict(list) / m[<n>].append(<i>) / m[<n>].append(1) / v = m[<n>]
 grid = [[0] * 2] * 2 + [u] / grid[<n>][0] = <i> / v = grid[1]
 def bump(by=<n>): /  nonlocal a /  a += by /  return a / b = bump() + bump(<n>)
-def walk(k): /  nonlocal b /  b ^= k /  return [k] + walk(k - 1) if k > 0 else [] / v = walk(<n>)
+def go(k): /  nonlocal b /  b ^= k /  return [k] + go(k - 1) if k > 0 else [] / v = go(<n>)
 if <b>: /  <S> / else: /  <S>; if (w := <o>) is not None: /  a = w; if <b>: /  return <t>
 if o: /  b = o + 1 / elif <b>: /  <S>
 for k in tuple(<g>)[:6]: /  <S:k> /  if <b:k>: /   continue /  <S:k>
@@ -187,7 +202,7 @@ for k in d: /  d[<n>] = k; for k in (1, 8, 9): /  a = (a << k | b >> k) & (2**64
 while len(u) < 5 and <b>: /  u.append(<i>)
 try: /  <S> /  <S> / except (IndexError, KeyError): /  <S>
 try: /  a = <i> / except ArithmeticError: /  a = 5 / except ValueError: /  a = 6 / else: /  <S>
-match <t>: /  case (): /   a = 0 /  case (1, w) | (w,): /   a = w /  case (w, *v) if w > 2: /   b = w
+match <t>: /  case (): /   a = 0 /  case (1, w) | (w,): /   a = w /  case (w, *v) if w: /   b = w
 match <o>: /  case None: /   <S> /  case 0 | 1: /   <S> /  case int(w): /   a = w
 match <p>: /  case Pair(w, 4): /   a = w /  case (_, w): /   b = w
 """

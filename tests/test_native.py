@@ -1,14 +1,26 @@
-"""What compiles, and how what does not is refused."""
+"""Compiled engines: their answers, their budgets, and their way back to the interpreter."""
 
+import copy
 import functools
-import inspect
+import json
+import logging
+import math
+import os
 import pickle
+import signal
+import statistics
+import subprocess
+import sys
 import threading
+from enum import IntEnum
+from itertools import product
 from random import Random
 from typing import NamedTuple
 
 import attrs
+import numpy as np
 import pytest
+from commands import gamesearch
 from games import (
     EvenDice,
     Land,
@@ -23,7 +35,7 @@ from games import (
     scattered,
 )
 
-from gamesearch import AlphaBeta, Budget, Expectiminimax, NativeError, RulesError, squashed
+from gamesearch import MCTS, AlphaBeta, Budget, Expectiminimax, NativeWarning, RulesError, squashed
 
 
 def test_instances_of_one_game_with_different_shapes_share_a_process():
@@ -40,8 +52,8 @@ def test_instances_of_one_game_with_different_shapes_share_a_process():
             assert result.action in game.actions(game.initial())
         assert (result.stopped, result.exact) == ("solved", game is small)
 
-    with pytest.raises(NativeError, match="does not fit the compiled search"):
-        engines[0].value(Realm((1, 2, 3, 4), ((0, 0), (2, 0)), 0, 0), 0)
+    unlike = Realm((1, 2, 3, 4), ((0, 0), (2, 0)), 0, 0)
+    assert engines[0].value(unlike, 0) == AlphaBeta(small).value(unlike, 0)
 
 
 class Trapped(Nim):
@@ -51,7 +63,7 @@ class Trapped(Nim):
         if state.stones == 100:
             raise OutOfBoundsError(f"trapped in {state}")
         if state.stones == 200:
-            return Pile((1, 2, 3)[(state.stones << 62 >> 62) - 199], 0)
+            return Pile((1, 2, 3)[(state.stones << 62 >> 62) - 199], 0)  # wider than 64 bits
         return Pile(state.stones - action, 1 - state.player)
 
     def actions(self, state):
@@ -74,14 +86,13 @@ def test_the_users_exceptions_and_prints_pass_through_compiled_code(capsys):
         engine.search(Pile(110, 0))
     with pytest.raises(ZeroDivisionError):
         engine.search(Pile(310, 0))
-    with pytest.raises(NativeError, match="where the interpreted rules do not"):
-        engine.search(Pile(210, 0))
+    assert engine.search(Pile(210, 0)).value == AlphaBeta(Trapped()).search(Pile(210, 0)).value
     with pytest.raises(RulesError, match="outcomes"):
         engine.value(Pile(5, -1), 0)
     assert engine.search(Pile(13, 0)).action == 1
 
-    copy = pickle.loads(pickle.dumps(engine))
-    assert copy.search(Pile(13, 0)).nodes > engine.search(Pile(13, 0)).nodes
+    fresh = pickle.loads(pickle.dumps(engine))
+    assert fresh.search(Pile(13, 0)).nodes > engine.search(Pile(13, 0)).nodes
 
 
 @pytest.fixture(scope="module")
@@ -196,136 +207,262 @@ def test_converters_and_everyday_idioms_compile():
     assert (result.value, result.exact) == (6, True)
 
 
-def test_an_initialiser_that_sets_fields_is_refused():
-    @attrs.frozen
-    class Capped:
-        stones: int
-        player: int
-
-        def __attrs_post_init__(self):
-            object.__setattr__(self, "stones", min(self.stones, 99))
-
-    class Odd(Nim):
-        def initial(self):
-            return Capped(5, 0)
-
-        def apply(self, state, action):
-            return Capped(state.stones - action, 1 - state.player)
-
-    with pytest.raises(NativeError, match=r"Odd.apply .*__attrs_post_init__ .*sets the fields"):
-        AlphaBeta(Odd(), native=True)
+ENGINES = pytest.mark.parametrize("build", [AlphaBeta, MCTS])
 
 
-def test_an_exception_that_compiling_would_lose_is_refused():
-    def unfinished(state, player):
-        if state.stones % 2:
-            worth = 0.5
-        return worth
-
-    with pytest.raises(NativeError, match=r"unfinished .* gives UnboundLocalError"):
-        AlphaBeta(Nim(), unfinished, native=True)
+def answer(engine, state, nodes=300):
+    result = engine.search(state, Budget(nodes=nodes), rng=Random(0))
+    return result.action, result.value, result.nodes
 
 
-def test_a_wrong_signature_is_blamed_on_the_users_function():
-    with pytest.raises(NativeError, match=r"Cannot compile \S*<lambda> \(.*its arguments"):
-        AlphaBeta(Nim(), lambda state: 0.0, native=True)
+class Step(IntEnum):
+    ONE = 1
+    TWO = 2
 
 
-def test_an_overflow_on_the_way_to_a_small_number_is_refused():
-    def wrapping(state, player):
-        return state.stones * 2**62 % 7 / 10
-
-    with pytest.raises(NativeError, match=r"changes the rules.*wrapping \(.*64 bits"):
-        AlphaBeta(Nim(), wrapping, native=True)
-
-
-PRICES = {1: 0.5}
-HUGE = 2**70
-
-
-def ping(n):
-    return 0.0 if n <= 0 else pong(n - 1)
-
-
-def pong(n):
-    return 0.5 if n <= 0 else ping(n - 1)  # here
-
-
-def with_replace(state, player):
-    return state._replace(stones=0).stones  # here
-
-
-def with_generator(state, player):
-    total = 1
-    return sum(n for n in state) / (100 + total)  # here
-
-
-def with_list_to_tuple(state, player):
-    return len(tuple([0] * state.stones)) / 20  # here
-
-
-def with_count(state, player):
-    return (state.stones, 1).count(1) / 2  # here
+def late(state, player):
+    """Play from the start, with 13 stones, reaches none of these."""
+    n = state.stones
+    match n // 100:
+        case 1:
+            return (0xFF >> n) / 300
+        case 2:
+            return ~int(n > 0) / 4
+        case 3:
+            return sorted([(1, n), (0, n), (1, 0)] * 9, key=lambda pair: pair[0])[10][1] / 1000
+        case 4:
+            return float(n != 400) * sum(step for step in Step) / max([2, -9, 9], key=abs)
+        case 5:
+            return ((1 << 63 | n) >> 62) / 4
+        case 6:
+            return math.log(n - n)
+        case 7:
+            return 1 << 600 - n
+        case 8:
+            return math.sqrt(-n)
+        case 9:
+            return math.exp(n)
+        case 10:
+            return late(state, player)
+        case 11:
+            while n:
+                n = n % 7 + 1
+        case 12:
+            return sum(n for _ in product(range(999), repeat=4) if n < 0)
+    return 0.0
 
 
-def with_slice(state, player):
-    return len((1, 2, 3)[: state.stones]) / 3  # here
+@pytest.fixture(scope="module")
+def tardy():
+    return AlphaBeta(Nim(), late, native=True)
 
 
-def with_dict(state, player):
-    return PRICES.get(state.stones, 0)  # here
-
-
-def with_huge(state, player):
-    return HUGE % 2  # here
-
-
-def with_import(state, player):
-    import os  # here
-
-    return len(os.sep) / 2
+@pytest.mark.parametrize("stones", [150, 250, 350, 450, 550])
+def test_a_state_past_the_samples_gets_pythons_value(tardy, stones):
+    expected = AlphaBeta(Nim(), late).value(Pile(stones, 0), 0, Budget(depth=2))
+    assert tardy.value(Pile(stones, 0), 0, Budget(depth=2)) == expected
 
 
 @pytest.mark.parametrize(
-    ("evaluator", "culprit"),
+    ("stones", "error"),
     [
-        *(
-            (function, function)
-            for function in (
-                with_replace,
-                with_generator,
-                with_list_to_tuple,
-                with_count,
-                with_slice,
-                with_dict,
-                with_huge,
-                with_import,
-            )
-        ),
-        (squashed(lambda state, player: with_count(state, player), 1), with_count),
-        (lambda state, player: ping(state.stones), pong),
+        (650, ValueError),
+        (750, ValueError),
+        (850, ValueError),
+        (950, OverflowError),
+        (1050, RecursionError),
     ],
 )
-def test_what_cannot_compile_is_named_by_function_and_line(evaluator, culprit):
-    lines, start = inspect.getsourcelines(culprit)
-    line = start + next(index for index, text in enumerate(lines) if "# here" in text)
-    with pytest.raises(NativeError, match=rf"{culprit.__name__} \(.*test_native.py, line {line}\)"):
-        AlphaBeta(Nim(), evaluator, native=True)
+def test_a_state_past_the_samples_gets_pythons_exception(tardy, stones, error):
+    with pytest.raises(error):
+        tardy.value(Pile(stones, 0), 0, Budget(depth=2))
+    assert tardy.search(Pile(13, 0)).action == 1
 
 
-@pytest.mark.parametrize(
-    ("stones", "message"),
-    [
-        (lambda stones: str(stones), "holds the str"),
-        (lambda stones: stones * 2**70, "does not fit in 64 bits"),
-        (lambda stones: (stones,), "a tuple of 1 where it held an int"),
-        (lambda stones: (0,) * 1001, "past the limit of 1,000"),
-    ],
-)
-def test_a_state_that_cannot_compile_is_named(stones, message):
-    class Odd(Nim):
-        def apply(self, state, action):
-            return Pile(stones(state.stones), 0)
+@pytest.mark.parametrize("stones", [1150, 1250])
+def test_an_endless_loop_in_the_rules_obeys_stop_and_releases_the_gil(tardy, stones):
+    stop = threading.Event()
+    threading.Timer(0.05, stop.set).start()
+    assert tardy.search(Pile(stones, 0), stop=stop).stopped == "cancelled"
 
-    with pytest.raises(NativeError, match=rf"Odd.apply \(.*line \d+\).*{message}"):
-        AlphaBeta(Odd(), native=True)
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_an_endless_loop_in_the_rules_obeys_ctrl_c(tardy):
+    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        tardy.search(Pile(1150, 0), Budget(depth=3))
+    assert tardy.search(Pile(13, 0)).action == 1
+
+
+def with_libraries(state, player):
+    if state.stones % 2:
+        return statistics.mean([state.stones, 1]) / 1000
+    return float(np.tanh(np.dot([0.01, 0.1], [state.stones, player])))
+
+
+@ENGINES
+def test_what_does_not_compile_is_interpreted_with_one_warning(build):
+    with pytest.warns(NativeWarning) as caught:
+        engine = build(Nim(), with_libraries, native=True)
+    (warning,) = caught
+    line = with_libraries.__code__.co_firstlineno
+    assert warning.filename == __file__
+    assert f"line {line + 2}, in with_libraries: it calls statistics.mean" in str(warning.message)
+    assert f"line {line + 3}, in with_libraries: it calls numpy.dot" in str(warning.message)
+    expected = answer(build(Nim(), with_libraries), Pile(900, 0), 2000)
+    assert answer(engine, Pile(900, 0), 2000) == expected
+    assert answer(copy.deepcopy(engine), Pile(900, 0), 2000) == expected  # with no second warning
+
+
+@ENGINES
+def test_an_adapted_game_is_interpreted_whole(build):
+    from gamesearch.adapters.chess import ChessGame
+
+    game = ChessGame()
+    with pytest.warns(NativeWarning, match="This search runs in the interpreter"):
+        engine = build(game, native=True)
+    assert answer(engine, game.initial(), 50) == answer(build(game), game.initial(), 50)
+
+
+class Labelled(Nim):
+    """Its states change their type, far from the start, by way of code that does not compile."""
+
+    def apply(self, state, action):
+        stones = int(state.stones) - action
+        return Pile(float(f"{stones:d}") if stones == 990 else stones, 1 - state.player)
+
+
+@ENGINES
+def test_a_state_that_outgrows_its_type_is_compiled_again_but_never_against_the_clock(build):
+    with pytest.warns(NativeWarning, match="f-string"):
+        engine = build(Labelled(), native=True)
+    expected = build(Labelled()).value(Pile(994, 0), 0, Budget(depth=4))
+    with pytest.warns(NativeWarning, match=r"stones=990.0.* does not fit"):
+        assert engine.value(Pile(994, 0), 0, Budget(depth=4, seconds=60)) == expected
+    assert engine._runner._driver.machine is None
+    assert engine.value(Pile(994, 0), 0, Budget(depth=4)) == expected
+    assert engine._runner._driver.machine is not None
+
+
+def test_a_strict_filter_leaves_the_engine_usable():
+    engine = AlphaBeta(Nim(), native=True)
+    with pytest.raises(NativeWarning):
+        engine.search(Pile(13.0, 0), Budget(seconds=60))
+    assert engine.search(Pile(13, 0)).action == 1
+
+
+def cubed(state, player):
+    return (state.stones * state.stones * state.stones % 7) / 10
+
+
+def test_ints_that_often_overflow_are_widened():
+    engine, start = AlphaBeta(Wide(), cubed, native=True), Pile(2**30, 0)
+    expected = AlphaBeta(Wide(), cubed).value(start, 0, Budget(depth=7))
+    assert engine.value(start, 0, Budget(depth=7)) == expected
+    engine.clear()
+    engine._runner._driver.machine.exchange.traps.clear()
+    engine.value(start, 0, Budget(depth=7))
+    assert not engine._runner._driver.machine.exchange.traps
+
+
+def by_set_order(state, player):
+    return next(iter({state.stones + 8, 7, 16})) / 100
+
+
+def test_a_rule_that_compiles_to_another_answer_is_interpreted():
+    with pytest.warns(NativeWarning, match="by_set_order: compiled, it gives .* sort it first"):
+        engine = AlphaBeta(Nim(), by_set_order, native=True)
+    assert answer(engine, Pile(50, 0)) == answer(AlphaBeta(Nim(), by_set_order), Pile(50, 0))
+
+
+def test_a_game_with_no_file_compiles():
+    source = (
+        "from collections import namedtuple; from gamesearch import AlphaBeta\n"
+        "Pile = namedtuple('Pile', 'stones player')\n"
+        "class Nim:\n"
+        " def initial(self): return Pile(13, 0)\n"
+        " def actions(self, s): return range(1, min(3, s.stones) + 1)\n"
+        " def apply(self, s, n): return Pile(s.stones - n, 1 - s.player)\n"
+        " def is_terminal(self, s): return not s.stones\n"
+        " def utility(self, s, p): return -1 if p == s.player else 1\n"
+        "print(AlphaBeta(Nim(), native=True).search(Pile(13, 0)).action)\n"
+    )
+    run = functools.partial(subprocess.run, capture_output=True, text=True)
+    inline, piped = run([sys.executable, "-c", source]), run([sys.executable], input=source)
+    assert (inline.stdout, inline.stderr, piped.stdout) == ("1\n", "", "1\n")
+    assert "the source of Nim.apply cannot be read" in piped.stderr
+
+
+LOG = logging.getLogger(__name__)
+
+
+@functools.cache
+def digits(stones):
+    return len(f"{stones:,}")
+
+
+def counting(state, player):
+    LOG.debug("estimating %s", state)
+    return digits(state.stones % 2000) / 10
+
+
+def test_a_cached_function_need_not_compile():
+    engine, start = AlphaBeta(Nim(), counting, native=True), Pile(1010, 0)
+    assert answer(engine, start) == answer(AlphaBeta(Nim(), counting), start)
+    assert not engine._runner._driver.machine.exchange.traps
+
+
+class Trail:
+    def __init__(self, steps, player):
+        self.steps, self.player = steps, player
+
+    def __eq__(self, other):
+        return self.steps == other.steps
+
+    def __hash__(self):
+        return hash(tuple(self.steps))
+
+
+class Undoing:
+    """Late in the game, it changes the state that it is given, and then changes it back."""
+
+    def initial(self):
+        return Trail([], 0)
+
+    def actions(self, state):
+        return [1, 2, 3]
+
+    def apply(self, state, action):
+        if len(state.steps) < 30:
+            return Trail([*state.steps, action], 1 - state.player)
+        state.steps.append(action)
+        following = Trail(state.steps[:], 1 - state.player)
+        state.steps.pop()
+        return following
+
+    def is_terminal(self, state):
+        return len(state.steps) in (5, 40)
+
+    def utility(self, state, player):
+        return (sum(n * step for n, step in enumerate(state.steps)) % 7 - 3) / 3 * (1 - 2 * player)
+
+
+def test_a_rule_that_changes_its_state_and_undoes_it_is_interpreted():
+    start = Trail([1] * 28, 0)
+    with pytest.warns(NativeWarning, match="an object that outlives the call is changed"):
+        found = AlphaBeta(Undoing(), native=True).search(start)
+    assert found.value == AlphaBeta(Undoing()).search(start).value
+
+
+def test_an_unpickled_engine_is_compiled_once_in_a_process(wide):
+    first, second = (pickle.loads(pickle.dumps(wide)) for _ in range(2))
+    assert first._runner._driver.build is second._runner._driver.build
+
+
+def test_check_lists_what_stays_interpreted(tmp_path):
+    assert "compile whole" in gamesearch("check", "pig", "--native")
+    (tmp_path / "odd.py").write_text("def noisy(state, player):\n    return id(state) % 2\n")
+    arguments = "check", "pig", "--native", "--json", "--evaluator", "odd.py:noisy"
+    (gap,) = json.loads(gamesearch(*arguments, status=1, cwd=tmp_path))["interpreted"]
+    assert (gap["place"]["line"], gap["place"]["function"]) == (2, "noisy")
+    assert gap["cause"] == "it calls id, which does not compile"

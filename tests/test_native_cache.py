@@ -1,14 +1,14 @@
-"""Compiled code is reused exactly when nothing that was compiled in has changed."""
+"""The cache of machine code: never stale, bounded, and proof against damage."""
 
 import os
 import subprocess
 import sys
-import types
 
 import pytest
+from compiling import module_of
 
-from gamesearch.native.fingerprint import fingerprint
-from gamesearch.rules import Rules
+from gamesearch import AlphaBeta, Budget, NativeWarning
+from gamesearch.native.runtime import cache, llvm
 
 SOURCE = """
 import functools
@@ -50,61 +50,110 @@ evaluator = squashed(functools.partial(weighted(0.25), tilt=0.125), 8)
 """
 
 
-def digest(source):
-    module = types.ModuleType("rules_under_test")
-    exec(source, vars(module))
-    return fingerprint([Rules(module.Nim(), module.evaluator, hooks=True)], Rules.kernel_members)
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("GAMESEARCH_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
+def values(module, native):
+    engine = AlphaBeta(module.Nim(), module.evaluator, native=native)
+    return [engine.value(module.Pile(stones), 0, Budget(depth=2)) for stones in (2, 13, 40)]
+
+
+def test_every_edit_is_seen(tmp_path, folder):
+    edits = [
+        ("", ""),
         ("MOST = 3", "MOST = 4"),
-        ("MOST = 3", "MOST = 3.0"),
         ("((1, 2), (3,))", "((1,), (2, 3))"),
         ("[0.0, 0.5]", "[0.0, 0.75]"),
-        ("step = 1", "step = 2"),
-        ("player: int = 0", "player: int = 1"),
         ("2 * self.stones", "3 * self.stones"),
         ("less=0", "less=1"),
-        ("n - less", "n + less"),
-        ("win = 1.0", "win = 0.5"),
-        ('= 1, "unused"', '= 2, "unused"'),
-        ("if n <= state", "if n < state"),
-        ("weighted(0.25)", "weighted(0.5)"),
         ("tilt=0.125", "tilt=0.25"),
-        ("), 8)", "), 9)"),
-        ("    win =", "    utility_range = (-2, 2)\n    win ="),
-        ("    win =", "    players = 3\n    win ="),
-        ("    win =", "    def key(self, state): return state.stones\n    win ="),
-    ],
-)
-def test_an_edit_changes_the_fingerprint(old, new):
-    assert old in SOURCE
-    assert digest(SOURCE.replace(old, new)) != digest(SOURCE)
+    ]
+    seen = []
+    for number, (old, new) in enumerate(edits):
+        module = module_of(tmp_path / f"nim{number}.py", SOURCE.replace(old, new))
+        seen.append(values(module, native=True))
+        assert seen[-1] == values(module, native=False)
+    assert all(each != seen[0] for each in seen[1:])
 
 
-def test_what_is_not_compiled_in_leaves_the_fingerprint_alone():
-    assert digest("# A comment.\n" + SOURCE.replace('"unused"', '"edited"')) == digest(SOURCE)
+def test_what_is_not_compiled_in_needs_no_compiling(tmp_path, folder):
+    edited = "# A comment.\nstones = 5\n" + SOURCE.replace('"unused"', '"edited"')
+    for name, source in ("first.py", SOURCE), ("second.py", edited):
+        values(module_of(tmp_path / name, source), native=True)
+    assert len(list(folder.iterdir())) == 1
+
+
+def test_a_helper_in_a_wrapper_is_read_afresh(tmp_path, folder):
+    wrapped = (
+        SOURCE + "import numpy\nevaluator = numpy.vectorize(lambda s, p: SCALE, excluded={0})\n"
+    )
+    for scale in 0.25, 0.5:
+        module = module_of(tmp_path / f"scaled{int(scale * 4)}.py", f"SCALE = {scale}\n{wrapped}")
+        with pytest.warns(NativeWarning):
+            assert values(module, native=True)[-1] == scale
+
+
+def test_a_file_that_changed_after_its_import_is_not_compiled(tmp_path, folder):
+    module = module_of(tmp_path / "nim.py", SOURCE)
+    (tmp_path / "nim.py").write_text(SOURCE.replace("2 * self.stones", "30 * self.stones"))
+    with pytest.warns(NativeWarning, match="has changed since it was imported"):
+        assert values(module, native=True) == values(module, native=False)
 
 
 def test_a_script_reuses_its_cache_and_survives_damage_to_it(tmp_path):
-    script, cache = tmp_path / "nim.py", tmp_path / "cache"
+    script, old_folder = tmp_path / "nim.py", tmp_path / "cache"
     script.write_text(
         SOURCE + "print(AlphaBeta(Nim(), evaluator, native=True).search(Pile(13)).action)"
     )
 
     def run(hash_seed):
-        settings = {"NUMBA_CACHE_DIR": str(cache), "PYTHONHASHSEED": hash_seed}
+        settings = {
+            "GAMESEARCH_CACHE_DIR": "",
+            "NUMBA_CACHE_DIR": str(old_folder),
+            "PYTHONHASHSEED": hash_seed,
+        }
         done = subprocess.run(
             [sys.executable, script], env=os.environ | settings, capture_output=True, text=True
         )
         assert (done.stdout, done.stderr) == ("1\n", "")
-        return {path: path.stat().st_mtime_ns for path in cache.rglob("*.nb?")}
+        (path,) = (old_folder / "gamesearch").iterdir()
+        return path, path.stat().st_ino, path.read_bytes()
 
-    written = run("1")
-    assert len(written) == 2
-    assert run("2") == written
-    for path in written:
-        path.write_bytes(path.read_bytes()[:100])
-    assert run("3").keys() == written.keys()
+    path, inode, data = run("1")
+    assert run("2") == (path, inode, data)
+    path.write_bytes(data[:4096] + bytes(4096) + data[8192:])
+    assert run("3")[2] == data
+
+
+def test_the_cache_is_bounded_and_drops_what_has_gone_unused_longest(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 3_500)
+    for age, key in enumerate("abc"):
+        cache.write(key, bytes(1000))
+        os.utime(cache._path(key), (age, age))
+    cache.read("a")
+    cache.write("d", bytes(1000))
+    assert [key for key in "abcd" if cache.read(key)] == ["a", "c", "d"]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, folder):
+    folder.write_text("a file, where a folder is wanted")
+    module = module_of(tmp_path / "nim.py", SOURCE)
+    assert values(module, native=True) == values(module, native=False)
+
+
+@pytest.mark.parametrize(
+    ("triple", "magic"),
+    [
+        ("x86_64-pc-windows-msvc", b"\x64\x86"),
+        ("aarch64-unknown-linux-gnu", b"\x7fELF"),
+        ("arm64-apple-macosx11", b"\xcf\xfa\xed\xfe"),
+    ],
+)
+def test_machine_code_is_made_for_other_platforms(tmp_path, triple, magic):
+    module = module_of(tmp_path / "nim.py", SOURCE)
+    engine = AlphaBeta(module.Nim(), module.evaluator, native=True)
+    text = engine._runner._driver.build.executable.module.text
+    assert llvm.object_code(text, triple).startswith(magic)

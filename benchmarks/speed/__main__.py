@@ -5,6 +5,7 @@ The parts, all by default:
   peers      interpreted, beside easyAI and OpenSpiel
   overhead   a short search, beside bare calls of the rules
   compiled   beside interpreted
+  ordinary   the same, for a corpus of games that were written with no thought of a compiler
   solving    Connect Four, compiled, beside BitBully
   startup    the wait for compiled code
   growth     time and memory for ten times the nodes
@@ -28,6 +29,7 @@ PARTS = {
     "peers": "interpreted",
     "overhead": "interpreted",
     "compiled": "compiled",
+    "ordinary": "compiled",
     "solving": "solving",
     "startup": "compiled",
     "growth": "budgets",

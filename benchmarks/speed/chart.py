@@ -9,7 +9,7 @@ from .figures import FASTER, Figure
 
 
 def draw(figures: list[Figure], path: Path) -> None:
-    shown = [figure for figure in reversed(figures) if figure.unit == FASTER]
+    shown = [figure for figure in reversed(figures) if figure.unit == FASTER and figure.charted]
     if not shown:
         raise ValueError("The chart shows the parts peers and compiled. Run one of them.")
     canvas = Canvas(figsize=(8, 1 + 0.42 * len(shown)), layout="constrained")

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -12,8 +11,11 @@ from attrs import frozen
 from gamesearch import AlphaBeta, Budget
 from gamesearch.examples.risk import Risk, Shortlist, Strength, ThreeOutcomes, load_map
 
-from .figures import Figure, in_new_process, race
+from .. import corpus
+from .figures import Figure, cpu_time, in_new_process, race
 from .games import FOUR, KALAH, LEAN_FOUR, PIG, Case
+
+MODES = "compiled", "interpreted"
 
 
 @frozen
@@ -48,7 +50,7 @@ def compiled(repeats: int) -> Iterator[Figure]:
     for work in *games, risk(False, 7), risk(True, 5):
         runners = {
             mode: partial(value, work.build(native=mode == "compiled"), work.depth)
-            for mode in ("compiled", "interpreted")
+            for mode in MODES
         }
         heats = race(runners, work.positions, repeats)
         ratios = [heat["interpreted"] / heat["compiled"] for heat in heats]
@@ -56,19 +58,52 @@ def compiled(repeats: int) -> Iterator[Figure]:
         yield Figure(name, "interpreted", ratios, target=work.target)
 
 
-def first_search(cache: str, work: Work) -> float:
-    """All the CPU time of a new process, up to its first move."""
-    os.environ["NUMBA_CACHE_DIR"] = cache
-    work.build(native=True).search(work.positions[0], Budget(nodes=400))
-    return time.process_time()
+def ordinary(repeats: int) -> Iterator[Figure]:
+    """Each position is searched to the depth that the interpreter reaches in a second."""
+    figures = {}
+    for name in corpus.NAMES:
+        if name in corpus.ENDLESS:
+            continue
+        game, evaluator = corpus.load(name)
+        engines = {mode: AlphaBeta(game, evaluator, native=mode == "compiled") for mode in MODES}
+        questions = [
+            (max(1, engines["interpreted"].search(state, Budget(seconds=1)).depth), state)
+            for state in corpus.positions(game)
+        ]
+        runners = {mode: partial(_answer, engine) for mode, engine in engines.items()}
+        ratios = [
+            heat["interpreted"] / heat["compiled"] for heat in race(runners, questions, repeats)
+        ]
+        target = 10 if name in corpus.FIRST_SIX else None
+        figures[name] = Figure(
+            f"Compiled {name}", "interpreted", ratios, target=target, charted=bool(target)
+        )
+        yield figures[name]
+    medians = [figure.median for figure in figures.values()]
+    yield Figure(f"Compiled, over {len(medians)} ordinary games", "interpreted", medians, target=30)
+
+
+def _answer(engine: AlphaBeta[Any, Any], question: tuple[int, Any]) -> float:
+    return value(engine, *question)
+
+
+def build_seconds(cache: str, name: str) -> float:
+    """In a new process, so it includes loading LLVM."""
+    os.environ["GAMESEARCH_CACHE_DIR"] = cache
+    build = risk(False, 0).build if name == "RISK" else partial(AlphaBeta, *corpus.load(name))
+    return cpu_time(partial(build, native=True))[0]
 
 
 def startup(repeats: int) -> Iterator[Figure]:
-    for work in plain(FOUR, 0), plain(PIG, 0), risk(False, 0):
+    """The samples are RISK's repeats, or else one for each ordinary game."""
+    for work, names, target in (
+        ("an ordinary game", corpus.NAMES, 3),
+        ("RISK", ["RISK"] * repeats, 6),
+    ):
         first, later = [], []
-        for _ in range(repeats):
+        for name in names:
             with tempfile.TemporaryDirectory() as cache:
-                first.append(in_new_process(first_search, cache, work))
-                later.append(in_new_process(first_search, cache, work))
-        yield Figure(f"{work.name}: a first process's first compiled move", "", first, "s", 20)
-        yield Figure(f"{work.name}: a later process's", "", later, "s", 4)
+                first.append(in_new_process(build_seconds, cache, name))
+                later.append(in_new_process(build_seconds, cache, name))
+        yield Figure(f"Building the engine for {work}, with an empty cache", "", first, "s", target)
+        yield Figure(f"Building the engine for {work}, with a warm one", "", later, "s", 1)

@@ -27,6 +27,7 @@ class Figure:
     samples: list[float]  # one a repeat
     unit: str = FASTER
     target: float | None = None
+    charted: bool = True
 
     @property
     def median(self) -> float:

@@ -47,7 +47,7 @@ class NativeError(GameSearchError):
 
 
 class NativeWarning(UserWarning):
-    """Part of a game does not compile, and so runs in the interpreter, at the interpreter's speed."""
+    """Part of a game does not compile, and so runs at the interpreter's speed."""
 
 
 def shown(value: object, width: int = 300) -> str:

@@ -3,8 +3,9 @@
 from abc import ABC
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 from numbers import Integral
-from random import Random
+from random import Random, SystemRandom
 from threading import RLock
 from typing import Any
 
@@ -17,15 +18,26 @@ from gamesearch.values import clamp
 
 
 class Compiled:
-    """Holds what native mode built, for an engine and its copies. Pickling empties it."""
+    """Holds what native mode built, for an engine and its copies in the same process."""
 
-    build: Any = None
+    def __init__(self, token: int | None = None) -> None:
+        self.build: Any = None
+        self._token = token
 
     def __deepcopy__(self, memo: object) -> "Compiled":
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, ()
+        if self.build is None:
+            return Compiled, ()
+        self._token = self._token or SystemRandom().getrandbits(128)
+        return _unpickled, (self._token,)
+
+
+@lru_cache(maxsize=8)
+def _unpickled(token: int) -> Compiled:
+    """A match's worker is sent the same engine for game after game, and compiles it once."""
+    return Compiled(token)
 
 
 class BaseEngine(Engine[S, A], ABC):

@@ -15,8 +15,8 @@ from gamesearch.native import storage
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import get_context, set_context
 from gamesearch.native.compiler.types import Cell, Constant
-from gamesearch.native.driver import DEFAULT_BYTES, Driver, RecurringOverflowError
-from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
+from gamesearch.native.driver import DEFAULT_BYTES, Driver
+from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import Encoded, allocate
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
@@ -77,7 +77,6 @@ class NativeRunner(Runner[S, A]):
         self._encoded: dict[
             int, tuple[S, Encoded]
         ] = {}  # by id, which holding the state keeps unique
-        self._misfit: OutgrownError | None = None
         if self._driver.machine is None:
             super().__init__(Kernel(self._rules, self._table_size or DEFAULT_TABLE_SIZE))
         else:
@@ -131,33 +130,20 @@ class NativeRunner(Runner[S, A]):
                     Encoded(machine.exchange.encoded([state], [kinds.state.type])),
                 )
             except OutgrownError as error:
-                self._misfit = error
+                self._driver.misfit = error
                 return None
-        self._misfit = None
+        self._driver.misfit = None
         machine.empty_arena()
         return super().put_at_root(self._encoded[id(state)][1])  # type: ignore[arg-type]
 
     def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
-        driver, timed = self._driver, rules.check is not None
-        if driver.owes_rebuild and not timed:
-            driver.rebuild()
-            self._ask_again()
-        while driver.machine is not None:
-            try:
-                if self._misfit is not None:
-                    raise self._misfit
-                self._touch_index()
-                return driver.advance(rules, room)
-            except (OutgrownError, TrapError, RecurringOverflowError) as error:
-                setback = error
-            try:
-                driver.recover(setback, timed=timed)
-            finally:  # a warning may be raised as an error
-                self._ask_again()
-        return super().advance(rules, room)
+        if self._driver.machine is not None:
+            self._touch_index()
+        finished = self._driver.advance(rules, room, self._ask_again)
+        return super().advance(rules, room) if finished is None else finished
 
     def _touch_index(self) -> None:
-        """Widening the index writes all over it, with no time to wait for pages. So fetch them early."""
+        """Fetch its pages early: widening writes all over the index, with no time to wait."""
         proofs = self._tables[0]
         wanted = min(_INDEX_LEAD * proofs.used, proofs.widest_mask + 1)
         if proofs.used > _SHORT_SEARCH and wanted > self._touched:

@@ -1,6 +1,7 @@
 """Building an engine's kernel for one game: sample, compile, check, and widen if need be."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
 from attrs import define, field, frozen
@@ -16,11 +17,13 @@ from gamesearch.native.compiler.types import NEVER, Cell, Constant, Instance, Un
 from gamesearch.native.compiler.values import Computed, Known, Value
 from gamesearch.native.guarded_rules import GuardedRules, Kinds, kinds_of
 from gamesearch.native.runtime.machine import Executable, executable
-from gamesearch.native.samples import Samples, sample
+from gamesearch.native.samples import Samples, results_of, sample
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
 
 _MOST_ROUNDS = 5
+_FEW_RESULTS = 5_000
+_AT_EVERY_NODE = "apply", "is_terminal", "mover"
 
 
 @frozen
@@ -40,6 +43,7 @@ class Evidence:
     samples: Samples
     overflows: list[Place] = field(factory=list)
     interpreted: dict[str, Gap] = field(factory=dict)  # rules that did not compile faithfully
+    results: dict[Any, list[Any]] = field(factory=dict)  # of cached functions that do not compile
 
 
 @frozen
@@ -54,13 +58,18 @@ class Build:
 
 
 def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | None = None) -> Build:
+    if type(rules.game).__module__.startswith("gamesearch.adapters"):
+        gap = Gap(
+            None, "the game is adapted from another package", "For speed, write its rules yourself."
+        )
+        return Build(Evidence(Samples()), [gap])
     evidence = evidence or Evidence(sample(rules))
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         try:
             made, guarded = _compiled(blueprint, rules, evidence)
         except UnsupportedError as error:
             cause = f"in its states or actions, {error.cause}"
-            return Build(evidence, [Gap(report.place_of(rules.game.initial), cause, error.remedy)])
+            return Build(evidence, [Gap(report.place_of(rules.apply), cause, error.remedy)])
         except (NativeError, MemoryError):
             raise
         except Exception as error:  # a fault of ours, which need not stop the user's program
@@ -74,7 +83,11 @@ def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | Non
             made.gaps.extend(
                 gap for gap in findings.traps if gap.cause not in {g.cause for g in made.gaps}
             )
-            return Build(evidence, made.gaps) if findings.is_mostly_interpreted("apply") else made
+            return (
+                Build(evidence, made.gaps)
+                if any(map(findings.is_mostly_interpreted, _AT_EVERY_NODE))
+                else made
+            )
         evidence.overflows += findings.overflows
     return Build(evidence, list(evidence.interpreted.values()))
 
@@ -84,6 +97,8 @@ def _compiled(
 ) -> tuple[Build, GuardedRules]:
     constants = Constants()
     kinds, program = kinds_of(evidence.samples, constants), Program(constants, evidence.overflows)
+    for function, results in evidence.results.items():
+        program.interpreted[function] = constants.type_of_all(results)
     guarded = GuardedRules(rules, kinds, blueprint.rules(rules))
     for name in evidence.interpreted:
         guarded.guards[name].interpreted = True
@@ -105,8 +120,31 @@ def _compiled(
             Gap(g.place or own, g.cause, g.remedy)
             for g in inference.gaps(guards.compiled(program, each))
         ]
+    if found := _cached_with_gaps(program, rules, evidence):
+        evidence.results |= found
+        return _compiled(blueprint, rules, evidence)
     if gaps and guards.compiled(program, guarded.guards["apply"]).result.type is NEVER:
         return Build(evidence, gaps), guarded  # every node would cross to Python and back
     entries["advance"] = Entry(advance, releases_gil=True)
     entries |= structs.accessors(kernel, blueprint.accessors)
     return Build(evidence, gaps, executable(program, entries), kernel, kinds), guarded
+
+
+def _cached_with_gaps(
+    program: Program, rules: Rules[Any, Any], evidence: Evidence
+) -> dict[Any, list[Any]]:
+    """If one has few results, Python can work each out once. The sample games gave examples."""
+    found = {}
+    for function in program.cached - evidence.results.keys():
+        specs = [
+            spec
+            for spec in program.specs.values()
+            if spec.scope.definition.function is function.__wrapped__
+        ]
+        has_gaps = any(True for spec in specs for _ in inference.gaps(spec))
+        if has_gaps and function.cache_info().currsize <= _FEW_RESULTS:
+            with suppress(UnsupportedError):
+                results = results_of(function, rules, evidence.samples)
+                if Constants().type_of_all(results) is not NEVER:
+                    found[function] = results
+    return found

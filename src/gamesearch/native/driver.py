@@ -1,6 +1,8 @@
 """Driving a compiled kernel, whichever search it is: its pauses, and what to do if it fails."""
 
 import ctypes
+from collections.abc import Callable
+from functools import partial
 from time import thread_time
 from typing import Any
 
@@ -11,7 +13,7 @@ from gamesearch.native.build import Blueprint, Build, build
 from gamesearch.native.compiler.conversions import OVERFLOW
 from gamesearch.native.compiler.inference import Gap
 from gamesearch.native.compiler.types import Embedded, Type
-from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
+from gamesearch.native.runtime.machine import FUEL, Machine, OutgrownError, TrapError
 from gamesearch.rules import Rules
 
 DEFAULT_BYTES = 256 * 10**6
@@ -36,7 +38,7 @@ class Driver:
 
     def __init__(self, blueprint: Blueprint, rules: Rules[Any, Any], compiled: Compiled) -> None:
         self._blueprint, self._rules, self._compiled = blueprint, rules, compiled
-        self._rebuilds, self.owes_rebuild = 0, False
+        self._rebuilds, self._owes_rebuild = 0, False
         self._told: set[tuple[object, str]] = set()
         if compiled.build is None:
             compiled.build = self._built(build(blueprint, rules))
@@ -54,7 +56,8 @@ class Driver:
     def _start(self, made: Build) -> None:
         self.build, self._stretch, self._nodes = made, 1, 0
         self._told |= {(gap.place, gap.cause) for gap in made.gaps}
-        self.machine = made.executable and Machine(made.executable)
+        self.machine = Machine(made.executable) if made.executable else None
+        self.misfit: OutgrownError | None = None  # the root, if it does not fit
         if self.machine and made.kernel:
             self.kernel: Any = structs.structure(Embedded(made.kernel), self.machine)()
             self._address = ctypes.addressof(self.kernel)
@@ -66,14 +69,38 @@ class Driver:
         chosen = values[:: max(1, len(values) // _SIZED_SAMPLES)]
         return max(len(self.machine.exchange.encoded([value], [kind])) for value in chosen) + 8
 
-    def advance(self, rules: Rules[Any, Any], pause: int) -> bool:
-        """Run for about a millisecond."""
-        machine = self.machine
-        assert machine is not None
+    def advance(
+        self, rules: Rules[Any, Any], pause: int, ask_again: Callable[[], None]
+    ) -> bool | None:
+        """Run for about a millisecond, or give None if the interpreter must.
+
+        Whenever the kernel is replaced, `ask_again` must pose the question to the new one.
+        """
+        timed = rules.check is not None
+        if self._owes_rebuild and not timed:
+            self._replace(self._rebuild, ask_again)
+        while self.machine is not None:
+            try:
+                return self._run(self.machine, rules, pause)
+            except (OutgrownError, TrapError, RecurringOverflowError) as setback:
+                recovery = partial(self._recover, setback, timed=timed)
+            self._replace(recovery, ask_again)
+        return None
+
+    def _replace(self, recovery: Callable[[], None], ask_again: Callable[[], None]) -> None:
+        self.machine = self.misfit = None
+        try:
+            recovery()
+        finally:  # its warning may be raised as an error
+            ask_again()
+
+    def _run(self, machine: Machine, rules: Rules[Any, Any], pause: int) -> bool:
+        if self.misfit is not None:
+            raise self.misfit
         if machine.exchange.traps:
             self._review_traps(machine, timed=rules.check is not None)
         before, began = self.kernel.nodes, thread_time()
-        machine.exchange.check = rules.check
+        machine.exchange.check, machine.context.fuel = rules.check, FUEL
         finished = machine.call("advance", self._address, min(pause, before + self._stretch))
         self._pace(self.kernel.nodes - before, thread_time() - began)
         return bool(finished)
@@ -106,22 +133,21 @@ class Driver:
             ):
                 self._tell(report.explained(failure, None), whole=False)
 
-    def recover(self, setback: Setback, *, timed: bool) -> None:
+    def _recover(self, setback: Setback, *, timed: bool) -> None:
         """Compile again, or if there is no time for that or no use in it, go on interpreted."""
         if isinstance(setback, TrapError):
-            self.machine = None
             self._tell(report.explained(setback.failure, None), whole=True)
             return
         if isinstance(setback, OutgrownError):
             self._learn(setback)
-        self.machine, self.owes_rebuild = None, self._rebuilds < _MOST_REBUILDS
-        if not timed and self.owes_rebuild:
-            self.rebuild()
+        self._owes_rebuild = self._rebuilds < _MOST_REBUILDS
+        if not timed and self._owes_rebuild:
+            self._rebuild()
         elif isinstance(setback, OutgrownError):
             cause = f"{shown(setback.value, 120)} does not fit the types that were compiled"
             remedy = (
                 "A search with no clock and no stop= will compile the game again."
-                if self.owes_rebuild
+                if self._owes_rebuild
                 else "Keep each field of a state to one type."
             )
             self._tell([Gap(report.place_of(self._rules.apply), cause, remedy)], whole=True)
@@ -130,14 +156,16 @@ class Driver:
         samples, kinds = self.build.evidence.samples, self.build.kinds
         source, value = outgrown.source, outgrown.value
         assert kinds is not None
-        if source is None or source.result is kinds.state:
+        if source is not None and source.cached is not None:
+            self.build.evidence.results[source.cached].append(value)
+        elif source is None or source.result is kinds.state:
             samples.states.append(value)
         elif source.result is kinds.key:
             samples.keys.append(value)
         elif source.many and isinstance(value, tuple):
             samples.actions += [each[0] if source.weighted else each for each in value]
 
-    def rebuild(self) -> None:
-        self._rebuilds, self.owes_rebuild = self._rebuilds + 1, False
+    def _rebuild(self) -> None:
+        self._rebuilds, self._owes_rebuild = self._rebuilds + 1, False
         self._compiled.build = build(self._blueprint, self._rules, self.build.evidence)
         self._start(self._built(self._compiled.build))

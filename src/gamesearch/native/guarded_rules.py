@@ -8,7 +8,7 @@ from attrs import frozen
 from gamesearch.native.compiler.constants import MOST_SYMBOLS, Constants
 from gamesearch.native.compiler.guards import Guarded
 from gamesearch.native.compiler.primitives import is_flat, packed
-from gamesearch.native.compiler.types import BOOL, FLOAT, INT, NEVER, Cell, Record, Type
+from gamesearch.native.compiler.types import BOOL, FLOAT, INT, Cell, Record
 from gamesearch.native.library.sequences import copied
 from gamesearch.native.samples import Samples
 from gamesearch.rules import Rules
@@ -30,12 +30,7 @@ class Kinds:
 
 
 def kinds_of(samples: Samples, constants: Constants) -> Kinds:
-    def joined(values: Iterable[object]) -> Type:
-        kind: Type = NEVER
-        for value in values:
-            kind = constants.including(kind, value)
-        return kind
-
+    joined = constants.type_of_all
     constants.most_symbols = _MOST_SAMPLED_SYMBOLS  # boards that are strings would crowd out names
     action = Cell(joined(samples.actions or [0]))  # a game with no action is taken to number them
     state = Cell(joined(samples.states))

@@ -11,8 +11,8 @@ from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, PATIENCE, Runner
 from gamesearch.layout import Kept
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import set_context
-from gamesearch.native.driver import DEFAULT_BYTES, Driver, RecurringOverflowError
-from gamesearch.native.runtime.machine import Machine, OutgrownError, TrapError
+from gamesearch.native.driver import DEFAULT_BYTES, Driver
+from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import allocate
 from gamesearch.protocols import A, S
 
@@ -56,7 +56,6 @@ class NativeMCTSRunner(Runner[S, A]):
         super().__init__(*self._new_kernel())
 
     def _new_kernel(self) -> tuple[Kernel[S, A], int]:
-        self._misfit: OutgrownError | None = None
         if self._driver.machine is None:
             return Kernel(self._rules, self._tree_size or DEFAULT_TREE_SIZE), PATIENCE
         self._allocate(self._driver.machine, self._driver.kernel)
@@ -84,31 +83,17 @@ class NativeMCTSRunner(Runner[S, A]):
         kernel.floor = machine.context.top
 
     def pose(self, state: S, max_depth: int, every_action: bool) -> None:
-        self._question, self._misfit = (state, max_depth, every_action), None
+        self._question, self._driver.misfit = (state, max_depth, every_action), None
         if self._driver.machine is not None:
             self._driver.machine.empty_arena()
         try:
             super().pose(state, max_depth, every_action)
         except OutgrownError as error:
-            self._misfit = error
+            self._driver.misfit = error
 
     def advance(self, rules: Guesses[S, A], pause: int) -> bool:
-        driver, timed = self._driver, rules.check is not None
-        if driver.owes_rebuild and not timed:
-            driver.rebuild()
-            self._ask_again()
-        while driver.machine is not None:
-            try:
-                if self._misfit is not None:
-                    raise self._misfit
-                return driver.advance(rules, pause)
-            except (OutgrownError, TrapError, RecurringOverflowError) as error:
-                setback = error
-            try:
-                driver.recover(setback, timed=timed)
-            finally:  # a warning may be raised as an error
-                self._ask_again()
-        return super().advance(rules, pause)
+        finished = self._driver.advance(rules, pause, self._ask_again)
+        return super().advance(rules, pause) if finished is None else finished
 
     def _ask_again(self) -> None:
         """Of a new kernel, with an empty tree. The nodes that the old one spent still count."""

@@ -1,8 +1,10 @@
 """Seeded random games, which show the types of a game's values and test its compiled rules."""
 
+import sys
 from contextlib import suppress
 from random import Random
 from time import process_time
+from types import FrameType
 from typing import Any
 
 from attrs import define, field
@@ -16,6 +18,7 @@ _MOST_STATES = 1_000
 _LONGEST_PLAYOUT = 400
 _SECONDS = 0.1  # after which no more games are begun
 _FEWEST_PLAYOUTS = 2
+_WATCHED_STEPS = 50
 
 
 @define
@@ -56,3 +59,27 @@ def _play(rules: Rules[Any, Any], state: Any, rng: Random, samples: Samples, wan
         samples.actions += [actions[0], action, actions[-1]]
         samples.steps.append((state, action))
         state = rules.apply(state, action)
+
+
+def results_of(cached: Any, rules: Rules[Any, Any], samples: Samples) -> list[Any]:
+    """Some results of a function under `functools.cache`, which has no way to list them."""
+    results, code, before = [], cached.__wrapped__.__code__, sys.getprofile()
+
+    def watch(frame: FrameType, event: str, result: Any) -> None:
+        if event == "return" and frame.f_code is code:
+            results.append(result)
+
+    cached.cache_clear()
+    sys.setprofile(watch)
+    try:
+        for state, action in samples.steps[:: 1 + len(samples.steps) // _WATCHED_STEPS]:
+            with suppress(Exception):
+                rules.is_terminal(rules.apply(state, action))
+                (rules.outcomes if state.player == CHANCE else rules.options)(state)
+                rules.estimate(state, 0)
+        for state in samples.states[-1:]:
+            with suppress(Exception):
+                rules.payoff(state, 0)
+    finally:
+        sys.setprofile(before)
+    return results

@@ -10,6 +10,7 @@ from attrs import define, field
 
 from gamesearch.errors import shown
 from gamesearch.native import report
+from gamesearch.native.compiler import classes
 from gamesearch.native.compiler.conversions import OVERFLOW
 from gamesearch.native.compiler.flow import PRINTS, Place
 from gamesearch.native.compiler.guards import Guarded
@@ -50,23 +51,17 @@ def verify(
         if number >= _FEWEST_STATES and process_time() - began > _SECONDS:
             break
         state = samples.states[~(number * _STRIDE % count)]
-        for name, arguments in _questions(rules, state, taken, number % rules.players):
+        for name, arguments in _questions(state, taken, number % rules.players):
             if name in guards and not guards[name].interpreted and name not in findings.unfaithful:
                 _compare(machine, name, guards[name], arguments, rules, findings)
     return findings
 
 
-def _questions(
-    rules: Rules[Any, Any], state: Any, taken: dict[int, Any], seat: int
-) -> Iterator[tuple[str, list[Any]]]:
+def _questions(state: Any, taken: dict[int, Any], seat: int) -> Iterator[tuple[str, list[Any]]]:
     """What a search might ask of a state."""
     yield "is_terminal", [state]
     if id(state) not in taken:
-        try:
-            if rules.is_terminal(state):
-                yield "payoff", [state, seat]
-        except Exception:
-            pass
+        yield "payoff", [state, seat]
         return
     listing = (
         ("outcomes",) if state.player == CHANCE else ("options", "legal", "playable", "priors")
@@ -106,7 +101,8 @@ def _compare(
         return
     found = machine.exchange.receive([guarded.result_type])[0]
     if not _alike(expected, found, in_any_order=guarded.many):
-        cause = f"compiled, it gives {shown(found, 100)} in {shown(arguments[0], 100)}, and not {shown(expected, 100)}"
+        ours, state, theirs = (shown(each, 100) for each in (found, arguments[0], expected))
+        cause = f"compiled, it gives {ours} in {state}, and not {theirs}"
         findings.unfaithful[name] = Gap(report.place_of_rule(rules, name), cause, _IMPURE)
 
 
@@ -119,4 +115,4 @@ def _alike(expected: Any, found: Any, *, in_any_order: bool = False) -> bool:
         return True  # it cannot be compared, which a search will report if it matters
     if isinstance(expected, float) and isinstance(found, float):
         return math.isclose(expected, found, rel_tol=1e-12, abs_tol=1e-15)
-    return repr(expected) == repr(found) or type(expected).__eq__ is object.__eq__
+    return repr(expected) == repr(found) or classes.inherits(type(expected), "__eq__")

@@ -6,8 +6,9 @@ Follow one function through it in this order:
 2. `inference` keeps one specialisation of it for each list of argument types, and translates each
    again until no type widens. The types are in `types`, and `constants` reads them off real values.
 3. `statements` and `expressions` walk the tree. They hand each kind of work to the module that is
-   named for it: `calls`, `attributes`, `iteration`, `operators`, `arithmetic` and so on.
+   named for it: `calls`, `functions`, `attributes`, `iteration`, `operators` and so on.
 4. `flow` and `memory` write the branches, loads and stores, into the blocks of `ir`.
+5. `module` links the functions, and `guards` gives each rule its way back to the interpreter.
 
 Builtins and containers are not here. They are Python in `native.library`, compiled like any other.
 """

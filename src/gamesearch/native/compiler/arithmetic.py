@@ -27,7 +27,7 @@ _FLOAT_PREDICATES = {"eq": "oeq", "ne": "une", "lt": "olt", "le": "ole", "gt": "
 
 
 def intrinsic(fn: Translation, name: str, result: str, *arguments: tuple[str, str]) -> str:
-    """Call a function of LLVM's or of the C library's. LLVM may not fold C's: it rounds otherwise."""
+    """Call a function of LLVM's or of C's. LLVM may not rewrite C's: it could round otherwise."""
     kinds = ", ".join(leaf for leaf, _ in arguments)
     pure = "" if name.startswith("llvm.") else "nobuiltin nounwind willreturn memory(none)"
     fn.program.declarations[f"declare {result} @{name}({kinds}) {pure}"] = None
@@ -205,7 +205,9 @@ def _divide(fn: Translation, name: str, left: Value, right: Value) -> Value:
     if bits == 64:
         quotient = fn.emit(f"sdiv i64 {first}, {second}")
     else:
-        fn.program.declarations[_WIDE_DIVISION.format(leaf=leaf, bits=bits)] = None
+        fn.program.declarations[
+            _WIDE_DIVISION.format(leaf=leaf, bits=bits, limbs=bits // 32, top=bits - 32)
+        ] = None
         quotient = fn.emit(f"call {leaf} @divide.{leaf}({leaf} {first}, {leaf} {second})")
     rest = fn.emit(f"sub {leaf} {first}, {fn.emit(f'mul {leaf} {quotient}, {second}')}")
     # C rounds towards zero, and Python down.
@@ -233,7 +235,8 @@ _INT_OPERATIONS = {
     **dict.fromkeys(("floordiv", "mod"), _divide),
 }
 
-# Long division, a bit at a time. For 128 bits LLVM would call a function that may be missing.
+# Long division: 32 bits at a time if the divisor is short, or else one. LLVM would call a function
+# that may be missing.
 _WIDE_DIVISION = """define internal {leaf} @divide.{leaf}({leaf} %a, {leaf} %b) nounwind noinline {{
 entry:
   %both = or {leaf} %a, %b
@@ -248,7 +251,25 @@ quick:
 slow:
   %dividend = call {leaf} @llvm.abs.{leaf}({leaf} %a, i1 false)
   %divisor = call {leaf} @llvm.abs.{leaf}({leaf} %b, i1 false)
-  br label %step
+  %is.short = icmp ult {leaf} %divisor, 4294967296
+  %short = trunc {leaf} %divisor to i64
+  br i1 %is.short, label %limb, label %step
+limb:
+  %limbs = phi i64 [{limbs}, %slow], [%fewer.limbs, %limb]
+  %number = phi {leaf} [%dividend, %slow], [%shifted.in, %limb]
+  %carry = phi i64 [0, %slow], [%next.carry, %limb]
+  %top = lshr {leaf} %number, {top}
+  %top64 = trunc {leaf} %top to i64
+  %carried = shl i64 %carry, 32
+  %part = or i64 %carried, %top64
+  %digit = udiv i64 %part, %short
+  %next.carry = urem i64 %part, %short
+  %wide.digit = zext i64 %digit to {leaf}
+  %shifted = shl {leaf} %number, 32
+  %shifted.in = or {leaf} %shifted, %wide.digit
+  %fewer.limbs = sub i64 %limbs, 1
+  %more.limbs = icmp ne i64 %fewer.limbs, 0
+  br i1 %more.limbs, label %limb, label %done
 step:
   %left = phi i64 [{bits}, %slow], [%fewer, %step]
   %bits = phi {leaf} [%dividend, %slow], [%quotient, %step]
@@ -264,9 +285,10 @@ step:
   %more = icmp ne i64 %fewer, 0
   br i1 %more, label %step, label %done
 done:
+  %size = phi {leaf} [%shifted.in, %limb], [%quotient, %step]
   %signs = xor {leaf} %a, %b
   %opposed = icmp slt {leaf} %signs, 0
-  %negated = sub {leaf} 0, %quotient
-  %result = select i1 %opposed, {leaf} %negated, {leaf} %quotient
+  %negated = sub {leaf} 0, %size
+  %result = select i1 %opposed, {leaf} %negated, {leaf} %size
   ret {leaf} %result
 }}"""

@@ -101,9 +101,9 @@ def _held(fn: Translation, owner: Value, name: str) -> Value | None:
     defined = classes.lookup(cls, name)
     if isinstance(kind, Record) and name in (fields := classes.record_fields(cls) or ()):
         return (conversions.items_of(owner) or [])[fields.index(name)]
-    if isinstance(owner, Computed) and isinstance(kind, Instance) and name in kind.fields:
-        if fn.definition.in_library or not classes.is_container(cls):
-            return memory.load_field(fn, owner, name)
+    is_visible = fn.definition.in_library or not classes.is_container(cls)
+    if isinstance(kind, Instance) and name in kind.fields and is_visible:
+        return memory.load_field(fn, computed(fn, owner), name)
     if isinstance(owner, Computed) and isinstance(kind, Member):
         shadowed = any(name in getattr(each, "__dict__", ()) for each in kind.objects)
         if shadowed or not isinstance(defined, (*_METHODS, staticmethod, classmethod)):
@@ -146,7 +146,9 @@ def from_class(fn: Translation, defined: Any, owner: Value, name: str) -> Value:
     if isinstance(defined, functools.cached_property):
         if isinstance(conversions.type_of(fn, owner), Instance):
             raise UnsupportedError("a mutable object has a cached_property", "Use property.")
-        return calls.call(fn, Known(defined.func), [owner])
+        return calls.library(
+            fn, "functions", "read_only", calls.call(fn, Known(defined.func), [owner])
+        )
     if isinstance(defined, staticmethod):
         return Known(defined.__func__)
     if isinstance(defined, classmethod):
@@ -188,7 +190,7 @@ def assign(fn: Translation, value: Value, name: str, new: Value) -> None:
             raise UnsupportedError(
                 f"{cls.__name__} does not assign .{name} itself", "Assign it in __init__."
             )
-        elif memory.is_users(owner.type) and cls.__setattr__ is not object.__setattr__:
+        elif memory.is_users(owner.type) and not classes.inherits(cls, "__setattr__"):
             raise UnsupportedError(f"{cls.__name__} has its own __setattr__")
         else:
             memory.store_field(fn, owner, name, new)

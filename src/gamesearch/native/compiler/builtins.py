@@ -211,7 +211,8 @@ def real_number(fn: Translation, value: Value) -> Value:
 
 
 def _register_math() -> None:
-    names = "exp expm1 log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh erf erfc"
+    names = "exp exp2 expm1 cbrt log1p log2 log10 erf erfc sin cos tan asin acos atan sinh cosh"
+    names += " tanh asinh acosh atanh"
     for name in names.split():
         PRIMITIVES[getattr(math, name)] = lambda fn, x, name=name: _c_function(name, fn, x)
     for name in "atan2", "fmod", "pow":

@@ -24,10 +24,6 @@ MISSING: Any = object()
 STAND_INS: dict[Any, Any] = {}
 ALWAYS_INLINED: set[Any] = set()
 NEVER_INLINED: set[Any] = set()
-MUTATORS = {
-    *("append", "appendleft", "add", "extend", "insert", "remove", "discard", "pop", "popleft"),
-    *("popitem", "clear", "sort", "reverse", "update", "subtract", "setdefault", "__setitem__"),
-}
 _BUILTIN_FIELDS = {range: ("start", "stop", "step"), Fraction: ("numerator", "denominator")}
 _SCALARS = {int: types.INT, bool: types.BOOL, float: types.FLOAT}
 
@@ -78,6 +74,15 @@ def written_by_user(cls: type, name: str) -> FunctionType | None:
     return None if found is None or is_stand_in(found) or is_foreign(found) else found
 
 
+def defining_class(cls: type, name: str) -> type:
+    return next(base for base in cls.__mro__ if name in vars(base))
+
+
+def inherits(cls: type, name: str) -> bool:
+    """Whether a special method is still `object`'s."""
+    return getattr(cls, name) is getattr(object, name)
+
+
 def is_stand_in(function: object) -> bool:
     return str(getattr(function, "__module__", "")).startswith("gamesearch.native.library")
 
@@ -121,7 +126,7 @@ def record_fields(cls: type) -> tuple[str, ...] | None:
         return getattr(cls, "_fields", None)
     if cls in _BUILTIN_FIELDS:
         return _BUILTIN_FIELDS[cls]
-    if cls.__eq__ is object.__eq__ or issubclass(cls, enum.Enum):
+    if inherits(cls, "__eq__") or issubclass(cls, enum.Enum):
         return None
     if dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen:  # type: ignore[attr-defined]
         return tuple(field.name for field in dataclasses.fields(cls))
@@ -134,6 +139,7 @@ def compared_fields(cls: type, purpose: str = "eq") -> list[str] | None:
     """The fields that a generated `==` looks at, or with `purpose="order"` a generated `<`."""
     if issubclass(cls, tuple):
         return None
+    cls = defining_class(cls, "__eq__" if purpose == "eq" else "__lt__")
     if dataclasses.is_dataclass(cls):
         return [field.name for field in dataclasses.fields(cls) if field.compare]
     if attrs.has(cls):

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from gamesearch.native.compiler import (
     arithmetic,
+    arrays,
     attributes,
     calls,
     classes,
     conversions,
     flow,
     folding,
+    memory,
     operators,
     sequences,
     types,
@@ -39,6 +41,7 @@ from gamesearch.native.compiler.values import Computed, Known, Value, boolean, i
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
 
+_IDENTITY = "it asks for the identity of an object that outlives the call"
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _MOST_TESTS = 12  # for membership of a constant collection, before it is searched in a loop
 HASH_SEED = 0x243F6A8885A308D3
@@ -47,14 +50,42 @@ _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
 def compare(fn: Translation, name: str, left: Value, right: Value) -> Value:
+    if name in ("eq", "ne") and not any(map(_compares_oddly, (left, right))):
+        same = equal(fn, left, right)
+        return same if name == "eq" else operators.negated(fn, same)
+    return split(fn, left, lambda a: split(fn, right, lambda b: _compare(fn, name, a, b)))
+
+
+def _compares_oddly(value: Value) -> bool:
+    """Whether `==` may give something other than a bool, or `!=` other than its opposite."""
+    kinds = types.alternatives(value.type) if isinstance(value, Computed) else ()
+    return any(
+        classes.is_numpy(cls)
+        or any(classes.written_by_user(cls, each) for each in ("__eq__", "__ne__"))
+        for cls in ([types.class_of(kind) for kind in kinds] or [class_of(value)])
+    )
+
+
+def _compare(fn: Translation, name: str, left: Value, right: Value) -> Value:
+    both = class_of(left), class_of(right)
+    if any(map(classes.is_numpy, both)) and all(
+        classes.is_numpy(cls) or cls in NUMBERS for cls in both
+    ):
+        return arrays.compare(fn, name, left, right)
     if name == "eq":
         return equal(fn, left, right)
-    if name == "ne":
-        cls = object if is_union(left) else class_of(left)
-        if classes.written_by_user(cls, "__ne__"):
-            return calls.method(fn, left, "__ne__", right)
-        return operators.negated(fn, equal(fn, left, right))
-    return split(fn, left, lambda a: split(fn, right, lambda b: _ordered(fn, name, a, b)))
+    if name != "ne":
+        return _ordered(fn, name, left, right)
+    for owner, other in (left, right), (right, left):
+        if classes.written_by_user(class_of(owner), "__ne__"):
+            return calls.method(fn, owner, "__ne__", other)
+        if issubclass(class_of(owner), tuple) and classes.written_by_user(
+            class_of(owner), "__eq__"
+        ):
+            raise UnsupportedError(
+                "a tuple has its own __eq__, which != ignores", "Write `not a == b`."
+            )
+    return operators.negated(fn, equal(fn, left, right))
 
 
 def equal(fn: Translation, left: Value, right: Value, *, contained: bool = False) -> Value:
@@ -96,9 +127,9 @@ def _is_its_leaves(kind: Type) -> bool:
 def _equal_by_leaves(fn: Translation, first: Computed, second: Value) -> Value | None:
     """With no branches, as cells of a board are compared so often and so unpredictably."""
     kind = first.type
-    if isinstance(second, Known) and not isinstance(second.value, (int, str, tuple, type(None))):
-        if class_of(second) not in fn.program.constants.members:
-            return None
+    simple: tuple[type, ...] = (int, str, tuple, type(None), *fn.program.constants.members)
+    if isinstance(second, Known) and not isinstance(second.value, simple):
+        return None
     other = conversions.type_of(fn, second)
     if not (other.flat and _is_its_leaves(kind) and types.join(kind, other) == kind):
         return None
@@ -121,9 +152,8 @@ def _equal(fn: Translation, left: Value, right: Value, contained: bool) -> Value
     if any(classes.written_by_user(cls, "__eq__") for cls in (first, second)):
         answer = operators.dispatch(fn, attempts, lambda: identical(fn, left, right))
         return operators.truth(fn, answer)
-    if first is second and not isinstance(left, Known):
-        if quick := _equal_by_leaves(fn, computed(fn, left), right):
-            return quick
+    if isinstance(left, Computed) and (quick := _equal_by_leaves(fn, left, right)):
+        return quick
     raw = folding.plain(fn, left), folding.plain(fn, right)
     if raw[0] is not left or raw[1] is not right:
         return equal(fn, *raw, contained=contained)
@@ -145,7 +175,7 @@ def _equal(fn: Translation, left: Value, right: Value, contained: bool) -> Value
 def _equal_as_objects(fn: Translation, left: Value, right: Value) -> Value:
     for cls in class_of(left), class_of(right):
         known = cls in (*NUMBERS, type(None), range) or classes.written_method(cls, "__eq__")
-        by_identity = cls.__eq__ is object.__eq__ or classes.compared_fields(cls) is not None
+        by_identity = classes.inherits(cls, "__eq__") or classes.compared_fields(cls) is not None
         if not (known or by_identity or issubclass(cls, tuple)):
             raise UnsupportedError(f"{cls.__name__} objects are compared")
     return identical(fn, left, right)
@@ -157,10 +187,7 @@ def _fields(fn: Translation, value: Value, purpose: str = "eq") -> list[Value] |
     if issubclass(cls, tuple):
         return sequences.fixed_items(value)
     names = classes.compared_fields(cls, purpose)
-    if names is None or getattr(cls, "__eq__" if purpose == "eq" else "__lt__") in (
-        object.__eq__,
-        object.__lt__,
-    ):
+    if names is None or classes.inherits(cls, "__eq__" if purpose == "eq" else "__lt__"):
         return None
     return [attributes.get(fn, value, name) for name in names]
 
@@ -213,11 +240,9 @@ def _lexicographic(fn: Translation, name: str, ours: list[Value], theirs: list[V
 
 def identical(fn: Translation, left: Value, right: Value) -> Value:
     for first, second in (left, right), (right, left):
-        if isinstance(first, Computed) and is_union(first) and isinstance(second, Known):
-            if (constant := Constant(second.value)) in first.type.parts:
-                return boolean(
-                    fn.emit(f"icmp eq i8 {first.leaf}, {first.type.parts.index(constant)}")
-                )
+        constant = Constant(second.value) if isinstance(second, Known) else None
+        if isinstance(first, Computed) and is_union(first) and constant in first.type.parts:
+            return boolean(fn.emit(f"icmp eq i8 {first.leaf}, {first.type.parts.index(constant)}"))
     return split(fn, left, lambda a: split(fn, right, lambda b: _identical(fn, a, b)))
 
 
@@ -235,6 +260,9 @@ def _identical(fn: Translation, left: Value, right: Value) -> Value:
         or (isinstance(first.type, Instance) and first.type.cls is not frozenset)
     ):
         same = fn.emit(f"icmp eq {first.type.leaves[0]} {first.leaf}, {second.leaf}")
+        if isinstance(first.type, Instance):
+            copies = [fn.negate(same), memory.is_shared(fn, first), memory.is_shared(fn, second)]
+            fn.fail_if(fn.all_of(copies), _IDENTITY)
         return boolean(same)
     raise UnsupportedError(
         f"`is` compares two {class_of(left).__name__} values, which have no identity when compiled",
@@ -293,6 +321,7 @@ def _hash_of(fn: Translation, value: Value) -> Value:
     if classes.written_method(cls, "__hash__"):
         return calls.method(fn, value, "__hash__")
     if isinstance(held.type, Instance):
+        fn.fail_if(memory.is_shared(fn, held), _IDENTITY)
         return integer(fn.emit(f"ptrtoint ptr {held.leaf} to i64"))
     return Known(HASH_SEED)
 

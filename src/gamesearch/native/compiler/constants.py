@@ -2,6 +2,8 @@
 
 import enum
 import functools
+import logging
+import operator
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -31,6 +33,7 @@ _LONGEST_SYMBOL = 20
 _MOST_FLAGS = 2**10
 _SINGLETONS = (
     *(type, FunctionType, BuiltinFunctionType, MethodType, ModuleType, functools.partial),
+    *(operator.itemgetter, operator.attrgetter, type(str.upper), type(int.__add__), logging.Logger),
     *(type(None), type(NotImplemented), type(...), type(functools.cache(len))),
 )
 
@@ -74,6 +77,9 @@ class Constants:
         known = next((each for each in types.alternatives(kind) if types.family(each) is cls), None)
         return types.join(kind, self._compound(known, cls, value, depth + 1))
 
+    def type_of_all(self, values: Iterable[Any]) -> Type:
+        return self._all(NEVER, values, 0)
+
     def _text_type(self, text: str) -> Type:
         texts = self.symbol.texts
         if len(text) == 1:
@@ -96,7 +102,7 @@ class Constants:
             if cls is tuple and len(kinds) > _LONGEST_UNIFORM_RECORD and _uniform(kinds):
                 return Seq(types.join_all(kinds))
             return Record(cls, kinds)
-        if isinstance(value, enum.Enum) or cls.__eq__ is object.__eq__:
+        if isinstance(value, enum.Enum) or classes.inherits(cls, "__eq__"):
             return self.member(value)
         instance = self.instance(cls)
         extra = set(getattr(value, "__dict__", ())) - set(instance.fields)
@@ -161,7 +167,7 @@ def record_items(value: Any) -> tuple[Any, ...] | None:
 
     A NumPy number is a record of one item. An array is its rows, or its numbers and their class.
     """
-    cls = type(value)
+    cls: Any = type(value)
     if cls is tuple:
         return tuple(value)
     if classes.is_numpy(cls) and getattr(getattr(value, "dtype", 0), "kind", "?") in "biuf":
@@ -195,7 +201,13 @@ def require_plain(cls: type) -> None:
 
 
 def _uniform(kinds: tuple[Type, ...]) -> bool:
-    return len({types.family(kind) for kind in kinds} - {types.NONE}) <= 1
+    return (
+        len(
+            {types.family(part) for kind in kinds for part in types.alternatives(kind)}
+            - {types.NONE}
+        )
+        <= 1
+    )
 
 
 def _enum_members(cls: Any) -> list[Any]:

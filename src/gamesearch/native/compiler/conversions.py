@@ -1,4 +1,4 @@
-"""Changing how a value is held: constants to registers, records to tuples, and in and out of unions.
+"""Changing how a value is held: constants to registers, records to tuples, in and out of unions.
 
 A conversion to a narrower type is checked, and traps if the value does not fit.
 """
@@ -26,7 +26,7 @@ from gamesearch.native.compiler.types import (
     Type,
     Union,
 )
-from gamesearch.native.compiler.values import Bound, Computed, Known, Value, boolean
+from gamesearch.native.compiler.values import Bound, Computed, Known, Value, boolean, constants_in
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
@@ -41,8 +41,9 @@ def held(kind: Type, leaves: tuple[str, ...]) -> Value:
 
 
 def simplest(value: Value) -> Value:
-    is_constant = isinstance(value, Computed) and isinstance(value.type, Constant)
-    return held(value.type, ()) if isinstance(value, Computed) and is_constant else value
+    if isinstance(value, Computed) and isinstance(value.type, Constant):
+        return Known(value.type.value)
+    return value
 
 
 def type_of(fn: Translation, value: Value) -> Type:
@@ -69,8 +70,8 @@ def computed(fn: Translation, value: Value) -> Computed:
 
 
 def record(fn: Translation, cls: type, items: Sequence[Value]) -> Value:
-    if cls is tuple and all(isinstance(item, Known) for item in items):
-        return fn.program.evaluated(_tuple_of, *(getattr(item, "value") for item in items))  # noqa: B009
+    if cls is tuple and (constants := constants_in(items)) is not None:
+        return fn.program.evaluated(_tuple_of, *constants)
     parts = [computed(fn, item) for item in items]
     kind = Record(cls, tuple(part.type for part in parts))
     return Computed(kind, tuple(leaf for part in parts for leaf in part.leaves), tuple(items))

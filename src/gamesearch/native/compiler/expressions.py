@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import logging
 from functools import lru_cache
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -15,9 +16,11 @@ from gamesearch.native.compiler import (
     comparisons,
     conversions,
     flow,
+    functions,
     iteration,
     operators,
     sequences,
+    signatures,
     statements,
 )
 from gamesearch.native.compiler.flow import Label, Narrowed
@@ -44,8 +47,8 @@ def evaluate(fn: Translation, node: ast.expr) -> Value:
 
 def _evaluate(fn: Translation, node: ast.expr) -> Value:
     match node:
-        case ast.Constant(value):
-            return Known(value)
+        case ast.Constant(literal):
+            return Known(literal)
         case ast.Name(name):
             return load_name(fn, name)
         case ast.Attribute(ast.Call(ast.Name("super"), [], []), name):
@@ -53,6 +56,10 @@ def _evaluate(fn: Translation, node: ast.expr) -> Value:
             return attributes.of_super(fn, owner, _outer_name(fn, "__class__"), name)
         case ast.Attribute(owner_node, name):
             return attributes.get(fn, evaluate(fn, owner_node), mangled(fn, name))
+        case ast.Call(
+            ast.Attribute(ast.Call(function, [number], []), "count"), [ast.Constant("1")], []
+        ) if _is_bin(fn, function):
+            return calls.method(fn, evaluate(fn, number), "bit_count")
         case ast.Call():
             return _call(fn, node)
         case ast.BinOp(left, op, right):
@@ -87,10 +94,6 @@ def _evaluate(fn: Translation, node: ast.expr) -> Value:
             assert fn.context.consumer is not None
             fn.context.consumer.visit(evaluate(fn, source) if source else NOTHING)
             return NOTHING
-        case ast.YieldFrom(source):
-            assert fn.context.consumer is not None
-            iteration.iterate(fn, evaluate(fn, source), fn.context.consumer)
-            return NOTHING
         case ast.JoinedStr(parts):
             texts = conversions.record(fn, tuple, [evaluate(fn, part) for part in parts])
             return calls.method(fn, Known(""), "join", texts)
@@ -99,12 +102,17 @@ def _evaluate(fn: Translation, node: ast.expr) -> Value:
     return _collection(fn, node)
 
 
+def _is_bin(fn: Translation, node: ast.expr) -> bool:
+    named = isinstance(node, ast.Name) and node.id == "bin"
+    return named and getattr(load_name(fn, "bin"), "value", None) is bin
+
+
 def _collection(fn: Translation, node: ast.expr) -> Value:
     match node:
         case ast.Tuple(items):
-            return calls.tuple_from(fn, arguments(fn, items))
+            return signatures.tuple_from(fn, arguments(fn, items))
         case ast.List(items) | ast.Set(items):
-            contents = [calls.tuple_from(fn, arguments(fn, items))] if items else []
+            contents = [signatures.tuple_from(fn, arguments(fn, items))] if items else []
             return calls.call(fn, Known(list if isinstance(node, ast.List) else set), contents)
         case ast.Dict(keys, values):
             made = calls.call(fn, Known(dict), [])
@@ -117,7 +125,7 @@ def _collection(fn: Translation, node: ast.expr) -> Value:
         case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
             definition = fn.program.definition(fn.definition.function, _as_generator(node))
             first = read_only(fn, node.generators[0].iter)
-            generator = calls.call_definition(fn, definition, fn.context.scope, [first], {})
+            generator = functions.call(fn, definition, fn.context.scope, [first], {})
             if isinstance(node, ast.GeneratorExp):
                 return generator
             made = calls.call(fn, Known(_COLLECTIONS[type(node)]), [])
@@ -134,7 +142,7 @@ def read_only(fn: Translation, node: ast.expr) -> Value:
     """A display that is only looked through need not be built."""
     if isinstance(node, ast.List):
         with fn.at(node):
-            return calls.tuple_from(fn, arguments(fn, node.elts))
+            return signatures.tuple_from(fn, arguments(fn, node.elts))
     if isinstance(node, ast.Set | ast.Dict) and (constant := _literal(node)) is not None:
         return Known(constant)
     return evaluate(fn, node)
@@ -190,6 +198,9 @@ def closure(fn: Translation, node: ast.Lambda | ast.FunctionDef) -> Value:
         ),
         *zip([each.arg for each in signature.kwonlyargs], signature.kw_defaults, strict=True),
     ]
+    if defaults:  # which belong to this closure alone
+        enclosing = scope
+        scope = fn.remembered(fn.here("defaults"), lambda: flow.Scope(definition, enclosing, ()))
     for name, default in defaults:
         if default is not None:
             fn.variables[scope, (definition, name)] = evaluate(fn, default)
@@ -263,6 +274,10 @@ def _call(fn: Translation, node: ast.Call) -> Value:
         callee = evaluate(fn, node.func)
     if isinstance(callee, Known) and callee.value is print:
         fn.fail(flow.PRINTS)
+    logger = getattr(getattr(callee, "receiver", None), "value", None)
+    level = logging.getLevelNamesMapping().get(getattr(node.func, "attr", "").upper())
+    if isinstance(logger, logging.Logger) and level is not None:
+        return fn.fail(flow.PRINTS) if logger.isEnabledFor(level) else NOTHING
     return _call_with(fn, callee, arguments(fn, node.args), {}, node.keywords)
 
 
@@ -273,26 +288,23 @@ def _call_with(
     keywords: dict[str, Value],
     rest: list[ast.keyword],
 ) -> Value:
-    for index, keyword in enumerate(rest):
-        match keyword:
-            case ast.keyword(str(name), value):
-                keywords[name] = evaluate(fn, value)
-            case ast.keyword(None, ast.Dict([ast.expr() as key], [value])):
-                # As in replace(state, **{name: value}): there is one call for each field.
-                name_held, changed = evaluate(fn, key), evaluate(fn, value)
-                owner = getattr(callee, "receiver", None) or next(iter(given), NOTHING)
+    """Evaluate the `rest` of a call's keywords, and make it."""
 
-                def call(name: str) -> Value:
-                    return _call_with(
-                        fn, callee, given, keywords | {name: changed}, rest[index + 1 :]
-                    )  # noqa: B023
+    def onward(more: dict[str, Value]) -> Value:
+        if more.keys() & keywords.keys():
+            fn.fail(flow.ILL_TYPED)
+        return _call_with(fn, callee, given, keywords | more, rest[1:])
 
-                return attributes.for_each_name(fn, owner, name_held, call)
-            case _:
-                more = _unpacked_keywords(evaluate(fn, keyword.value))
-                if more.keys() & keywords.keys():
-                    fn.fail(flow.ILL_TYPED)
-                keywords |= more
+    match rest:
+        case [ast.keyword(str(name), value), *_]:
+            return onward({name: evaluate(fn, value)})
+        case [ast.keyword(None, ast.Dict([ast.expr() as key], [value])), *_]:
+            # As in replace(state, **{name: value}): there is one call for each field.
+            field, changed = evaluate(fn, key), evaluate(fn, value)
+            owner = getattr(callee, "receiver", None) or next(iter(given), NOTHING)
+            return attributes.for_each_name(fn, owner, field, lambda each: onward({each: changed}))
+        case [keyword, *_]:
+            return onward(_unpacked_keywords(evaluate(fn, keyword.value)))
     return calls.call(fn, callee, given, keywords)
 
 

@@ -62,9 +62,15 @@ class Scope:
 
 @define(eq=False)
 class Merge:
+    """A variable where ways meet. `value` is None until it is first read.
+
+    At a loop's head, the ways back are not all known while the loop `is_open`. So the phis are
+    written when it closes, and the type is taken from `cell`, which remembers earlier passes.
+    """
+
     block: Block
     sources: list[tuple[Exit, Binding]]
-    cell: Cell | None = None  # a loop's variable needs its type before all its sources are known
+    cell: Cell | None = None
     is_open: bool = False
     value: Value | None = None
 
@@ -94,6 +100,7 @@ class Consumer:
     assigned: frozenset[Variable] = frozenset()
     size: int = 0  # in syntax nodes
     shifts: bool = False
+    changed: frozenset[str] = frozenset()  # the names that it assigns, or whose objects it changes
 
 
 @frozen
@@ -288,7 +295,7 @@ class Translation(Builder):
     def loop(self, assigned: Iterable[Variable], turn: Callable[[str], object]) -> None:
         """Repeat `turn`, which is given the number of turns so far. It must leave by a label."""
         key = self.here("loop")
-        missed: set[Variable] = self.remembered(key, set)
+        missed: set[Variable] = self.remembered(key, set)  # what earlier passes saw it assign
         entry, header = Exit(self.block), self.new_block()
         self.jump(header)
         self.block, self.variables = header, dict(self.variables)

@@ -11,7 +11,7 @@ from fractions import Fraction
 from types import UnionType
 from typing import TYPE_CHECKING, Any
 
-from gamesearch.native.compiler import classes, conversions, memory, sequences, types
+from gamesearch.native.compiler import attributes, classes, conversions, memory, sequences, types
 from gamesearch.native.compiler.constants import WIDEST_INT
 from gamesearch.native.compiler.types import Member
 from gamesearch.native.compiler.values import Computed, Known, Value, integer
@@ -37,6 +37,7 @@ _PURE = {
     *(min, ord, pow, range, round, str, sum, tuple, Fraction, operator.itemgetter),
     *(operator.attrgetter, *filter(callable, vars(math).values())),
 }
+_LONGEST_RANGE = 100_000
 _GROWING = (operator.pow, operator.lshift, operator.mul, pow)
 _READING_METHODS = ("get", "index", "count")
 
@@ -46,6 +47,8 @@ def folded(fn: Translation, function: Callable[..., Any], *arguments: Value) -> 
     values = [argument.value for argument in arguments if isinstance(argument, Known)]
     if len(values) < len(arguments) or any(isinstance(value, Iterator) for value in values):
         return None
+    if function is not len and any(_is_long_range(value) for value in values):
+        return None
     if function in _GROWING and _would_be_huge(function, values):
         return None
     if function is operator.getitem and isinstance(values[0], defaultdict):
@@ -54,12 +57,16 @@ def folded(fn: Translation, function: Callable[..., Any], *arguments: Value) -> 
         result = fn.program.evaluated(function, *values)
     except Exception:
         return None
-    cls = type(result.value)
+    cls: Any = type(result.value)
     is_part = function is operator.getitem and not isinstance(values[1], slice)
     shareable = issubclass(cls, _IMMUTABLE) or classes.record_fields(cls) is not None
     return (
         result if is_part or shareable or callable(result.value) or classes.is_numpy(cls) else None
     )
+
+
+def _is_long_range(value: object) -> bool:
+    return isinstance(value, range) and bool(value[_LONGEST_RANGE:])
 
 
 def _would_be_huge(function: object, values: Sequence[Any]) -> bool:
@@ -114,9 +121,7 @@ def plain(fn: Translation, value: Value) -> Value:
     """The number or string that an `IntEnum`, a `StrEnum` or a NumPy number stands for."""
     cls = conversions.class_of(value)
     if issubclass(cls, enum.Enum) and issubclass(cls, int | float | str):
-        if isinstance(value, Computed):
-            return tabulated(fn, value, getattr, "_value_")
-        return Known(getattr(value, "value")._value_)  # noqa: B009
+        return attributes.get(fn, value, "_value_")
     if classes.is_numpy(cls) and cls.__name__ != "ndarray":
         return (conversions.items_of(value) or [value])[0]
     return value

@@ -42,6 +42,7 @@ class Guarded:
     many: bool = False  # it gives a sequence of `result`, or with `weighted` of (result, float)
     weighted: bool = False
     interpreted: bool = False  # always
+    cached: Any = None  # the function under `functools.cache` that it asks, if it is not a rule
 
     def answer(self, *arguments: Any) -> Any:
         """The interpreter's, in the form that the compiled function gives."""
@@ -107,8 +108,9 @@ def _conformed(fn: Translation, guarded: Guarded, value: Value) -> Value:
 def _like(sample: Type, kind: Type, *, outermost: bool = False) -> Type:
     """`kind`, but with the widths, the lengths and the sorts of field that were seen in play.
 
-    Inference alone would often say more than is needed, and small states make a fast table. A
-    field may still turn out to be None, or another sort of number, or anything if it was only None.
+    Inference gives `tuple(scores)` any length. If play only ever showed two scores, the state
+    holds two, and a third is a trap. Small states make a fast table. A field may still turn out to
+    be None, or another sort of number, or anything at all if it was only ever None.
     """
     seen = {types.family(part): part for part in types.alternatives(sample)}
     is_open = outermost or all(isinstance(part, Constant) for part in seen.values())
@@ -143,11 +145,13 @@ def call(fn: Translation, guarded: Guarded, arguments: list[Value]) -> Value:
         for cell in [*guarded.parameters, guarded.result]:
             inner.read(cell)
         top = memory.load_context(inner, "top")
+        memory.store_context(inner, "floor", top)  # so its arguments cannot be changed
         status, result = inference.try_invoke(inner, compiled(program, guarded), given)
+        memory.store_context(inner, "floor", "null")
 
         def interpret() -> Value:
             raised = inner.emit(
-                f"icmp eq i32 {inner.emit(f'and i32 {status}, {2**inference.REASON_BITS - 1}')}, {inference.RAISED}"
+                f"icmp eq i32 {inference.reason_in(inner, status)}, {inference.RAISED}"
             )
             inner.pass_on(raised, str(inference.RAISED))
             memory.store_context(inner, "top", top)
@@ -163,6 +167,33 @@ def call(fn: Translation, guarded: Guarded, arguments: list[Value]) -> Value:
 
     kinds = [fn.read(cell) for cell in guarded.parameters]
     return inference.invoke(fn, program.specialise((guarded, "guard"), kinds, body), arguments)
+
+
+def call_remembered(
+    fn: Translation, function: Any, values: list[Value], varying: list[Value], keywords: list[str]
+) -> Value:
+    """Ask Python for a cached function's result. `values` ends with those of the `keywords`."""
+    fixed = [None if each in varying else each for each in values]
+
+    def ask(*given: Any) -> Any:
+        rest = iter(given)
+        every = [each.value if isinstance(each, Known) else next(rest) for each in fixed]
+        cut = len(every) - len(keywords)
+        return function(*every[:cut], **dict(zip(keywords, every[cut:], strict=True)))
+
+    kinds = tuple(conversions.type_of(fn, each) for each in varying)
+    cells, result = [Cell(kind) for kind in kinds], Cell(fn.program.interpreted[function])
+    guarded = fn.remembered(fn.here(kinds), lambda: Guarded(ask, cells, result, cached=function))
+    if guarded not in fn.program.callbacks:
+        fn.program.callbacks.append(guarded)
+    memory.store_context(fn, "status", "0")
+    floor = memory.load_context(fn, "floor")
+    memory.store_context(fn, "floor", "null")
+    answer = inference.call_helper(
+        fn, (guarded, "interpret"), _interpreter(guarded), *varying, cold=True
+    )
+    memory.store_context(fn, "floor", floor)
+    return answer
 
 
 def _interpreter(guarded: Guarded) -> inference.Body:

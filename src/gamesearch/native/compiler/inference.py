@@ -19,6 +19,7 @@ from gamesearch.native.compiler.values import Known, Value
 RAISED = 1  # the status while a Python exception is on its way out
 REASON_BITS = 12
 _DEEPEST_RECURSION = 400
+_STACK_BYTES = 2**17
 _COLD = " nounwind cold noinline optnone"
 _ATTRIBUTES = re.compile(r" nounwind( [a-z]+)?")
 _LONGEST_INLINED = 40_000  # characters of IR
@@ -78,6 +79,10 @@ class Program:
         self.slots: dict[tuple[int, Type], tuple[int, Any, Type]] = {}  # constants held by pointer
         self.more_slots = Cell()
         self.tags: dict[str, int] = {}  # kinds of memory that cannot alias each other
+        self.cached: set[Any] = set()  # the functions under `functools.cache` that it calls
+        self.interpreted: dict[
+            Any, Type
+        ] = {}  # those that do not compile, and their results' types
         self.callbacks: list[Any] = []
         self.memory: dict[Hashable, Any] = {}
         self._definitions: dict[Hashable, Definition] = {}
@@ -95,7 +100,7 @@ class Program:
         self._definitions[function, None] = definition
 
     def evaluated(self, function: Callable[..., Any], *arguments: Any) -> Known:
-        """Call a function now. Every pass gets the same object, as constants are told by identity."""
+        """Call a function now. Every pass gets the same object, as constants go by identity."""
         key = function, *(_identity(each) for each in arguments)
         if key not in self.memory:
             self.memory[key] = Known(function(*arguments)), arguments
@@ -162,7 +167,7 @@ class Program:
             order[spec] = None
 
 
-def _identity(value: Any) -> Hashable:
+def _identity(value: Any) -> object:
     return (type(value), repr(value)) if type(value) in (int, float, str) else id(value)
 
 
@@ -254,6 +259,10 @@ def _inlining(spec: Specialisation, result: Type, text: str) -> str:
     )
 
 
+def reason_in(fn: Translation, status: str) -> str:
+    return fn.emit(f"and i32 {status}, {2**REASON_BITS - 1}")
+
+
 def result_struct(kind: Type) -> str:
     return "{" + ", ".join(("i32", *kind.leaves)) + "}"
 
@@ -291,10 +300,7 @@ def try_invoke(
     kind = fn.read(spec.result)
     fn.spec.calls.append((spec, fn.place))
     if spec.recursive:
-        memory.burn_fuel(fn)
-        depth = memory.load_context(fn, "depth")
-        fn.fail_if(fn.emit(f"icmp sge i64 {depth}, {_DEEPEST_RECURSION}"), "the recursion is deep")
-        memory.store_context(fn, "depth", fn.emit(f"add i64 {depth}, 1"))
+        depth = _go_deeper(fn)
     struct = result_struct(kind)
     whole = fn.emit(f"call fastcc {struct} {spec.name}({', '.join(passed)})")
     if spec.recursive:
@@ -303,6 +309,19 @@ def try_invoke(
         fn.emit(f"extractvalue {struct} {whole}, {index}") for index in range(len(kind.leaves) + 1)
     )
     return status, None if kind is NEVER else conversions.held(kind, tuple(leaves))
+
+
+def _go_deeper(fn: Translation) -> str:
+    """Count a recursive call, and give the depth before it. A thread's stack may be small."""
+    memory.burn_fuel(fn)
+    depth, here = memory.load_context(fn, "depth"), fn.emit("call ptr @llvm.stacksave.p0()")
+    limit = fn.emit(
+        f"getelementptr i8, ptr {memory.load_context(fn, 'stack')}, i64 -{_STACK_BYTES}"
+    )
+    for test in f"sge i64 {depth}, {_DEEPEST_RECURSION}", f"ult ptr {here}, {limit}":
+        fn.fail_if(fn.emit(f"icmp {test}"), "the recursion is deep")
+    memory.store_context(fn, "depth", fn.emit(f"add i64 {depth}, 1"))
+    return depth
 
 
 def call_helper(

@@ -1,4 +1,4 @@
-"""Loops over collections and generators. The loop's body is a `Consumer`, which is given each item."""
+"""Loops over collections and generators. A loop's body is a `Consumer` of each item."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from gamesearch.native.compiler import (
     conversions,
     flow,
     folding,
+    functions,
     memory,
     operators,
     sequences,
@@ -38,10 +39,9 @@ def iterate(fn: Translation, iterable: Value, consumer: Consumer) -> None:
 def _iterate(fn: Translation, iterable: Value, consumer: Consumer) -> None:
     cls = class_of(iterable)
     if isinstance(iterable, Known) and _is_constant_collection(iterable.value):
-        if cls is not range or len(iterable.value[:_SHORT_RANGE]) <= _UNROLLED_SHIFTS[0]:
-            items = fn.program.evaluated(tuple, iterable.value)
-            if cls is not range or _unrolls(fn, len(items.value), consumer):
-                iterable, cls = items, tuple
+        is_counted = cls is range and not _unrolls(fn, len(iterable.value[:_SHORT_RANGE]), consumer)
+        if not is_counted:
+            iterable, cls = fn.program.evaluated(tuple, iterable.value), tuple
     if isinstance(iterable, Computed) and cls is GeneratorType:
         _run_generator(fn, iterable, consumer)
     elif cls is range:
@@ -80,7 +80,7 @@ def _unrolls(fn: Translation, turns: int, consumer: Consumer) -> bool:
 
 def _walk(fn: Translation, items: Value, consumer: Consumer) -> None:
     fixed = [items] if conversions.type_of(fn, items) is CHAR else sequences.fixed_items(items)
-    holds_code = fixed is not None and any(map(calls.is_code, fixed))
+    holds_code = fixed is not None and any(map(functions.is_code, fixed))
     if fixed is not None and (holds_code or _unrolls(fn, len(fixed), consumer)):
         copies = fn.copies
         fn.copies *= len(fixed) or 1
@@ -94,13 +94,24 @@ def _walk(fn: Translation, items: Value, consumer: Consumer) -> None:
     done = Label()
     unchanging = None if class_of(items) is list else sequences.view(fn, items)
 
+    if unchanging is not None:
+        _burn_ahead(fn, unchanging.leaves[1])
+
     def turn(index: str) -> None:
+        if unchanging is None and fn.definition.may_run_long:
+            memory.burn_fuel(fn)
         now = unchanging or sequences.view(fn, items)  # a list may grow while it is looped over
         fn.leave_unless(fn.emit(f"icmp slt i64 {index}, {now.leaves[1]}"), done)
         consumer.visit(conversions.item_at(fn, now, index))
 
     fn.loop(consumer.assigned, turn)
     fn.arrive(done)
+
+
+def _burn_ahead(fn: Translation, turns: str) -> None:
+    """A loop of known length pays for all its turns at once, which leaves its body clean."""
+    if fn.definition.may_run_long or fn.definition.in_library:
+        memory.burn_fuel(fn, turns, may_pause=fn.definition.may_run_long)
 
 
 def _count(fn: Translation, numbers: Value, consumer: Consumer) -> None:
@@ -111,6 +122,9 @@ def _count(fn: Translation, numbers: Value, consumer: Consumer) -> None:
     else:
         count = sequences.as_index(fn, sequences.length(fn, numbers))
     is_short = isinstance(numbers, Known) and len(numbers.value[: _SHORT_RANGE + 1]) <= _SHORT_RANGE
+
+    if is_short or not fn.definition.may_run_long:
+        _burn_ahead(fn, count)
 
     def turn(index: str) -> None:
         if fn.definition.may_run_long and not is_short:
@@ -123,16 +137,16 @@ def _count(fn: Translation, numbers: Value, consumer: Consumer) -> None:
 def _run_generator(fn: Translation, generator: Computed, consumer: Consumer) -> None:
     assert isinstance(generator.type, Inlined)
     scope = generator.type.scope
-    unstarted = fn.resolve(fn.variables.get((scope, calls.UNSTARTED), Known(False)))
+    unstarted = fn.resolve(fn.variables.get((scope, functions.UNSTARTED), Known(False)))
     again = operators.negated(fn, operators.truth(fn, unstarted))
     if isinstance(again, Known) and again.value:
         raise UnsupportedError("a generator is used a second time", "Make a list of it first.")
     fn.fail_if(computed(fn, again).leaf, "a generator is used a second time")
-    fn.variables[scope, calls.UNSTARTED] = Known(False)
-    with fn.within(calls.inner_context(fn, scope), consumer=consumer):
-        calls.run_body(fn)
-    calls.forget(fn, scope)
-    fn.variables[scope, calls.UNSTARTED] = Known(False)
+    fn.variables[scope, functions.UNSTARTED] = Known(False)
+    with fn.within(functions.inner_context(fn, scope), consumer=consumer):
+        functions.run_body(fn)
+    functions.forget(fn, scope)
+    fn.variables[scope, functions.UNSTARTED] = Known(False)
 
 
 def collect(fn: Translation, target: Value, method: str, iterable: Value) -> Value:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 CONTEXT = {
     **dict.fromkeys(("top", "limit", "thread", "callback", "slots"), "ptr"),
     **dict.fromkeys(("scratch", "cursor", "scratch_limit", "lasting_top", "lasting_limit"), "ptr"),
-    **dict.fromkeys(("heap_top", "heap_limit", "free_lists"), "ptr"),
+    **dict.fromkeys(("heap_top", "heap_limit", "free_lists", "floor", "stack"), "ptr"),
     **dict.fromkeys(("fuel", "depth", "request", "status"), "i64"),
 }
 POLL = -1  # the request that only lets Python look at signals and the clock
@@ -177,10 +177,21 @@ def store_field(fn: Translation, owner: Computed, name: str, value: Value) -> No
     kind = admit(fn, owner.type.fields[name], value)
     address, _, tag, index = _field(fn, owner, name)
     if is_users(owner.type):
+        fn.fail_if(is_shared(fn, owner), SHARED)
         flags = load_leaf(fn, owner.leaf, "i64")
-        fn.fail_if(fn.emit(f"icmp slt i64 {flags}, 0"), SHARED)
         store_leaf(fn, owner.leaf, "i64", fn.emit(f"or i64 {flags}, {1 << index}"))
     store(fn, address, kind, value, tag)
+
+
+def is_shared(fn: Translation, owner: Computed) -> str:
+    """Whether an object is a copy of one of Python's, or is older than the rule being called."""
+    assert isinstance(owner.type, Instance)
+    if is_users(owner.type):
+        copied = fn.emit(f"icmp slt i64 {load_leaf(fn, owner.leaf, 'i64')}, 0")
+    else:
+        copied = conversions.computed(fn, load_field(fn, owner, "shared")).leaf
+    older = fn.emit(f"icmp ult ptr {owner.leaf}, {load_context(fn, 'floor')}")
+    return fn.emit(f"or i1 {copied}, {older}")
 
 
 def _context_address(fn: Translation, name: str) -> str:
@@ -225,10 +236,12 @@ def copy(fn: Translation, target: str, source: str, kind: Type, count: str) -> N
     fn.do(f"call void @llvm.memmove.p0.p0.i64(ptr {target}, ptr {source}, i64 {length}, i1 false)")
 
 
-def burn_fuel(fn: Translation) -> None:
+def burn_fuel(fn: Translation, turns: str = "1", *, may_pause: bool = True) -> None:
     """Now and then, let Python see Ctrl-C and the clock, so that no loop can hang a search."""
-    fuel = fn.emit(f"sub i64 {load_context(fn, 'fuel')}, 1")
+    fuel = fn.emit(f"sub i64 {load_context(fn, 'fuel')}, {turns}")
     store_context(fn, "fuel", fuel)
+    if not may_pause:
+        return
     done = flow.Label()
     empty, fn.block = fn.branch(fn.emit(f"icmp slt i64 {fuel}, 0"), rare=True)
     fn.leave(done)

@@ -1,4 +1,4 @@
-"""Putting a program together as one module of IR, with the entries through which Python calls it."""
+"""Putting a program together as one module of IR, with the entries that Python calls."""
 
 from __future__ import annotations
 
@@ -64,7 +64,8 @@ def assemble(program: Program, entries: dict[str, Entry]) -> Module:
         for data, name in program.arrays.items()
     ]
     tags = [
-        f'!{number} = !{{!{number + 1}, !{number + 1}, i64 0}}\n!{number + 1} = !{{!"{tag}", !1, i64 0}}'
+        f"!{number} = !{{!{number + 1}, !{number + 1}, i64 0}}\n"
+        f'!{number + 1} = !{{!"{tag}", !1, i64 0}}'
         for tag, number in program.tags.items()
     ]
     parts = [
@@ -119,6 +120,7 @@ _OFFSETS: dict[str, Any] = {name: 8 * index for index, name in enumerate(memory.
 # An exception that the callback raises stays set in Python's thread, and is raised on return.
 _PRELUDE = """!0 = !{{!"branch_weights", i32 1, i32 100000}}
 !1 = !{{!"memory"}}
+declare ptr @llvm.stacksave.p0()
 declare ptr @PyEval_SaveThread() nounwind
 declare void @PyEval_RestoreThread(ptr) nounwind
 declare ptr @PyObject_CallNoArgs(ptr) nounwind
@@ -147,7 +149,10 @@ done:
   ret i1 %raised
 }}"""
 
-_CALL = """  %both = call fastcc {result} {function}(ptr %context, ptr %address, i64 %number)
+_CALL = """  %stack = call ptr @llvm.stacksave.p0()
+  %stack.at = getelementptr i8, ptr %context, i64 {stack}
+  store ptr %stack, ptr %stack.at
+  %both = call fastcc {result} {function}(ptr %context, ptr %address, i64 %number)
   %status = extractvalue {result} %both, 0
   %value = extractvalue {result} %both, 1
   %wide = zext i32 %status to i64

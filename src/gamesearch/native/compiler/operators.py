@@ -6,10 +6,11 @@ import enum
 import operator
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gamesearch.native.compiler import (
     arithmetic,
+    arrays,
     attributes,
     calls,
     classes,
@@ -22,7 +23,7 @@ from gamesearch.native.compiler import (
 from gamesearch.native.compiler.arithmetic import NUMBERS
 from gamesearch.native.compiler.conversions import class_of, computed, split
 from gamesearch.native.compiler.types import BOOL, CHAR, Member, Record, UnsupportedError
-from gamesearch.native.compiler.values import Computed, Known, Value, boolean, real
+from gamesearch.native.compiler.values import Computed, Known, Value, boolean
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
@@ -61,10 +62,16 @@ def _binary(fn: Translation, name: str, left: Value, right: Value, in_place: boo
                 fn, tuple, first * max(0, min(right.value, _LONGEST_JOINED_RECORD))
             )
     attempts = [(f"__{name}__", left, right), (f"__r{name}__", right, left)]
+    reflected = classes.written_by_user(class_of(right), f"__r{name}__")
+    if issubclass(class_of(right), cls) and reflected not in (
+        None,
+        classes.lookup(cls, f"__r{name}__"),
+    ):
+        attempts.reverse()  # a subclass that overrides it is asked first
     if in_place:
         attempts.insert(0, (f"__i{name}__", left, right))
     if classes.is_numpy(cls) or classes.is_numpy(class_of(right)):
-        return _numpy(fn, function, [left, right], lambda a, b: binary(fn, name, a, b))
+        return arrays.binary(fn, name, left, right)
     if not any(classes.written_by_user(class_of(owner), method) for method, owner, _ in attempts):
         flags = next((c for c in (cls, class_of(right)) if issubclass(c, enum.Flag)), None)
         if flags and name in ("and", "or", "xor"):
@@ -104,38 +111,6 @@ def _no_method(fn: Translation, attempts: Sequence[Attempt]) -> Value:
     return fn.fail(flow.ILL_TYPED)
 
 
-def _numpy(
-    fn: Translation, function: Any, operands: list[Value], compute: Callable[..., Value]
-) -> Value:
-    """NumPy's numbers wrap round, and are rounded, at their own size. Such a result is a trap."""
-    import numpy
-
-    kinds: list[Any] = [class_of(each) for each in operands]
-    if not all(issubclass(each, (numpy.number, *NUMBERS)) for each in kinds):
-        raise UnsupportedError("NumPy computes on whole arrays", "Loop over the items.")
-    cls = type(function(*(each(1) if not issubclass(each, enum.Enum) else 1 for each in kinds)))
-    numbers = [folding.plain(fn, each) for each in operands]
-    if issubclass(cls, numpy.integer):
-        limits = numpy.iinfo(cls)
-        result = compute(*numbers)
-        for number in (*numbers, result):
-            calls.library(
-                fn, "numbers", "require_within", number, Known(limits.min), Known(limits.max)
-            )
-    elif cls is numpy.float64:
-        result = compute(*(real(arithmetic.as_float(fn, each)) for each in numbers))
-    elif cls is numpy.float32 and function is not operator.pow:
-        result = _single(fn, compute(*(_single(fn, each) for each in numbers)))
-    else:
-        raise UnsupportedError(f"arithmetic on numpy.{cls.__name__} does not compile")
-    return conversions.record(fn, cls, [result])
-
-
-def _single(fn: Translation, value: Value) -> Value:
-    single = fn.emit(f"fptrunc double {arithmetic.as_float(fn, value)} to float")
-    return real(fn.emit(f"fpext float {single} to double"))
-
-
 def unary(fn: Translation, name: str, value: Value) -> Value:
     return split(fn, value, lambda each: _unary(fn, name, each))
 
@@ -149,7 +124,7 @@ def _unary(fn: Translation, name: str, value: Value) -> Value:
             return calls.library(fn, "numbers", "absolute", value)
         return arithmetic.unary(fn, name, value)
     if classes.is_numpy(cls):
-        return _numpy(fn, function, [value], lambda each: unary(fn, name, each))
+        return arrays.unary(fn, name, value)
     if isinstance(value, Computed) and issubclass(cls, enum.Enum) and hasattr(cls, f"__{name}__"):
         return folding.tabulated(fn, value, function)
     return calls.method(fn, value, f"__{name}__")

@@ -1,6 +1,7 @@
-"""Packing values into bytes: to outlive the arena, or to cross to Python. `encoding` has the format.
+"""Packing values into bytes, to outlive the arena or to cross to Python.
 
-Values that are equal and of one type pack alike, so a table can compare keys by their words.
+`encoding` has the format. Values that are equal and of one type pack alike, so a table can
+compare keys by their words.
 """
 
 from __future__ import annotations

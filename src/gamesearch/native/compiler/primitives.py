@@ -18,6 +18,8 @@ from gamesearch.native.compiler import (
     conversions,
     memory,
     packing,
+    records,
+    recursion,
     sequences,
     types,
 )
@@ -31,10 +33,12 @@ from gamesearch.native.compiler.types import (
     STR,
     Array,
     Cell,
+    Inlined,
     Member,
     Record,
     Seq,
     Symbol,
+    UnsupportedError,
 )
 from gamesearch.native.compiler.values import Computed, Known, Value, boolean, integer, real
 
@@ -87,6 +91,17 @@ def is_mutable(fn: Translation, value: Value) -> Value:
 
 
 @primitive
+def is_record(fn: Translation, value: Value) -> Value:
+    return Known(isinstance(type_of(fn, value), Record))
+
+
+@primitive
+def by_type(fn: Translation, function: Value, value: Value) -> Value:
+    """Call a function apart for each type in a union, so that its tests are answered early."""
+    return split(fn, value, lambda held: calls.call(fn, function, [held]))
+
+
+@primitive
 def is_char(fn: Translation, value: Value) -> Value:
     return Known(type_of(fn, value) is CHAR)
 
@@ -108,6 +123,34 @@ def same_items(fn: Translation, first: Value, second: Value) -> Value:
 
 
 @primitive
+def is_endless(fn: Translation, value: Value) -> Value:
+    kind = type_of(fn, value)
+    is_ours = isinstance(kind, Inlined) and kind.definition.in_library
+    return Known(
+        isinstance(kind, Inlined)
+        and is_ours
+        and kind.definition.name in ("count", "cycle", "repeat")
+    )
+
+
+@primitive
+def will_run_ahead(fn: Translation, source: Value) -> None:
+    """A generator, or the names that one reads. It is run to its end before the loop begins."""
+    kind = type_of(fn, source)
+    is_users = isinstance(kind, Inlined) and not kind.definition.in_library
+    names = kind.definition.free_names if isinstance(kind, Inlined) and is_users else ()
+    if isinstance(source, Known) and isinstance(source.value, recursion.Reads):
+        names = source.value.names
+    if changed := sorted(
+        fn.context.consumer.changed.intersection(names) if fn.context.consumer else ()
+    ):
+        raise UnsupportedError(
+            f"a loop changes {changed[0]}, which the generator that it loops over reads",
+            "Loop over a list.",
+        )
+
+
+@primitive
 def trap(fn: Translation, cause: Value) -> None:
     fn.fail(_text(cause))
 
@@ -115,6 +158,7 @@ def trap(fn: Translation, cause: Value) -> None:
 # Tuples and arrays.
 
 as_sequence = primitive(sequences.as_sequence)
+copied_object = primitive(records.copied)
 
 
 @primitive
@@ -272,6 +316,11 @@ def prefetch(fn: Translation, value: Value) -> None:
 
 
 # Memory that outlives a call.
+
+
+@primitive
+def will_change(fn: Translation, container: Value) -> None:
+    fn.fail_if(memory.is_shared(fn, computed(fn, container)), memory.SHARED)
 
 
 @primitive

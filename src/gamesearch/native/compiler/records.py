@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import dataclasses
 import enum
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from gamesearch.native.compiler import attributes, calls, classes, conversions, flow, memory
+from gamesearch.native.compiler import (
+    attributes,
+    calls,
+    classes,
+    conversions,
+    flow,
+    functions,
+    memory,
+    signatures,
+)
 from gamesearch.native.compiler.classes import MISSING
 from gamesearch.native.compiler.conversions import class_of
-from gamesearch.native.compiler.types import UnsupportedError
-from gamesearch.native.compiler.values import NOTHING, Known, Spread, Value
+from gamesearch.native.compiler.types import Instance, UnsupportedError
+from gamesearch.native.compiler.values import NOTHING, Arguments, Known, Value
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
 
-Arguments = Sequence[Value | Spread]
+_BUILDING = "is building"  # a variable of the hook that a constructor calls
 
 
 @attrs.frozen
@@ -76,6 +84,8 @@ def construct(fn: Translation, cls: Any, arguments: Arguments, keywords: dict[st
         return calls.call(fn, Known(create), arguments, keywords)
     if type(cls).__call__ is not type.__call__ or classes.written_by_user(cls, "__new__"):
         raise UnsupportedError(f"{cls.__name__} has its own __new__ or metaclass")
+    if any(classes.written_by_user(cls, name) for name in ("__setattr__", "__getattribute__")):
+        raise UnsupportedError(f"{cls.__name__} has its own __setattr__ or __getattribute__")
     written = classes.written_by_user(cls, "__init__")
     generated = hasattr(cls, "_fields") or attrs.has(cls) or dataclasses.is_dataclass(cls)
     if generated and not written:
@@ -97,7 +107,9 @@ def _given(
 ) -> dict[str, Value]:
     fields = [each for each in fields_of(cls) if each.parameter]
     names = [each.parameter or "" for each in fields if not each.keyword_only]
-    values = calls.spread_out(fn, arguments, len([name for name in names if name not in keywords]))
+    values = signatures.spread_out(
+        fn, arguments, len([name for name in names if name not in keywords])
+    )
     given = dict(zip(names, values, strict=False))
     known = {each.parameter for each in fields}
     if len(values) > len(names) or given.keys() & keywords.keys() or keywords.keys() - known:
@@ -131,17 +143,23 @@ def _from_fields(fn: Translation, cls: Any, given: dict[str, Value]) -> Value:
     else:
         made = conversions.record(fn, cls, [values.get(name, NOTHING) for name in names])
     for attribute in attrs.fields(cls) if attrs.has(cls) else ():
-        if attribute.validator is not None:
-            calls.call(
-                fn, Known(attribute.validator), [made, Known(attribute), values[attribute.name]]
-            )
-    hook = classes.written_method(cls, "__attrs_post_init__" if attrs.has(cls) else "__post_init__")
+        for validator in filter(
+            None, getattr(attribute.validator, "_validators", [attribute.validator])
+        ):
+            calls.call(fn, Known(validator), [made, Known(attribute), values[attribute.name]])
+    hook_name = "__attrs_post_init__" if attrs.has(cls) else "__post_init__"
+    is_called = hasattr(classes.defining_class(cls, "__init__"), hook_name)
+    hook = classes.written_method(cls, hook_name) if is_called else None
     if hook is None:
         return made
     # A frozen class finishes itself with object.__setattr__, which rebinds the hook's `self`.
     definition = fn.program.definition(hook)
-    return calls.inline(
-        fn, definition, None, {definition.positional[0]: made}, keep=definition.positional[0]
+    return functions.inline(
+        fn,
+        definition,
+        None,
+        {definition.positional[0]: made, _BUILDING: NOTHING},
+        keep=definition.positional[0],
     )
 
 
@@ -149,8 +167,11 @@ def set_while_building(fn: Translation, owner: Value, name: Value, value: Value)
     definition, names = fn.definition, classes.record_fields(class_of(owner))
     variable = fn.context.scope, (definition.positional or [""])[0]
     is_self = variable in fn.variables and fn.resolve(fn.variables[variable]) is owner
-    if not (definition.name.endswith("post_init__") and is_self and isinstance(name, Known)):
-        raise UnsupportedError(*attributes.CHANGES_A_CONSTANT)
+    if not ((fn.context.scope, _BUILDING) in fn.variables and is_self and isinstance(name, Known)):
+        raise UnsupportedError(
+            "object.__setattr__ is used outside the class's own post-init hook",
+            "Set the field there.",
+        )
     if name.value not in (names or ()):
         raise UnsupportedError(
             f"{class_of(owner).__name__}.{name.value} is not a field", "Declare it as one."
@@ -175,6 +196,36 @@ def replaced(fn: Translation, value: Value, /, **changes: Value) -> Value:
         if issubclass(cls, tuple):  # which does not call __new__
             return _from_fields(fn, cls, _given(fn, cls, [], kept | changes))
         return construct(fn, cls, [], kept | changes)
+
+    return conversions.split(fn, value, each)
+
+
+def copied(fn: Translation, value: Value, copy_field: Value) -> Value:
+    """A new instance of a user's class, or a new record, with a function of each field."""
+
+    def each(old: Value) -> Value:
+        cls, kind = class_of(old), conversions.type_of(fn, old)
+        if any(
+            classes.written_by_user(cls, f"__{name}__")
+            for name in ("copy", "deepcopy", "reduce", "getstate")
+        ):
+            raise UnsupportedError(
+                f"{cls.__name__} has its own way to be copied", "Call that method."
+            )
+        if not isinstance(kind, Instance):
+            items = conversions.items_of(old)
+            if items is None:
+                raise UnsupportedError(
+                    f"a constant {cls.__name__} is copied", "Call its constructor."
+                )
+            return conversions.record(
+                fn, cls, [calls.call(fn, copy_field, [item]) for item in items]
+            )
+        made = memory.new_instance(fn, kind)
+        for name in kind.fields:
+            held = memory.load_field(fn, conversions.computed(fn, old), name)
+            memory.store_field(fn, made, name, calls.call(fn, copy_field, [held]))
+        return made
 
     return conversions.split(fn, value, each)
 

@@ -10,13 +10,17 @@ import ast
 from types import FunctionType
 from typing import TYPE_CHECKING
 
+from attrs import frozen
+
 from gamesearch.native.compiler import (
     calls,
-    classes,
     conversions,
     flow,
+    functions,
     inference,
+    memory,
     sequences,
+    source,
     types,
 )
 from gamesearch.native.compiler.flow import Consumer, Scope
@@ -26,6 +30,13 @@ from gamesearch.native.compiler.values import Computed, Known, Value
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
+
+
+@frozen(eq=False)
+class Reads:
+    """The caller's names that a generator can see."""
+
+    names: list[str]
 
 
 def call(
@@ -42,10 +53,16 @@ def call(
         *bound.values(),
         *(fn.resolve(fn.variables.get(key, flow.UNBOUND)) for key in captured.values()),
     ]
+    if assigned and fn.context.handler is not None:
+        raise UnsupportedError(
+            f"the recursive {definition.name} assigns a nonlocal, inside a `try`"
+        )
     if definition.is_generator:
         _require_no_effects(
             fn, definition, assigned, dict(zip([*bound, *captured], values, strict=True))
         )
+
+    defaults = {name: _constant_defaults(fn, sibling) for name, sibling in siblings.items()}
 
     def body(inner: Translation, given: list[Value]) -> Value:
         outer: Scope = inner.remembered(
@@ -56,23 +73,29 @@ def call(
         inner.variables |= dict(zip(variables, given, strict=True))
         for name, sibling in siblings.items():
             inner.variables[outer, name] = Computed(Inlined(FunctionType, sibling, outer), ())
-            for parameter, default in _constant_defaults(fn, sibling, scope).items():
+            for parameter, default in defaults[name].items():
                 inner.variables[outer, (sibling, parameter)] = default
         with inner.within(scope=own):
-            result = _collected(inner) if definition.is_generator else calls.run_body(inner)
+            result = _collected(inner) if definition.is_generator else functions.run_body(inner)
         finals = [inner.resolve(inner.variables[outer, name]) for name in assigned]
         return conversions.record(inner, tuple, [result, *finals]) if assigned else result
 
-    spec = calls.specialised(fn, (definition, "lifted"), definition, values, body)
+    spec = functions.specialised(fn, (definition, "lifted"), definition, values, body)
+    floor = memory.load_context(fn, "floor")
+    if definition.is_generator:  # so that a change through a helper is a trap
+        memory.store_context(fn, "floor", memory.load_context(fn, "top"))
     result = inference.invoke(fn, spec, values)
+    memory.store_context(fn, "floor", floor)
     if assigned:
         result, *finals = sequences.unpacked(fn, result, len(assigned) + 1)
         fn.variables |= {
             captured[name]: value for name, value in zip(assigned, finals, strict=True)
         }
-    return (
-        calls.library(fn, "functions", "generated", result) if definition.is_generator else result
-    )
+    if not definition.is_generator:
+        return result
+    passed = (node.id for node in ast.walk(fn.node) if isinstance(node, ast.Name))
+    reads = fn.remembered(fn.here(Reads), lambda: Reads([*captured, *passed]))
+    return calls.library(fn, "functions", "generated", result, Known(reads))
 
 
 def _capture(
@@ -102,20 +125,18 @@ def _capture(
             )
 
 
-def _constant_defaults(
-    fn: Translation, definition: Definition, scope: Scope | None
-) -> dict[str, Value]:
-    names = [
-        key[1] for key in fn.variables if isinstance(key[1], tuple) and key[1][0] is definition
-    ]
-    found = {key[1][1]: value for key, value in fn.variables.items() if key[1] in names}  # type: ignore[index]
-    return {name: value for name, value in found.items() if isinstance(value, Known)}
+def _constant_defaults(fn: Translation, definition: Definition) -> dict[str, Value]:
+    defaults: dict[str, Value] = {}
+    for (_, key), value in fn.variables.items():
+        if isinstance(key, tuple) and key[0] is definition and isinstance(value, Known):
+            defaults[key[1]] = value
+    return defaults
 
 
 def _collected(fn: Translation) -> Value:
     found = calls.call(fn, Known(list), [])
     with fn.within(consumer=Consumer(lambda item: calls.method(fn, found, "append", item))):
-        calls.run_body(fn)
+        functions.run_body(fn)
     return found
 
 
@@ -123,18 +144,10 @@ def _require_no_effects(
     fn: Translation, definition: Definition, assigned: list[str], given: dict[str, Value]
 ) -> None:
     """Whoever loops over a generator could see what it changes between one item and the next."""
-    changed = set(assigned)
-    for node in ast.walk(definition.node):
-        match node:
-            case ast.Subscript(target, _, ast.Store() | ast.Del()) | ast.Attribute(
-                target, _, ast.Store()
-            ):
-                changed.add(ast.unparse(target).partition("[")[0])
-            case ast.Attribute(ast.Name(name), method) if method in classes.MUTATORS:
-                changed.add(name)
+    changed = source.changed_names(definition.node) | set(assigned)
     for name in sorted(changed & given.keys()):
         if name in assigned or types.is_mutable(conversions.type_of(fn, given[name])):
             raise UnsupportedError(
-                f"the recursive generator {definition.name} changes {name}, which its caller can see",
+                f"the recursive generator {definition.name} changes {name} as it goes",
                 "Pass on a changed copy, or collect the results in a list.",
             )

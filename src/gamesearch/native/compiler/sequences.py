@@ -18,7 +18,7 @@ from gamesearch.native.compiler import (
 )
 from gamesearch.native.compiler.conversions import class_of, computed, convert, split
 from gamesearch.native.compiler.types import CHAR, NEVER, STR, Array, Record, Seq
-from gamesearch.native.compiler.values import Computed, Known, Value, integer
+from gamesearch.native.compiler.values import Computed, Known, Value, constants_in, integer
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
@@ -47,7 +47,7 @@ def fixed_items(value: Value) -> list[Value] | None:
 
 
 def view(fn: Translation, value: Value) -> Computed:
-    """The items of a tuple or a list as a `Seq`, or of a string as a `STR`. A list's are not copied."""
+    """The items of a tuple or a list as a `Seq`, or of a string as a `STR`. None is copied."""
     if not issubclass(class_of(value), tuple | str) and not classes.is_container(class_of(value)):
         fn.fail(flow.ILL_TYPED)
     if isinstance(value, Known) and not isinstance(value.value, str):
@@ -82,12 +82,10 @@ def as_sequence(fn: Translation, value: Value) -> Value:
 
 def tuples_only(fn: Translation, value: Value) -> Value:
     """An action that is a tuple or "pass" is taken apart only when it is a tuple."""
-    if isinstance(value, Computed) and conversions.is_union(value):
-        if any(issubclass(types.class_of(part), tuple) for part in value.type.parts):
-            for text in STR, fn.program.constants.symbol:
-                value = conversions.without(
-                    fn, value, text, "a string is taken apart where tuples are"
-                )
+    parts = types.alternatives(value.type) if isinstance(value, Computed) else ()
+    if any(issubclass(types.class_of(part), tuple) for part in parts):
+        for text in STR, fn.program.constants.symbol:
+            value = conversions.without(fn, value, text, "a string is taken apart where tuples are")
     return value
 
 
@@ -135,9 +133,8 @@ def _item(fn: Translation, collection: Value, index: Value) -> Value:
         kind = fn.read(collection.type.cell)
         address = memory.item_address(fn, collection.leaf, kind, as_index(fn, index))
         return memory.load(fn, address, kind)
-    if isinstance(collection, Known) and type(collection.value) is dict:
-        if (found := looked_up(fn, collection, index, None)) is not None:
-            return found
+    if found := looked_up(fn, collection, index, None):
+        return found
     if not is_sequence(collection):
         return calls.method(fn, collection, "__getitem__", index)
     items = None if isinstance(collection, Known) else fixed_items(collection)
@@ -151,8 +148,10 @@ def _item(fn: Translation, collection: Value, index: Value) -> Value:
     return conversions.item_at(fn, sequence, _checked_index(fn, index, sequence.leaves[1]))
 
 
-def looked_up(fn: Translation, table: Known, key: Value, default: Value | None) -> Value | None:
+def looked_up(fn: Translation, table: Value, key: Value, default: Value | None) -> Value | None:
     """In a small constant dict, by tests that LLVM turns into a table. None if it is not one."""
+    if not (isinstance(table, Known) and type(table.value) is dict):
+        return None
     kind = conversions.type_of(fn, key)
     if len(table.value) > _MOST_TESTED_KEYS or not kind.flat or len(kind.leaves) > 2:
         return None
@@ -194,15 +193,12 @@ def store_item(fn: Translation, collection: Value, index: Value, value: Value) -
 
 def sliced(fn: Translation, collection: Value, *bounds: Value) -> Value:
     def each(items: Value) -> Value:
-        if all(isinstance(bound, Known) for bound in bounds):
-            part = fn.program.evaluated(slice, *(getattr(bound, "value") for bound in bounds))  # noqa: B009
+        if (constants := constants_in(bounds)) is not None:
+            part = fn.program.evaluated(slice, *constants)
             if known := folding.folded(fn, operator.getitem, items, part):
                 return known
-            whole = all(
-                type(n) in (int, type(None))
-                for n in (part.value.start, part.value.stop, part.value.step)
-            )
-            if (fixed := fixed_items(items)) is not None and whole and part.value.step != 0:
+            is_valid = all(type(each) in (int, type(None)) for each in constants)
+            if (fixed := fixed_items(items)) is not None and is_valid and part.value.step != 0:
                 return conversions.record(fn, tuple, fixed[part.value])
         if not classes.written_method(class_of(items), "sliced") and classes.written_method(
             class_of(items), "__getitem__"

@@ -14,6 +14,10 @@ from gamesearch.native.compiler.types import UnsupportedError
 
 _FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
+MUTATORS = {
+    *("append", "appendleft", "add", "extend", "insert", "remove", "discard", "pop", "popleft"),
+    *("popitem", "clear", "sort", "reverse", "update", "subtract", "setdefault", "__setitem__"),
+}
 _LIBRARY = "gamesearch.native.library"
 _ENGINES = ("gamesearch.engines.", "gamesearch.native.")
 _UNCHECKED = tuple(f"{_LIBRARY}.{name}" for name in ("hashing", "heap", "lists", "sets"))
@@ -87,6 +91,22 @@ def assigned_names(root: ast.AST) -> frozenset[str]:
 
 
 @lru_cache(maxsize=8192)
+def changed_names(root: ast.AST) -> frozenset[str]:
+    """The names whose objects are plainly changed. A helper may change others."""
+    names = set()
+    for node in ast.walk(root):
+        is_stored = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        if isinstance(node, ast.Subscript | ast.Attribute) and (
+            is_stored or getattr(node, "attr", "") in MUTATORS
+        ):
+            owner = node.value
+            while isinstance(owner, ast.Subscript | ast.Attribute):
+                owner = owner.value
+            names.add(getattr(owner, "id", ""))
+    return frozenset(names)
+
+
+@lru_cache(maxsize=8192)
 def yields(root: ast.AST) -> bool:
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(root))
 
@@ -123,18 +143,22 @@ def _matching_node(code: CodeType, filename: str, text: str) -> ast.FunctionDef 
     place = code.co_name, code.co_firstlineno
     if not any(_same_code(code, other) for other in codes.get(place, ())):
         return None
-    spans = [
+    spans: list[Any] = [
         ((line, column), (last, end))
         for line, last, column, end in code.co_positions()
         if column or end
     ]
     # Of several lambdas on one line, it is the innermost that holds all of the instructions.
-    for node in reversed(nodes.get(place, ())):
-        if not isinstance(node, ast.Lambda) or len(nodes[place]) == 1:
+    candidates: list[ast.FunctionDef | ast.Lambda] = nodes.get(place, [])
+    for node in reversed(candidates):
+        if not isinstance(node, ast.Lambda) or len(candidates) == 1:
             return node
         body = node.body
-        start, stop = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
-        if spans and all(start <= first and last <= stop for first, last in spans):  # type: ignore[operator]
+        start, stop = (
+            (body.lineno, body.col_offset),
+            (body.end_lineno or 0, body.end_col_offset or 0),
+        )
+        if spans and all(start <= first and last <= stop for first, last in spans):
             return node
     return None
 

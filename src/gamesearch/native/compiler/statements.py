@@ -35,12 +35,25 @@ RAISES = "it raises an exception"
 
 def block(fn: Translation, body: Sequence[ast.stmt]) -> None:
     for node in body:
+        if isinstance(body[-1], ast.Raise) and _is_message(node, body):
+            continue
         with fn.at(node):
             _statement(fn, node)
 
 
+def _is_message(node: ast.stmt, body: Sequence[ast.stmt]) -> bool:
+    """Text for the exception that is raised next. Only the interpreter needs it."""
+    match node:
+        case ast.Assign([ast.Name()], ast.JoinedStr() | ast.Call(ast.Attribute(_, "format"))):
+            return node is body[-2]
+    return False
+
+
 def _statement(fn: Translation, node: ast.stmt) -> None:
     match node:
+        case ast.Expr(ast.YieldFrom(value)):
+            assert fn.context.consumer is not None
+            iteration.iterate(fn, evaluate(fn, value), fn.context.consumer)
         case ast.Expr(value):
             evaluate(fn, value)
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _pair_off(targets, values):
@@ -139,8 +152,8 @@ def assign(fn: Translation, target: ast.expr, value: Value) -> None:
             star = next((n for n, part in enumerate(parts) if isinstance(part, ast.Starred)), None)
             with fn.at(target):
                 items = sequences.unpacked(fn, value, len(parts), star)
-            for part, item in zip(parts, items, strict=True):
-                assign(fn, part.value if isinstance(part, ast.Starred) else part, item)
+            for each, item in zip(parts, items, strict=True):
+                assign(fn, each.value if isinstance(each, ast.Starred) else each, item)
 
 
 def _update(fn: Translation, node: ast.AugAssign) -> None:
@@ -236,9 +249,13 @@ def _for(fn: Translation, node: ast.For) -> None:
 
     def run() -> None:
         size, shifts = _size(node)
+        changed = frozenset[str]().union(
+            *(source.changed_names(part) | source.assigned_names(part) for part in node.body)
+        )
         if outer := _outer_consumer(fn, node):
             size, shifts = size + outer.size, shifts or outer.shifts
-        iteration.iterate(fn, iterable, Consumer(visit, _assigned(fn, node), size, shifts))
+            changed = outer.changed if fn.definition.in_library else changed | outer.changed
+        iteration.iterate(fn, iterable, Consumer(visit, _assigned(fn, node), size, shifts, changed))
         block(fn, node.orelse)
 
     fn.attempt(breaks, run)
@@ -263,7 +280,7 @@ def _while(fn: Translation, node: ast.While) -> None:
 
 
 def _raise(fn: Translation, exception: ast.expr | None) -> NoReturn:
-    """Only the class is raised. If nothing catches it, the interpreter makes the exception itself."""
+    """Only the class is raised. If nothing catches it, the interpreter makes the exception."""
     named = exception.func if isinstance(exception, ast.Call) else exception
     if isinstance(named, ast.Name | ast.Attribute):
         cls = evaluate(fn, named)
@@ -286,7 +303,7 @@ def _try(fn: Translation, node: ast.Try) -> None:
 
     def handle() -> None:
         status = conversions.computed(fn, fn.arrive(raised)).leaf
-        reason = fn.emit(f"and i32 {status}, {2**inference.REASON_BITS - 1}")
+        reason = inference.reason_in(fn, status)
         for clause in node.handlers:
             caught, onward = Label(), Label()
             fn.fork(_catches(fn, clause, reason), caught, onward)

@@ -299,7 +299,7 @@ def join(first: Type, second: Type) -> Type:
 
 
 def join_all(kinds: Iterable[Type]) -> Type:
-    return reduce(join, kinds, NEVER)
+    return reduce(join, [NEVER, *kinds])
 
 
 def union(parts: Iterable[Type]) -> Type:
@@ -332,19 +332,6 @@ def _join_kin(first: Type, second: Type) -> Type:
     if class_of(first) is str:
         return STR if STR in (first, second) else second if first is CHAR else first
     return Seq(join(item_type(first), item_type(second)))
-
-
-def cells_in(kind: Type) -> set[Cell]:
-    """The cells of every object that can be reached from a value, and those linked to them."""
-    found: set[Cell] = set()
-    waiting = [kind]
-    while waiting:
-        for part in waiting.pop().walk():
-            for cell in part.cells if isinstance(part, Instance) else ():
-                if cell not in found:
-                    found.update(cell.linked)
-                    waiting.append(cell.type)
-    return found
 
 
 def is_mutable(kind: Type) -> bool:

@@ -1,5 +1,6 @@
 """What an expression stands for while it is being translated."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import frozen
@@ -45,7 +46,14 @@ class Spread:
     items: Value
 
 
+Arguments = Sequence[Value | Spread]
 NOTHING = Known(None)
+
+
+def constants_in(values: Sequence[Value]) -> list[Any] | None:
+    """Their objects, if all of them are known."""
+    objects = [each.value for each in values if isinstance(each, Known)]
+    return objects if len(objects) == len(values) else None
 
 
 def boolean(register: str) -> Value:

@@ -1,4 +1,4 @@
-"""Python's builtins and containers, written in the Python that compiles. They never run interpreted.
+"""Python's builtins and containers, written in the Python that compiles. They only run compiled.
 
 `stands_for` puts a class or a function here in the place of a builtin one. Importing this package
 registers them all.

@@ -7,7 +7,16 @@ from typing import Any, Generic, TypeVar
 from attrs import frozen
 
 from gamesearch.native.compiler.classes import stands_for
-from gamesearch.native.compiler.primitives import admit, advanced, as_tuple, copy, grown, same
+from gamesearch.native.compiler.primitives import (
+    admit,
+    advanced,
+    as_tuple,
+    copy,
+    grown,
+    same,
+    trap,
+    will_change,
+)
 from gamesearch.native.library.hashing import K, Keys
 
 V = TypeVar("V")
@@ -47,7 +56,7 @@ class Dict(Keys[K], Generic[K, V]):
 
     def __setitem__(self, key: K, value: V) -> None:
         admit(self.entries, key)
-        self.will_change()
+        will_change(self)
         place = self.find(key)
         if place < 0:
             self.put(key, value)
@@ -87,7 +96,7 @@ class Dict(Keys[K], Generic[K, V]):
         return self.entries[self.size - 1], self.taken(self.size - 1)
 
     def taken(self, place: int) -> V:
-        self.will_change()
+        will_change(self)
         value = self.payloads[place]
         self.drop(place)
         copy(self.payloads, place, as_tuple(advanced(self.payloads, place + 1), self.size - place))
@@ -97,7 +106,7 @@ class Dict(Keys[K], Generic[K, V]):
         self.pop(key)
 
     def clear(self) -> None:
-        self.will_change()
+        will_change(self)
         self.size = 0
         self.index_all()
 
@@ -114,8 +123,8 @@ class Dict(Keys[K], Generic[K, V]):
         return made
 
     def __or__(self, other: Any) -> Any:
-        if not isinstance(other, dict):
-            return NotImplemented
+        if type(other) is not type(self):
+            trap("| joins two kinds of dict")
         made = self.copy()
         made.merge(other)
         return made
@@ -167,6 +176,9 @@ class View:
 
     def __iter__(self) -> Iterator[Any]:
         raise NotImplementedError
+
+    def __eq__(self, other: Any) -> Any:
+        trap("the values of a dict are compared")
 
 
 class SetView(View):

@@ -3,22 +3,31 @@
 import copy
 import functools
 import operator
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
 from types import GeneratorType
 from typing import Any, Generic
 
 from gamesearch.native.compiler.classes import inline, stands_for
 from gamesearch.native.compiler.primitives import (
+    address_of,
     as_sequence,
+    by_type,
+    copied_object,
     each,
+    is_endless,
     is_fixed,
     is_mutable,
+    is_record,
     same,
     trap,
+    will_run_ahead,
 )
 from gamesearch.native.library.dicts import Absent
 from gamesearch.native.library.lists import Key, List, T
 
+_VALUES = int, float, str, tuple, frozenset, Enum
 _TupleIterator: Any = type(iter(()))
 
 
@@ -46,6 +55,8 @@ def _best(beats: Callable[[Any, Any], Any], arguments: Any, key: Key, default: A
     """The first that none beats."""
     if not is_fixed(arguments) and len(arguments) < 2:
         trap("min() or max() is given one starred argument")
+    if default is not Absent and len(arguments) != 1:
+        raise TypeError
     best: Any = Absent
     record: Any = Absent
     for item in arguments[0] if is_fixed(arguments) and len(arguments) == 1 else arguments:
@@ -84,25 +95,42 @@ def numbered(iterable: Iterable[T], start: int = 0) -> Iterator[tuple[int, T]]:
 @stands_for(zip)
 def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
     """Only one generator can drive the loop. Any others are run to their ends first."""
-    if is_fixed(iterables) and len(iterables) == 2 and not strict:
-        first, second = iterables
-        if isinstance(second, GeneratorType) and not isinstance(first, GeneratorType):
-            for theirs, ours in zip(second, first):  # noqa: B905
-                yield ours, theirs
-            return
+    if is_fixed(iterables) and len(iterables) == 2 and is_endless(iterables[1]) and not strict:
+        for second, first in zip(iterables[1], tuple(iterables[0])):  # noqa: B905
+            yield first, second
+        return
     if len(iterables) == 0:
         return
-    others, index = each(as_sequence, iterables[1:]), 0
+    for other in iterables[1:] if is_fixed(iterables) else ():
+        will_run_ahead(other)
+    others, index = each(_steppable, iterables[1:]), 0
     for item in iterables[0]:
-        for other in others:
-            if index >= len(other):
-                if strict:
-                    raise ValueError
-                return
-        yield (item, *each(lambda other: other[index], others))  # noqa: B023
+        try:
+            rest = each(lambda other: _step(other, index), others)  # noqa: B023
+        except StopIteration:
+            if strict:
+                raise ValueError from None
+            return
+        yield (item, *rest)
         index += 1
-    if strict and any(len(other) != index for other in others):
+    if strict and any(
+        len(other) > (0 if isinstance(other, _TupleIterator) else index) for other in others
+    ):
         raise ValueError
+
+
+@inline
+def _steppable(items: Any) -> Any:
+    return items if isinstance(items, _TupleIterator) else as_sequence(items)
+
+
+@inline
+def _step(items: Any, index: int) -> Any:
+    if isinstance(items, _TupleIterator):
+        return items.__next__()
+    if index >= len(items):
+        raise StopIteration
+    return items[index]
 
 
 @stands_for(map)
@@ -123,11 +151,16 @@ def filtered(test: Callable[[T], object] | None, items: Iterable[T], /) -> Itera
 
 
 @stands_for(reversed)
+@inline
 def backwards(sequence: Any, /) -> Iterator[Any]:
     if isinstance(sequence, set | frozenset | GeneratorType):
         trap("what has no order is reversed")
     items = as_sequence(sequence)
-    for index in range(len(items) - 1, -1, -1):
+    return _back_from(items, len(items) - 1)
+
+
+def _back_from(items: Any, last: int) -> Iterator[Any]:
+    for index in range(last, -1, -1):
         if index >= len(items):
             return
         yield items[index]
@@ -145,9 +178,14 @@ class Cursor(List[T], Generic[T]):
     def __bool__(self) -> bool:
         return True
 
+    def __contains__(self, wanted: object) -> bool:
+        return occurs_in(self, wanted)
+
 
 @stands_for(iter)
 def iterator(items: Any, /) -> Any:
+    if isinstance(items, list):
+        read_only(items)
     return items if isinstance(items, GeneratorType | _TupleIterator) else _TupleIterator(items)
 
 
@@ -171,7 +209,15 @@ def drained(items: Any) -> Iterator[Any]:
         yield item
 
 
-def generated(items: list[T]) -> Iterator[T]:
+def read_only(value: Any) -> Any:
+    """Make any change a trap: `iter` would not see it, and a cached property would lose it."""
+    if isinstance(value, list | set | dict):
+        value.shared = True  # type: ignore[union-attr]
+    return value
+
+
+def generated(items: list[T], reads: object) -> Iterator[T]:
+    will_run_ahead(reads)
     yield from items
 
 
@@ -204,20 +250,53 @@ def partly_applied(function: Callable[..., T], /, *first: Any) -> Callable[..., 
     return lambda *rest: function(*first, *rest)
 
 
+@stands_for(operator.itemgetter)
+def item_getter(index: Any, /) -> Callable[[Any], Any]:
+    return lambda items: items[index]
+
+
 @stands_for(copy.copy)
 def shallow_copy(value: Any) -> Any:
-    return value if isinstance(value, tuple) or not is_mutable(value) else value.copy()
+    if isinstance(value, list | set | dict | deque):
+        return value.copy()
+    return (
+        value
+        if _is_a_value(value) or isinstance(value, tuple)
+        else copied_object(value, lambda field: field)
+    )
 
 
 @stands_for(copy.deepcopy)
 def deep_copy(value: Any) -> Any:
-    if not is_mutable(value):
+    return _deep_copy(value, set())
+
+
+@inline
+def _is_a_value(value: Any) -> Any:
+    return not is_mutable(value) and (
+        isinstance(value, _VALUES) or value is None or is_record(value)
+    )
+
+
+def _deep_copy(value: Any, seen: set[int]) -> Any:
+    return by_type(lambda each: _deep_copy_of(each, seen), value)
+
+
+@inline
+def _deep_copy_of(value: Any, seen: set[int]) -> Any:
+    if _is_a_value(value):
         return value
-    if type(value) is list:
-        for index, item in enumerate(value):
-            if is_mutable(item) and any(item is other for other in value[:index]):
-                trap("deepcopy() is given a list that holds one object twice")
-        return [copy.deepcopy(item) for item in value]
-    if any(is_mutable(item) for item in (value.values() if isinstance(value, dict) else value)):
-        trap("deepcopy() is given more than nested lists")
-    return value.copy()
+    if type(value) is tuple:
+        return each(lambda item: _deep_copy(item, seen), value)
+    if not is_record(value):
+        if address_of(value) in seen:
+            trap("deepcopy() meets one object twice")
+        seen.add(address_of(value))
+    if not isinstance(value, list | set | dict | deque):
+        return copied_object(value, lambda field: _deep_copy(field, seen))
+    made: Any = value.copy()
+    for key in (
+        () if isinstance(value, set) else value if isinstance(value, dict) else range(len(value))
+    ):
+        made[key] = _deep_copy(value[key], seen)  # type: ignore[index]
+    return made

@@ -4,7 +4,6 @@ from typing import Any, Generic, TypeVar
 
 from gamesearch.layout import Int32
 from gamesearch.native.compiler.classes import outline
-from gamesearch.native.compiler.memory import SHARED
 from gamesearch.native.compiler.primitives import (
     admit,
     advanced,
@@ -17,7 +16,6 @@ from gamesearch.native.compiler.primitives import (
     hash_of,
     is_mutable,
     same,
-    trap,
 )
 
 K = TypeVar("K")
@@ -46,10 +44,6 @@ class Keys(Generic[K]):
     slots: list[Int32]  # each is a place in `entries` plus 1, or else 0
     mask: int
     shared: bool  # with Python, which would not see a change
-
-    def will_change(self) -> None:
-        if self.shared:
-            trap(SHARED)
 
     def find(self, key: Any) -> int:
         """Its place, or -1."""

@@ -65,10 +65,12 @@ def remember(results: Any, arguments: object, result: object) -> None:
         pair = arguments, result
         words = packed(pair)
         if len(words) < _LONGEST_RESULT:
-            top, limit = get_context("top"), get_context("limit")
+            top, limit, floor = get_context("top"), get_context("limit"), get_context("floor")
+            set_context("floor", 0)
             set_context("top", lasting)
             set_context("limit", end)
             results.put(*unpacked(words, pair))
             set_context("lasting_top", get_context("top"))
             set_context("top", top)
             set_context("limit", limit)
+            set_context("floor", floor)

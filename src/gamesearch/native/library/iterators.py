@@ -154,10 +154,14 @@ def _nested(pools: Any) -> Tuples:
 
 
 @stands_for(itertools.product)
+@inline
 def product(*iterables: Any, repeat: int = 1) -> Tuples:
     if repeat < 0:
         raise ValueError
-    pools = each(tuple, iterables) * repeat
+    return _crossed(each(tuple, iterables) * repeat)
+
+
+def _crossed(pools: Any) -> Tuples:
     if is_fixed(pools) and len(pools) <= 4:
         yield from _nested(pools)
         return
@@ -179,11 +183,11 @@ def _chosen(items: tuple[Any, ...], places: list[int], size: int) -> Any:
     return tuple(items[places[index]] for index in range(size))
 
 
-def _rising(iterable: Iterable[Any], size: int, gap: int) -> Tuples:
+def _rising(items: tuple[Any, ...], size: int, gap: int) -> Tuples:
     """Choices whose places rise by at least `gap`."""
     if size < 0:
         raise ValueError
-    items, places = tuple(iterable), [index * gap for index in range(size)]
+    places = [index * gap for index in range(size)]
     turning = 0 if size == 0 or places[-1] < len(items) else -1
     while turning >= 0:
         yield _chosen(items, places, size)
@@ -197,19 +201,25 @@ def _rising(iterable: Iterable[Any], size: int, gap: int) -> Tuples:
 
 
 @stands_for(itertools.combinations)
+@inline
 def combinations(iterable: Iterable[Any], r: int) -> Tuples:
-    yield from _rising(iterable, r, 1)
+    return _rising(tuple(iterable), r, 1)
 
 
 @stands_for(itertools.combinations_with_replacement)
+@inline
 def combinations_with_replacement(iterable: Iterable[Any], r: int) -> Tuples:
-    yield from _rising(iterable, r, 0)
+    return _rising(tuple(iterable), r, 0)
 
 
 @stands_for(itertools.permutations)
+@inline
 def permutations(iterable: Iterable[Any], r: int | None = None) -> Tuples:
     items = tuple(iterable)
-    size = len(items) if r is None else r
+    return _arranged(items, len(items) if r is None else r)
+
+
+def _arranged(items: tuple[Any, ...], size: int) -> Tuples:
     if size < 0:
         raise ValueError
     places, more = list(range(len(items))), size <= len(items)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from gamesearch.native.compiler.classes import inline, outline, stands_for
-from gamesearch.native.compiler.memory import SHARED
 from gamesearch.native.compiler.primitives import (
     admit,
     admit_all,
@@ -20,6 +19,7 @@ from gamesearch.native.compiler.primitives import (
     is_sequence,
     trap,
     view,
+    will_change,
     window,
 )
 from gamesearch.native.library.sequences import Sequence, copied, part, repeated, slice_range
@@ -57,14 +57,9 @@ class List(Sequence, Generic[T]):
 
     def restore(self, items: Any) -> None:
         self.extend(items)
-        self.room = self.size
-
-    def will_change(self) -> None:
-        if self.shared:
-            trap(SHARED)
 
     def reserve(self, room: int) -> None:
-        self.will_change()
+        will_change(self)
         if room > self.room:
             self.items, self.room = grown(self.items, self.room, room), room
 
@@ -74,8 +69,9 @@ class List(Sequence, Generic[T]):
 
     def append(self, item: T) -> None:
         admit(self.items, item)
+        will_change(self)
         size = self.size
-        if size == self.room:  # as it always is in a shared list
+        if size == self.room:
             self.grow()
         self.items[size] = item
         self.size = size + 1
@@ -96,7 +92,7 @@ class List(Sequence, Generic[T]):
                 self.append(item)
 
     def place(self, index: int) -> int:
-        self.will_change()
+        will_change(self)
         place = operator.index(index)
         place += self.size if place < 0 else 0
         if not 0 <= place < self.size:
@@ -130,11 +126,11 @@ class List(Sequence, Generic[T]):
         self.pop(self.index(item))
 
     def clear(self) -> None:
-        self.will_change()
+        will_change(self)
         self.size = 0
 
     def reverse(self) -> None:
-        self.will_change()
+        will_change(self)
         items, last = self.items, self.size - 1
         for index in range(self.size // 2):
             items[index], items[last - index] = items[last - index], items[index]
@@ -153,7 +149,7 @@ class List(Sequence, Generic[T]):
         elif places.step != 1:
             raise ValueError
         else:
-            self.will_change()
+            will_change(self)
             tail = copied(part(view(self), max(places.start, places.stop), None, None))
             self.size = places.start
             self.extend(items)
@@ -171,7 +167,7 @@ class List(Sequence, Generic[T]):
         made.extend(other)
         return made
 
-    def __iadd__(self, other: Iterable[T]) -> Any:
+    def __iadd__(self, other: Any) -> Any:
         self.extend(other)
         return self
 
@@ -186,11 +182,21 @@ class List(Sequence, Generic[T]):
 
     def sort(self, *, key: Key = None, reverse: bool = False) -> None:
         """Stable, as Python's is: so a reversed sort reverses, sorts and reverses again."""
-        self.will_change()
+        will_change(self)
         if key is None:
             _sort(self, None, reverse)
         else:
-            _sort([key(item) for item in view(self)], self, reverse)
+            items, keys = view(self), []
+            for item in items:
+                self.size = 0  # as CPython hides the list from `key`
+                try:
+                    keys.append(key(item))
+                except Exception:
+                    trap("the key of a sort raises an exception")
+                if self.size != 0:
+                    trap("the key of a sort changes the list")
+            self.size = len(items)
+            _sort(keys, self, reverse)
 
 
 @outline
@@ -341,11 +347,12 @@ def nlargest(n: int, iterable: Iterable[Any], key: Key = None) -> list[Any]:
     return sorted_list(iterable, key=key, reverse=True)[: max(n, 0)]
 
 
-def _bisected(items: Any, item: Any, after_equals: bool) -> int:
+def _bisected(items: Any, item: Any, key: Key, after_equals: bool) -> int:
     low, high = 0, len(items)
     while low < high:
         middle = (low + high) // 2
-        if (not item < items[middle]) if after_equals else items[middle] < item:
+        found = items[middle] if key is None else key(items[middle])
+        if (not item < found) if after_equals else found < item:
             low = middle + 1
         else:
             high = middle
@@ -353,15 +360,15 @@ def _bisected(items: Any, item: Any, after_equals: bool) -> int:
 
 
 @stands_for(bisect.bisect_left)
-def bisect_left(items: Any, item: Any) -> int:
-    return _bisected(items, item, False)
+def bisect_left(items: Any, item: Any, *, key: Key = None) -> int:
+    return _bisected(items, item, key, False)
 
 
 @stands_for(bisect.bisect_right)
-def bisect_right(items: Any, item: Any) -> int:
-    return _bisected(items, item, True)
+def bisect_right(items: Any, item: Any, *, key: Key = None) -> int:
+    return _bisected(items, item, key, True)
 
 
 @stands_for(bisect.insort)
 def insort(items: list[Any], item: Any) -> None:
-    items.insert(_bisected(items, item, True), item)
+    items.insert(_bisected(items, item, None, True), item)

@@ -20,6 +20,18 @@ from gamesearch.native.compiler.primitives import (
 )
 
 _COMPENSATED_SUMS = sys.version_info >= (3, 12)
+# Lanczos's approximation with 13 terms.
+_LANCZOS_G = 6.024680040776729583740234375
+_NUMERATOR = (
+    *(23531376880.41076, 42919803642.649099, 35711959237.355668, 17921034426.037210),
+    *(6039542586.3520280, 1439720407.3117217, 248874557.86205416, 31426415.585400194),
+    *(2876370.6289353724, 186056.26539522350, 8071.6720023658162, 210.82427775157935),
+    2.5066282746310003,
+)
+_DENOMINATOR = (
+    *(0, 39916800, 120543840, 150917976, 105258076, 45995730, 13339535, 2637558, 357423),
+    *(32670, 1925, 66, 1),
+)
 
 
 @stands_for(int)
@@ -51,9 +63,9 @@ def absolute(number: Any) -> Any:
     return -number if number < 0 else +number
 
 
-def require_within(number: int, least: int, most: int) -> None:
-    if not least <= number <= most:
-        trap("a NumPy integer overflows")
+def within(number: object, least: int, most: int) -> Any:
+    fits = isinstance(number, int) and least <= number <= most
+    return int(number) if isinstance(number, int) and fits else trap("a NumPy integer overflows")
 
 
 def float_mod(first: float, second: float) -> float:
@@ -94,8 +106,15 @@ def int_power(base: int, exponent: int) -> Any:
 
 
 @stands_for(pow)
-def power(base: Any, exponent: Any) -> Any:
-    return base**exponent
+def power(base: Any, exp: Any, mod: int | None = None) -> Any:
+    if mod is None:
+        return base**exp
+    if not (isinstance(base, int) and isinstance(exp, int) and exp >= 0 and mod > 0):
+        trap("pow() is given a modulus, and unusual numbers")
+    result = 1 % mod
+    for bit in reversed(range(exp.bit_length())):
+        result = result * result % mod * (base % mod if exp >> bit & 1 else 1) % mod
+    return result
 
 
 @stands_for(divmod)
@@ -108,7 +127,7 @@ def rounded(number: Any, ndigits: int | None = None) -> Any:
     if isinstance(number, int) and (ndigits is None or ndigits >= 0):
         return int(number)
     if type(number) is not float:
-        trap("round() is given neither an int nor a float")
+        trap("round() is given a negative number of digits, or is not given a float")
     if ndigits is None:
         return int(c_function("llvm.rint.f64", number))
     if not 0 <= ndigits <= 15:
@@ -131,14 +150,39 @@ def total(items: Iterable[Any], /, start: Any = 0) -> Any:
     result, lost = start, 0.0
     for item in items:
         if _COMPENSATED_SUMS and type(result) is float and type(item) is float:
-            larger, smaller = (result, item) if abs(result) >= abs(item) else (item, result)
-            lost += (larger - (result + item)) + smaller
+            lost += _two_sum(result, item)[1]
         elif _COMPENSATED_SUMS and lost != 0:
             trap("a sum mixes floats with other numbers")
         result = result + item
     if _COMPENSATED_SUMS and type(result) is float and lost != 0 and math.isfinite(lost):
         return result + lost
     return result
+
+
+@stands_for(math.fsum)
+def exact_total(items: Iterable[float], /) -> float:
+    """Shewchuk's method: the sum is held exactly, as floats whose bits do not overlap."""
+    parts: list[float] = []
+    for item in items:
+        high, kept = float(+item), 0
+        for part in parts:
+            high, low = _two_sum(high, part)
+            if low != 0:
+                parts[kept], kept = low, kept + 1
+        if not math.isfinite(high):
+            trap("fsum() has no finite result")
+        parts[kept:] = [high] if high else []
+    high, low = parts.pop() if parts else 0.0, 0.0
+    while parts and low == 0:
+        high, low = _two_sum(high, parts.pop())
+    tips = low != 0 and len(parts) > 0 and (low < 0) == (parts[-1] < 0)  # what is left breaks a tie
+    return high + 2 * low if tips and (high + 2 * low) - high == 2 * low else high
+
+
+def _two_sum(first: float, second: float) -> tuple[float, float]:
+    """The rounded sum, and what rounding lost."""
+    larger, smaller = (first, second) if abs(first) >= abs(second) else (second, first)
+    return first + second, smaller - ((first + second) - larger)
 
 
 @stands_for(math.prod)
@@ -224,6 +268,69 @@ def logarithm(number: float, base: float | None = None) -> Any:
     return c_function("log", number) if base is None else c_function("log", number) / math.log(base)
 
 
+def _lanczos(x: float) -> float:
+    """The rational part of Lanczos's formula for gamma, summed in the same order as CPython's."""
+    if not 1e-20 <= x < 140:
+        trap("gamma() is given an extreme number")
+    above = below = 0.0
+    for power in range(13):
+        if x < 5:
+            above, below = above * x + _NUMERATOR[12 - power], below * x + _DENOMINATOR[12 - power]
+        else:
+            above, below = above / x + _NUMERATOR[power], below / x + _DENOMINATOR[power]
+    return above / below
+
+
+@stands_for(math.gamma)
+def gamma(number: float, /) -> float:
+    x = float(+number)
+    if x.is_integer() and 1 <= x <= 23:
+        return math.prod(range(2, int(x)), start=1.0)
+    shift = _LANCZOS_G - 0.5
+    y = x + shift
+    lost = (y - x) - shift if x > shift else (y - shift) - x
+    result = _lanczos(x) / math.exp(y)
+    return (result + lost * _LANCZOS_G / y * result) * math.pow(y, x - 0.5)
+
+
+@stands_for(math.lgamma)
+def lgamma(number: float, /) -> float:
+    x = float(+number)
+    if x in (1, 2):
+        return 0.0
+    return math.log(_lanczos(x)) - _LANCZOS_G + (x - 0.5) * (math.log(x + _LANCZOS_G - 0.5) - 1)
+
+
+@stands_for(math.frexp)
+def frexp(number: float, /) -> tuple[float, int]:
+    if number != 0 and not 1e-300 < math.fabs(number) < 1e300:
+        trap("frexp() is given an extreme number")
+    exponent = 0 if number == 0 else (float_bits(float(number)) >> 52 & 0x7FF) - 1022
+    return math.ldexp(number, -exponent), exponent
+
+
+@stands_for(math.ldexp)
+def ldexp(number: float, exponent: int, /) -> float:
+    result = float(+number) * math.pow(2.0, operator.index(exponent))
+    if number != 0 and not 1e-300 < abs(result) < 1e300:
+        trap("ldexp() has an extreme result")
+    return result
+
+
+@stands_for(math.modf)
+def modf(number: float, /) -> tuple[float, float]:
+    rest = math.fmod(number, 1.0)
+    return rest, math.copysign(number - rest, number)
+
+
+@stands_for(math.lcm)
+def lcm(*numbers: int) -> int:
+    result = 1
+    for number in numbers:
+        result = abs(result * number) // (math.gcd(result, number) or 1)
+    return result
+
+
 @stands_for(math.degrees)
 def degrees(angle: float, /) -> float:
     return angle * (180.0 / math.pi)
@@ -243,9 +350,8 @@ def hypot(*sides: float) -> float:
         if not (side == 0 or 1e-100 < side < 1e100):
             trap("hypot() is given an extreme number")
         square = side * side
-        larger, smaller = max(squares, square), min(squares, square)
-        squares = larger + smaller
-        lost += (larger - squares) + smaller + c_function("llvm.fma.f64", side, side, -square)
+        squares, error = _two_sum(squares, square)
+        lost += error + c_function("llvm.fma.f64", side, side, -square)
     root = math.sqrt(squares)
     return root and root + (c_function("llvm.fma.f64", -root, root, squares) + lost) / (2 * root)
 
@@ -301,9 +407,9 @@ def _mixed(first: Any, second: Any, function: Callable[[Any, Any], Any]) -> Any:
     ):
         return NotImplemented
     if isinstance(first, float) or isinstance(second, float):
-        if function not in (operator.add, operator.sub, operator.mul, operator.truediv):
-            if float(first) == float(second):
-                trap("a Fraction is compared with a float that is close to it")
+        compares = function not in (operator.add, operator.sub, operator.mul, operator.truediv)
+        if compares and float(first) == float(second):
+            trap("a Fraction is compared with a float that is close to it")
         return function(float(first), float(second))
     ours, theirs = first.numerator * second.denominator, second.numerator * first.denominator
     common = first.denominator * second.denominator

@@ -3,7 +3,7 @@
 Those come first when a set is looped over, in order. The rest follow as they were added.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic
 
 from gamesearch.native.compiler.classes import inline, outline, stands_for
@@ -19,6 +19,7 @@ from gamesearch.native.compiler.primitives import (
     small_code,
     trailing_zeros,
     trap,
+    will_change,
 )
 from gamesearch.native.compiler.types import FIRST_SYMBOL
 from gamesearch.native.library.hashing import K, Keys, scrambled
@@ -54,6 +55,11 @@ def pair_code(value: Any) -> int:
     return 16 * first + second if 0 <= first | second < 16 else -1
 
 
+@inline
+def _is_set(value: object) -> bool:
+    return isinstance(value, set | frozenset)
+
+
 class Bits:
     word0: int
     word1: int
@@ -76,7 +82,7 @@ class Set(Keys[K], Bits, Generic[K]):
     @inline
     def matches(self, other: Any) -> Any:
         """Whether the bits of both stand for the same values. It is known at compile time."""
-        return isinstance(other, set | frozenset) and same_items(self.entries, other.entries)  # type: ignore[union-attr]
+        return _is_set(other) and same_items(self.entries, other.entries)
 
     def __len__(self) -> int:
         bits: int = count_ones(self.word0) + count_ones(self.word1)
@@ -117,7 +123,7 @@ class Set(Keys[K], Bits, Generic[K]):
 
     def add(self, item: K) -> None:
         admit(self.entries, item)
-        self.will_change()
+        will_change(self)
         code = small_code(self.entries, item)
         if 0 <= code < _CODES:
             as_words(self)[code >> 6] |= 1 << (code & 63)
@@ -133,7 +139,7 @@ class Set(Keys[K], Bits, Generic[K]):
         self.add(item)
 
     def discard(self, item: K) -> None:
-        self.will_change()
+        will_change(self)
         code = small_code(self.entries, item)
         if 0 <= code < _CODES:
             as_words(self)[code >> 6] &= ~(1 << (code & 63))
@@ -153,14 +159,14 @@ class Set(Keys[K], Bits, Generic[K]):
         return item
 
     def clear(self) -> None:
-        self.will_change()
+        will_change(self)
         self.word0 = self.word1 = self.word2 = self.word3 = self.size = 0
         self.index_all()
 
     def absorb(self, other: Any) -> None:
-        self.will_change()
-        if isinstance(other, set | frozenset):
-            admit_all(self.entries, other.entries)  # type: ignore[union-attr]
+        will_change(self)
+        if _is_set(other):
+            admit_all(self.entries, other.entries)
         if self.matches(other):
             for word in range(_WORDS):
                 as_words(self)[word] |= as_words(other)[word]
@@ -175,8 +181,8 @@ class Set(Keys[K], Bits, Generic[K]):
 
     def sift(self, other: Any, wanted: bool) -> None:
         """Keep the items that are in `other`, or those that are not."""
-        self.will_change()
-        if not isinstance(other, set | frozenset):
+        will_change(self)
+        if not _is_set(other):
             self.sift(set(other), wanted)
         elif self.matches(other):
             for word in range(_WORDS):
@@ -235,48 +241,37 @@ class Set(Keys[K], Bits, Generic[K]):
         return made
 
     def __or__(self, other: Any) -> Any:
-        return self.union(other) if isinstance(other, set | frozenset) else NotImplemented
+        return self.union(other) if _is_set(other) else NotImplemented
 
     def __and__(self, other: Any) -> Any:
-        return self.intersection(other) if isinstance(other, set | frozenset) else NotImplemented
+        return self.intersection(other) if _is_set(other) else NotImplemented
 
     def __sub__(self, other: Any) -> Any:
-        return self.difference(other) if isinstance(other, set | frozenset) else NotImplemented
+        return self.difference(other) if _is_set(other) else NotImplemented
 
     def __xor__(self, other: Any) -> Any:
-        return (
-            self.symmetric_difference(other)
-            if isinstance(other, set | frozenset)
-            else NotImplemented
-        )
+        return self.symmetric_difference(other) if _is_set(other) else NotImplemented
 
-    def __ior__(self, other: Any) -> Any:
-        return (
-            (self.absorb(other) or self) if isinstance(other, set | frozenset) else NotImplemented
-        )  # type: ignore[func-returns-value]
-
-    def __iand__(self, other: Any) -> Any:
-        return (
-            (self.sift(other, True) or self)
-            if isinstance(other, set | frozenset)
-            else NotImplemented
-        )  # type: ignore[func-returns-value]
-
-    def __isub__(self, other: Any) -> Any:
-        return (
-            (self.sift(other, False) or self)
-            if isinstance(other, set | frozenset)
-            else NotImplemented
-        )  # type: ignore[func-returns-value]
-
-    def __ixor__(self, other: Any) -> Any:
-        if not isinstance(other, set | frozenset):
+    def updated(self, update: Callable[[Any, Any], None], other: Any) -> Any:
+        if not _is_set(other):
             return NotImplemented
-        self.symmetric_difference_update(other)
+        update(self, other)
         return self
 
+    def __ior__(self, other: Any) -> Any:
+        return self.updated(Set.absorb, other)
+
+    def __iand__(self, other: Any) -> Any:
+        return self.updated(Set.intersection_update, other)
+
+    def __isub__(self, other: Any) -> Any:
+        return self.updated(Set.difference_update, other)
+
+    def __ixor__(self, other: Any) -> Any:
+        return self.updated(Set.symmetric_difference_update, other)
+
     def issubset(self, other: Any) -> bool:
-        if not isinstance(other, set | frozenset):
+        if not _is_set(other):
             return self.issubset(set(other))
         if not self.matches(other):
             return all(item in other for item in self)
@@ -297,10 +292,10 @@ class Set(Keys[K], Bits, Generic[K]):
         return not any(self.entries[place] in other for place in range(self.size))
 
     def __le__(self, other: Any) -> Any:
-        return self.issubset(other) if isinstance(other, set | frozenset) else NotImplemented
+        return self.issubset(other) if _is_set(other) else NotImplemented
 
     def __ge__(self, other: Any) -> Any:
-        return other.issubset(self) if isinstance(other, set | frozenset) else NotImplemented
+        return other.issubset(self) if _is_set(other) else NotImplemented
 
     def __lt__(self, other: Any) -> Any:
         return self <= other and len(self) < len(other)
@@ -309,7 +304,7 @@ class Set(Keys[K], Bits, Generic[K]):
         return self >= other and len(self) > len(other)
 
     def __eq__(self, other: Any) -> bool:
-        if not isinstance(other, set | frozenset):
+        if not _is_set(other):
             return NotImplemented
         return len(self) == len(other) and self.issubset(other)
 

@@ -88,6 +88,7 @@ def _starts(text: Any, wanted: str, start: int | None, stop: int | None) -> rang
     return range(first, clipped(stop, len(text), len(text)) - len(wanted) + 1)
 
 
+@inline
 def _digits(number: int, base: int) -> Any:
     letters, left = [_DIGITS[abs(number) % base]], abs(number) // base
     while left:
@@ -281,6 +282,10 @@ class String(Sequence):
 
     def rjust(self: Any, width: int, fill: str = " ") -> Any:
         return chr(ord(fill)) * (width - len(self)) + self
+
+    def zfill(self: Any, width: int) -> Any:
+        sign = int(self.startswith(("+", "-")))
+        return self[:sign] + "0" * (width - len(self)) + self[sign:]
 
     def upper(self) -> Any:
         return _mapped(_upper, self)

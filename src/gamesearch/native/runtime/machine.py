@@ -22,7 +22,7 @@ from gamesearch.native.runtime import llvm
 ARENA_BYTES = 2**28
 _SCRATCH_BYTES = 2**25
 _SCRATCH_SLACK = 2**20  # packing looks at its limit only once for each item
-_FUEL = 20_000  # turns of loops, between looks at Ctrl-C and the clock
+FUEL = 300_000  # turns of loops, between looks at Ctrl-C and the clock
 _BYTES_PER_PACKED_BYTE = 128  # at the most, as for an empty set
 
 
@@ -81,11 +81,12 @@ class Exchange:
 
     def __call__(self) -> None:
         context = self.context
-        context.fuel = _FUEL
+        context.fuel = FUEL
         if context.request != memory.POLL:
             guarded = self._guards[context.request]
             result = guarded.answer(*self.receive([cell.type for cell in guarded.parameters]))
-            self.traps[context.status] += 1
+            if guarded.cached is None:
+                self.traps[context.status] += 1
             self.send(self.encoded([result], [guarded.result_type], guarded))
         if self.check is not None:
             self.check()
@@ -115,7 +116,7 @@ class Exchange:
 class Machine:
     def __init__(self, executable: Executable) -> None:
         self.executable = executable
-        self.context = context = Context(fuel=_FUEL)
+        self.context = context = Context(fuel=FUEL)
         self.exchange = Exchange(context, executable.program.callbacks)
         self._address, self._entries = ctypes.addressof(context), executable.code.entries
         self._blocks: list[mmap.mmap] = []
