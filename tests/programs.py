@@ -125,6 +125,8 @@ FORMS = {
         all(<g>); <z>.isdisjoint(<g>); <z>.issuperset(<g>); <s>.startswith(<s>); <s>.endswith(<s>)
         <s>.isupper(); <s>.isdigit(); isinstance(<o>, int); (<i> in range(<n>, 9, 2)); (<o> < <i>)
         (Box(<n>, <s>) < Box(<n>, <s>)); (Box(<n>) == Box(<n>, <s>)); (<s> in TABLE); (<t> in {<p>})
+        (<n> in set(Rank)); (<n> in dict.fromkeys([*Rank, *range(9, 20)]))
+        (<s> in dict.fromkeys(<s>)); (<p> in dict.fromkeys(product(range(<n>, 3), <t>)))
         (Fraction(<n>, 3) < <n>); (<s> in {<s>, <s>}); math.isclose(<f>, <f>); (<o> in <z>)
     """,
     "s": """

@@ -32,6 +32,7 @@ from gamesearch.native.compiler.types import (
 
 Encoder = Callable[[Any, bytearray], None]
 Decoder = Callable[[Iterator[int]], Any]
+_MOST_REMEMBERED = 2_000
 _DOUBLE = struct.Struct("<d")
 
 
@@ -131,7 +132,25 @@ def encoder(kind: Type) -> Encoder:
             )
     if kind.flat:
         return partial(_encode_scalar, kind)
-    return partial(_encode_collection, kind, encoder(contents_type(kind)))
+    item = contents_type(kind)
+    write = encoder(item) if types.is_mutable(item) else _remembering(encoder(item))
+    return partial(_encode_collection, kind, write)
+
+
+def _remembering(write: Encoder) -> Encoder:
+    """The same few objects fill a board again and again. Holding each keeps its id unique."""
+    known: dict[int, tuple[bytearray, object]] = {}
+
+    def remembered(value: Any, data: bytearray) -> None:
+        found = known.get(id(value))
+        if found is None:
+            write(value, encoded := bytearray())
+            if len(known) == _MOST_REMEMBERED:
+                known.clear()
+            found = known[id(value)] = encoded, value
+        data += found[0]
+
+    return remembered
 
 
 def _encode_int(limit: int, value: Any, data: bytearray) -> None:

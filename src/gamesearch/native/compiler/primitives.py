@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from gamesearch.native.compiler import (
     arithmetic,
+    attributes,
     builtins,
     calls,
     classes,
@@ -370,10 +371,10 @@ def small_code(fn: Translation, array: Value, value: Value) -> Value:
         if isinstance(kind, Member) and type_of(fn, item) is kind:
             return integer(fn.emit(f"zext i32 {computed(fn, item).leaf} to i64"))
         if isinstance(kind, Member):
-            may_be_equal = issubclass(kind.cls, int | float | str) and class_of(item) is not type(
-                None
-            )
-            return fn.fail("an Enum is looked up by its value") if may_be_equal else Known(-1)
+            if not issubclass(kind.cls, int | float | str) or class_of(item) is type(None):
+                return Known(-1)
+            by_value = attributes.get(fn, Known(kind.cls), "_value2member_map_")
+            return calls.library(fn, "sets", "member_code", array, by_value, item)
         if isinstance(kind, Symbol):
             return _symbol_code(fn, kind, plain(fn, item))
         name = "int_code" if kind == INT else "char_code" if kind is CHAR else "pair_code"

@@ -9,11 +9,14 @@ from attrs import frozen
 from gamesearch.native.compiler.classes import stands_for
 from gamesearch.native.compiler.primitives import (
     admit,
+    admit_all,
     advanced,
+    array_like,
     as_tuple,
     copy,
     grown,
     same,
+    same_items,
     trap,
     will_change,
 )
@@ -111,6 +114,16 @@ class Dict(Keys[K], Generic[K, V]):
         self.index_all()
 
     def merge(self, source: Any) -> None:
+        other: Any = source
+        if isinstance(source, dict):
+            admit_all(self.entries, other.entries)
+            if same_items(self.entries, other.entries) and self.room == 0 and other.size != 0:
+                will_change(self)
+                admit_all(self.payloads, other.payloads)
+                self.copy_keys(other)
+                self.payloads = array_like(self.payloads, self.room)
+                copy(self.payloads, 0, as_tuple(other.payloads, self.size))
+                return
         for key, value in source.items() if isinstance(source, dict) else source:
             self[key] = value
 
@@ -119,7 +132,7 @@ class Dict(Keys[K], Generic[K, V]):
 
     def copy(self) -> Any:
         made = type(self)()
-        made.restore(self.items())
+        made.merge(self)
         return made
 
     def __or__(self, other: Any) -> Any:

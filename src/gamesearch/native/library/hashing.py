@@ -16,10 +16,12 @@ from gamesearch.native.compiler.primitives import (
     hash_of,
     is_mutable,
     same,
+    small_code,
 )
 
 K = TypeVar("K")
 
+CODES = 256  # for small values; see `small_code`
 _MOST_SCANNED = 8  # keys, before there is an index
 
 
@@ -45,10 +47,15 @@ class Keys(Generic[K]):
     mask: int
     shared: bool  # with Python, which would not see a change
 
+    def home(self, key: Any) -> int:
+        """A small key is its own hash, so the cells of a board never collide."""
+        code: int = small_code(self.entries, key)
+        return code if 0 <= code < CODES else scrambled(hash_of(key)) & self.mask
+
     def find(self, key: Any) -> int:
         """Its place, or -1."""
         if self.mask != 0:
-            slot = scrambled(hash_of(key)) & self.mask
+            slot = self.home(key)
             while (place := self.slots[slot] - 1) >= 0 and not same(self.entries[place], key):
                 slot = (slot + 1) & self.mask
             return place
@@ -73,8 +80,9 @@ class Keys(Generic[K]):
     def grow(self) -> None:
         room = max(_MOST_SCANNED, 4 * self.room)
         self.entries, self.room = grown(self.entries, self.room, room), room
-        if room > _MOST_SCANNED:
-            self.slots, self.mask = array_like(self.slots, 2 * room), 2 * room - 1
+        if room > _MOST_SCANNED and 2 * room > self.mask + 1:
+            count = max(CODES, 2 * room)
+            self.slots, self.mask = array_like(self.slots, count), count - 1
             self.index_all()
 
     @outline
@@ -99,7 +107,7 @@ class Keys(Generic[K]):
             self.slots[self.slot_holding(place + 1, self.entries[place])] = 0
 
     def slot_holding(self, wanted: int, key: K) -> int:
-        slot = scrambled(hash_of(key)) & self.mask
+        slot = self.home(key)
         while self.slots[slot] != wanted:
             slot = (slot + 1) & self.mask
         return slot
@@ -107,7 +115,8 @@ class Keys(Generic[K]):
     @outline
     def index_all(self) -> None:
         if self.mask != 0:
+            slots = self.slots
             for slot in range(self.mask + 1):
-                self.slots[slot] = 0
+                slots[slot] = 0
             for place in range(self.size):
                 self.slots[self.slot_holding(0, self.entries[place])] = place + 1

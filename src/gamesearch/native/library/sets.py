@@ -22,15 +22,14 @@ from gamesearch.native.compiler.primitives import (
     will_change,
 )
 from gamesearch.native.compiler.types import FIRST_SYMBOL
-from gamesearch.native.library.hashing import K, Keys, scrambled
+from gamesearch.native.library.hashing import CODES, K, Keys, scrambled
 
-_WORDS = 4
-_CODES = 64 * _WORDS
+_WORDS = CODES // 64
 
 
 def int_code(value: Any) -> int:
     if isinstance(value, int | float):
-        return int(value) if 0 <= value < _CODES and value == int(value) else -1
+        return int(value) if 0 <= value < CODES and value == int(value) else -1
     if hasattr(value, "denominator"):
         trap("a Fraction is looked for among ints")
     return -1
@@ -38,6 +37,10 @@ def int_code(value: Any) -> int:
 
 def char_code(value: Any) -> int:
     return ord(value[0]) if isinstance(value, str) and len(value) == 1 else -1
+
+
+def member_code(items: Any, members: dict[Any, Any], value: Any) -> Any:
+    return small_code(items, members.get(value))
 
 
 def symbol_number(text: str, numbers: dict[str, int]) -> int:
@@ -95,7 +98,7 @@ class Set(Keys[K], Bits, Generic[K]):
         code = small_code(self.entries, item)
         if is_mutable(item):
             hash_of(item)  # which fails if it is a list
-        if 0 <= code < _CODES:
+        if 0 <= code < CODES:
             return bool(as_words(self)[code >> 6] >> (code & 63) & 1)
         return self.size != 0 and self.has_entry(item)
 
@@ -125,7 +128,7 @@ class Set(Keys[K], Bits, Generic[K]):
         admit(self.entries, item)
         will_change(self)
         code = small_code(self.entries, item)
-        if 0 <= code < _CODES:
+        if 0 <= code < CODES:
             as_words(self)[code >> 6] |= 1 << (code & 63)
         else:
             self.add_entry(item)
@@ -141,7 +144,7 @@ class Set(Keys[K], Bits, Generic[K]):
     def discard(self, item: K) -> None:
         will_change(self)
         code = small_code(self.entries, item)
-        if 0 <= code < _CODES:
+        if 0 <= code < CODES:
             as_words(self)[code >> 6] &= ~(1 << (code & 63))
         elif (place := self.find(item)) >= 0:
             self.drop(place)
