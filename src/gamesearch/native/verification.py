@@ -22,7 +22,7 @@ from gamesearch.rules import Rules
 
 _MOST_STATES = 300
 _FEWEST_STATES = 12
-_SECONDS = 0.15
+_SECONDS = 0.1
 _STRIDE = 7919  # a prime, so that a check that is cut short has seen all parts of a game
 _IMPURE = (
     "Rules must give the same answer each time, and must not depend on the order of a set: "

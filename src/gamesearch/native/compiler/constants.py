@@ -47,6 +47,7 @@ class Constants:
         self.widest = 0  # bits in the largest int seen
         self.widest_in_play = 0  # the same, of the sample states and actions alone
         self._instances: dict[type, Instance] = {}
+        self._included: dict[tuple[int, int], tuple[Type, object]] = {}
         self._typed: dict[int, tuple[object, Type]] = {}
 
     def type_of(self, value: Any) -> Type:
@@ -73,9 +74,13 @@ class Constants:
             raise UnsupportedError(
                 f"a {cls.__name__} is nested over {types.DEEPEST} deep", "Keep it in a flat tuple."
             )
+        if (id(kind), id(value)) in self._included:  # states share most of their parts
+            return kind
         cls = dict if cls is MappingProxyType else cls
         known = next((each for each in types.alternatives(kind) if types.family(each) is cls), None)
-        return types.join(kind, self._compound(known, cls, value, depth + 1))
+        wider = types.join(kind, self._compound(known, cls, value, depth + 1))
+        self._included[id(wider), id(value)] = wider, value
+        return wider
 
     def type_of_all(self, values: Iterable[Any]) -> Type:
         return self._all(NEVER, values, 0)

@@ -5,7 +5,6 @@ import dis
 import linecache
 import sys
 import warnings
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -66,14 +65,16 @@ class Definition:
         return {name for node in nodes if isinstance(node, kind) for name in node.names}
 
 
-def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+@lru_cache(maxsize=8192)
+def own_nodes(root: ast.AST) -> list[ast.AST]:
     """A node and all below it, but for what belongs to an inner function or comprehension."""
-    yield node
-    if isinstance(node, _COMPREHENSIONS):
-        yield from (each.target for each in ast.walk(node) if isinstance(each, ast.NamedExpr))
-    elif not isinstance(node, _FUNCTIONS):
-        for child in ast.iter_child_nodes(node):
-            yield from own_nodes(child)
+    nodes = [root]
+    for node in nodes:
+        if isinstance(node, _COMPREHENSIONS):
+            nodes += [each.target for each in ast.walk(node) if isinstance(each, ast.NamedExpr)]
+        elif not isinstance(node, _FUNCTIONS):
+            nodes += ast.iter_child_nodes(node)
+    return nodes
 
 
 @lru_cache(maxsize=8192)

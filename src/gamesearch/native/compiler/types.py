@@ -291,6 +291,8 @@ def join(first: Type, second: Type) -> Type:
         return first
     if first is NEVER:
         return second
+    if isinstance(first, Union) and second in first.parts:
+        return first
     merged = {family(part): part for part in alternatives(first)}
     for part in alternatives(second):
         known = merged.get(family(part))
