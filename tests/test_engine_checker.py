@@ -186,7 +186,7 @@ def test_bad_arguments_are_named():
 
 def test_only_generating_needs_an_extra():
     source = f"""import sys
-sys.modules.update(dict.fromkeys(["hypothesis", "numba", "numpy"]))
+sys.modules.update(dict.fromkeys(["hypothesis", "llvmlite", "numpy"]))
 {python_in(ROOT / "README.md")}
 from gamesearch.testing import check_engine, check_game, perft
 print(check_game(game, games=2).complete, perft(game, 2))
