@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -45,6 +45,12 @@ def value(engine: AlphaBeta[Any, Any], depth: int, state: Any) -> float:
     return engine.search(state, Budget(depth=depth)).value
 
 
+def gains(
+    runners: Mapping[str, Callable[[Any], float]], positions: list[Any], repeats: int
+) -> list[float]:
+    return [heat["interpreted"] / heat["compiled"] for heat in race(runners, positions, repeats)]
+
+
 def compiled(repeats: int) -> Iterator[Figure]:
     games = plain(FOUR, 10), plain(LEAN_FOUR, 12), plain(KALAH, 12), plain(PIG, 9)
     for work in *games, risk(False, 7), risk(True, 5):
@@ -52,8 +58,7 @@ def compiled(repeats: int) -> Iterator[Figure]:
             mode: partial(value, work.build(native=mode == "compiled"), work.depth)
             for mode in MODES
         }
-        heats = race(runners, work.positions, repeats)
-        ratios = [heat["interpreted"] / heat["compiled"] for heat in heats]
+        ratios = gains(runners, work.positions, repeats)
         name = f"Compiled {work.name} to depth {work.depth}"
         yield Figure(name, "interpreted", ratios, target=work.target)
 
@@ -71,9 +76,7 @@ def ordinary(repeats: int) -> Iterator[Figure]:
             for state in corpus.positions(game)
         ]
         runners = {mode: partial(_answer, engine) for mode, engine in engines.items()}
-        ratios = [
-            heat["interpreted"] / heat["compiled"] for heat in race(runners, questions, repeats)
-        ]
+        ratios = gains(runners, questions, repeats)
         target = 10 if name in corpus.FIRST_SIX else None
         figures[name] = Figure(
             f"Compiled {name}", "interpreted", ratios, target=target, charted=bool(target)

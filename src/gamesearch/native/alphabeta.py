@@ -15,7 +15,7 @@ from gamesearch.native import storage
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import get_context, set_context
 from gamesearch.native.compiler.types import Cell, Constant
-from gamesearch.native.driver import DEFAULT_BYTES, Driver
+from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap
 from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import Encoded, allocate
 from gamesearch.protocols import A, S
@@ -27,7 +27,6 @@ _MOST_ENCODED = 1_000
 _LONGEST_SWEEP = 16  # nodes, before their memory is freed
 _SHORT_SEARCH = 2**14  # entries
 _INDEX_LEAD, _MOST_TOUCHED = 20, 2**16  # places in the index: for each entry, and at one time
-_HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used cost nothing
 
 
 class NativeKernel(Kernel[S, A], Generic[S, A]):
@@ -96,7 +95,7 @@ class NativeRunner(Runner[S, A]):
         fixed = sum(ctypes.sizeof(table.entries._type_) + 24 for table in self._tables)
         size = self._table_size or min(_DEFAULT_TABLE_SIZE, DEFAULT_BYTES // (fixed + kept))
         size = min(size, _LARGEST_TABLE_SIZE)
-        machine.reserve_heap(DEFAULT_BYTES + _HEAP_MARGIN * size * kept if kept else 0)
+        reserve_heap(machine, size * kept)
         for table in self._tables:
             table.size, table.widest_mask = size, (1 << (size + size // 2).bit_length()) - 1
             table.mask = min(storage.FIRST_MASK, table.widest_mask)

@@ -24,6 +24,12 @@ _MOST_REBUILDS = 8
 _RECURRING = 200  # traps at one place, if they are also at one node in `_OFTEN`
 _OFTEN = 100
 _SIZED_SAMPLES = 30
+_HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used cost nothing
+
+
+def reserve_heap(machine: Machine, expected: int) -> None:
+    """For the packed values of a full table or tree, if there are any."""
+    machine.reserve_heap(DEFAULT_BYTES + _HEAP_MARGIN * expected if expected else 0)
 
 
 class RecurringOverflowError(Exception):

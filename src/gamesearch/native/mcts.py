@@ -11,14 +11,13 @@ from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, PATIENCE, Runner
 from gamesearch.layout import Kept
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import set_context
-from gamesearch.native.driver import DEFAULT_BYTES, Driver
+from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap
 from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import allocate
 from gamesearch.protocols import A, S
 
 _PATIENCE = 20_000
 _LONGEST_RUN = 32  # steps of a rollout, before their memory is freed
-_HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used cost nothing
 _SETTINGS = "exploration", "rollout_steps", "random", "nodes"
 
 
@@ -74,7 +73,7 @@ class NativeMCTSRunner(Runner[S, A]):
         kept += driver.heap_bytes(kinds.action.type, samples.actions)
         node_bytes = ctypes.sizeof(pool.nodes._type_) + 8 * players + kept
         pool.size = size = self._tree_size or DEFAULT_BYTES // node_bytes
-        machine.reserve_heap(DEFAULT_BYTES + _HEAP_MARGIN * size * kept if kept else 0)
+        reserve_heap(machine, size * kept)
         allocate(machine, pool, "nodes", size + 1)
         allocate(machine, pool, "settled", (size + 1) * players)
         allocate(machine, pool, "queue", MOST_SOUGHT)
@@ -106,4 +105,5 @@ class NativeMCTSRunner(Runner[S, A]):
     def clear(self) -> None:
         if self._driver.machine is None:
             super().clear()
-        self.forget()
+        else:
+            self.forget()

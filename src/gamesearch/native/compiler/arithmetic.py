@@ -159,13 +159,8 @@ def _bitwise(fn: Translation, name: str, left: Value, right: Value) -> Value:
     if name != "and" or narrow == bits or widened or (isinstance(mask, Known) and mask.value < 0):
         return Computed(Int(bits), (result,))
     # A mask that is not negative has no high bits. Only a negative one lets any through.
-    negative, done = fn.emit(f"icmp slt i{narrow} {as_int(fn, mask, narrow)}, 0"), flow.Label()
-    check, fn.block = fn.branch(negative, rare=True)
-    fn.leave(done)
-    fn.block = check
-    resized(fn, result, bits, narrow)
-    fn.leave(done)
-    fn.arrive(done)
+    negative = fn.emit(f"icmp slt i{narrow} {as_int(fn, mask, narrow)}, 0")
+    fn.rarely(negative, lambda: resized(fn, result, bits, narrow))
     return Computed(Int(narrow), (fn.emit(f"trunc i{bits} {result} to i{narrow}"),))
 
 

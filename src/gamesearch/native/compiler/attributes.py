@@ -25,7 +25,7 @@ from gamesearch.native.compiler.values import Bound, Computed, Known, Spread, Va
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
 
-_METHODS = (FunctionType, type(functools.cache(len)))
+_METHODS = (FunctionType, classes.CACHED)
 CHANGES_A_CONSTANT = (
     "it changes an object that outlives the call",
     "Keep what changes in the state, or use functools.cache to remember results.",
@@ -66,9 +66,9 @@ def _constant(fn: Translation, owner: Known, name: str) -> Value | None:
     """An object's attributes are read when the engine is built."""
     cls = type(owner.value)
     if (
-        classes.is_container(cls)
+        fn.definition.in_library
+        and classes.is_container(cls)
         and name in classes.container(cls).fields
-        and fn.definition.in_library
     ):
         return _held(fn, computed(fn, owner), name)
     if not isinstance(owner.value, type | ModuleType) and name not in getattr(

@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 
 # Functions that the compiler translates itself, each as `translate(fn, *arguments, **keywords)`.
 PRIMITIVES: dict[Any, Callable[..., Value | None]] = {}
-_CACHED = type(functools.cache(len))
 
 
 def library_function(module: str, name: str) -> Any:
@@ -132,14 +131,17 @@ def _call_constant(
     if foldable and (known := folding.folded(fn, function, *values or ())):
         return known
     if isinstance(
-        function, FunctionType | BuiltinFunctionType | WrapperDescriptorType | type | _CACHED
+        function, FunctionType | BuiltinFunctionType | WrapperDescriptorType | type | classes.CACHED
     ):
         if function in PRIMITIVES:
             if values is None:
                 raise UnsupportedError(f"{function.__name__}() is given a starred argument")
-            return _call_primitive(fn, function, values, keywords)
+            _require_accepted(function, PRIMITIVES[function], len(values) + 1, keywords)
+            return PRIMITIVES[function](fn, *values, **keywords) or NOTHING
         if isinstance(stand_in := classes.STAND_INS.get(function), FunctionType):
-            return _call_stand_in(fn, function, stand_in, arguments, keywords)
+            if values is not None:
+                _require_accepted(function, stand_in, len(values), keywords)
+            return call(fn, Known(stand_in), arguments, keywords)
     match function:
         case type():
             return records.construct(fn, function, arguments, keywords)
@@ -162,7 +164,7 @@ def _call_constant(
             return call(fn, attributes.get(fn, values[0], function.__name__), values[1:], keywords)
         case BuiltinFunctionType() if not isinstance(function.__self__, ModuleType | None):
             return _call_builtin_method(fn, function, arguments, keywords)
-    if isinstance(function, _CACHED) and values is not None:
+    if isinstance(function, classes.CACHED) and values is not None:
         return functions.call_cached(fn, function, values, keywords)
     if hasattr(function, "py_func") or hasattr(getattr(function, "_dispatcher", None), "py_func"):
         original = getattr(function, "_dispatcher", function).py_func  # decorated for Numba
@@ -186,27 +188,10 @@ def _foreign(function: Any) -> UnsupportedError:
     )
 
 
-def _call_primitive(
-    fn: Translation, function: Any, values: list[Value], keywords: dict[str, Value]
-) -> Value:
-    translate = PRIMITIVES[function]
-    if not classes.accepts(translate, len(values) + 1, tuple(keywords)):
+def _require_accepted(function: Any, ours: Any, count: int, keywords: dict[str, Value]) -> None:
+    """Ours may take fewer kinds of argument than the builtin does."""
+    if not classes.accepts(ours, count, tuple(keywords)):
         raise UnsupportedError(f"{function.__name__}() does not compile with these arguments")
-    return translate(fn, *values, **keywords) or NOTHING
-
-
-def _call_stand_in(
-    fn: Translation,
-    function: Any,
-    stand_in: FunctionType,
-    arguments: Arguments,
-    keywords: dict[str, Value],
-) -> Value:
-    if _values(arguments) is not None and not classes.accepts(
-        stand_in, len(arguments), tuple(keywords)
-    ):
-        raise UnsupportedError(f"{function.__name__}() does not compile with these arguments")
-    return call(fn, Known(stand_in), arguments, keywords)
 
 
 def _call_builtin_method(

@@ -19,6 +19,7 @@ from gamesearch.native.compiler import types
 from gamesearch.native.compiler.types import Cell, Instance, Type
 
 MISSING: Any = object()
+CACHED = type(lru_cache(len))  # of a function under `functools.cache`
 
 # The library class that stands in for each builtin one, and the function for each function.
 STAND_INS: dict[Any, Any] = {}
@@ -177,10 +178,10 @@ def is_container(cls: type) -> bool:
     return hasattr(STAND_INS.get(cls), "__parameters__")
 
 
-def container(cls: type, cells: tuple[Cell, ...] | None = None) -> Instance:
-    """The type of a list, set or dict, whose cells are new unless they are given."""
+def container(cls: type) -> Instance:
+    """The type of a list, set or dict, with new cells."""
     stand_in = STAND_INS[cls]
-    cells = cells or tuple(Cell() for _ in stand_in.__parameters__)
+    cells = tuple(Cell() for _ in stand_in.__parameters__)
     return declared(stand_in, dict(zip(stand_in.__parameters__, cells, strict=True)), cls, cells)
 
 
@@ -217,8 +218,6 @@ def _declared_cell(hint: Any, bindings: dict[Any, Any]) -> Cell:
         held = types.Kept(_declared_cell(arguments[0], bindings))
     elif origin is list:
         held = types.Array(_declared_cell(arguments[0], bindings))
-    elif origin is dict:
-        held = container(dict, tuple(_declared_cell(each, bindings) for each in arguments))
     else:
         given = zip(getattr(bound, "__parameters__", ()), arguments, strict=False)
         inner = {name: _declared_cell(each, bindings) for name, each in given if each is not Any}

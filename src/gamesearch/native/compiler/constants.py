@@ -34,7 +34,7 @@ _MOST_FLAGS = 2**10
 _SINGLETONS = (
     *(type, FunctionType, BuiltinFunctionType, MethodType, ModuleType, functools.partial),
     *(operator.itemgetter, operator.attrgetter, type(str.upper), type(int.__add__), logging.Logger),
-    *(type(None), type(NotImplemented), type(...), type(functools.cache(len))),
+    *(type(None), type(NotImplemented), type(...), classes.CACHED),
 )
 
 
@@ -206,13 +206,8 @@ def require_plain(cls: type) -> None:
 
 
 def _uniform(kinds: tuple[Type, ...]) -> bool:
-    return (
-        len(
-            {types.family(part) for kind in kinds for part in types.alternatives(kind)}
-            - {types.NONE}
-        )
-        <= 1
-    )
+    families = {types.family(part) for kind in kinds for part in types.alternatives(kind)}
+    return len(families - {types.NONE}) <= 1
 
 
 def _enum_members(cls: Any) -> list[Any]:

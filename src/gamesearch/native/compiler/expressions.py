@@ -275,9 +275,10 @@ def _call(fn: Translation, node: ast.Call) -> Value:
     if isinstance(callee, Known) and callee.value is print:
         fn.fail(flow.PRINTS)
     logger = getattr(getattr(callee, "receiver", None), "value", None)
-    level = logging.getLevelNamesMapping().get(getattr(node.func, "attr", "").upper())
-    if isinstance(logger, logging.Logger) and level is not None:
-        return fn.fail(flow.PRINTS) if logger.isEnabledFor(level) else NOTHING
+    if isinstance(logger, logging.Logger):
+        level = logging.getLevelNamesMapping().get(getattr(node.func, "attr", "").upper())
+        if level is not None:
+            return fn.fail(flow.PRINTS) if logger.isEnabledFor(level) else NOTHING
     return _call_with(fn, callee, arguments(fn, node.args), {}, node.keywords)
 
 

@@ -120,11 +120,11 @@ class Context:
 class Translation(Builder):
     """One pass over one specialisation."""
 
-    def __init__(self, program: Program, spec: Specialisation, scope: Scope) -> None:
+    def __init__(self, program: Program, spec: Specialisation) -> None:
         super().__init__()
         self.program, self.spec = program, spec
         self.variables: dict[Variable, Binding] = {}
-        self.context = Context(scope)
+        self.context = Context(spec.scope)
         self.node: Any = None  # the syntax being translated
         self.place: Place | None = None  # the nearest line of the user's
         self.copies = 1  # how many times unrolling repeats this code
@@ -229,6 +229,16 @@ class Translation(Builder):
         self.continue_from(true, done, yes)
         self.continue_from(false, done, no)
         return self.arrive(done)
+
+    def rarely(self, condition: str, then: Callable[[], object]) -> None:
+        """An `if` with no `else`, whose body is kept out of the way."""
+        done = Label()
+        seldom, self.block = self.branch(condition, rare=True)
+        self.leave(done)
+        self.block = seldom
+        then()
+        self.leave(done)
+        self.arrive(done)
 
     def continue_from(self, start: Label, end: Label, then: Callable[[], Value | None]) -> None:
         if start.edges:

@@ -11,10 +11,10 @@ from fractions import Fraction
 from types import UnionType
 from typing import TYPE_CHECKING, Any
 
-from gamesearch.native.compiler import attributes, classes, conversions, memory, sequences, types
+from gamesearch.native.compiler import attributes, classes, conversions, sequences
 from gamesearch.native.compiler.constants import WIDEST_INT
 from gamesearch.native.compiler.types import Member
-from gamesearch.native.compiler.values import Computed, Known, Value, integer
+from gamesearch.native.compiler.values import Computed, Known, Value, constants_in, integer
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.flow import Translation
@@ -44,8 +44,8 @@ _READING_METHODS = ("get", "index", "count")
 
 def folded(fn: Translation, function: Callable[..., Any], *arguments: Value) -> Known | None:
     """The result, if the arguments are constants and nothing could tell it from a fresh one."""
-    values = [argument.value for argument in arguments if isinstance(argument, Known)]
-    if len(values) < len(arguments) or any(isinstance(value, Iterator) for value in values):
+    values = constants_in(arguments)
+    if values is None or any(isinstance(value, Iterator) for value in values):
         return None
     if function is not len and any(_is_long_range(value) for value in values):
         return None
@@ -106,9 +106,7 @@ def tabulated(fn: Translation, value: Computed, function: Callable[..., Any], *m
         return Known(table[0])
     if all(type(each) is int and each == table[0] + n < 2**62 for n, each in enumerate(table)):
         return integer(fn.emit(f"add i64 {number}, {table[0]}"))
-    items = sequences.view(fn, Known(table))
-    item = types.item_type(items.type)
-    return memory.load(fn, memory.item_address(fn, items.leaf, item, number), item)
+    return conversions.item_at(fn, sequences.view(fn, Known(table)), number)
 
 
 def _results(

@@ -138,8 +138,6 @@ def _like(sample: Type, kind: Type, *, outermost: bool = False) -> Type:
 
 def call(fn: Translation, guarded: Guarded, arguments: list[Value]) -> Value:
     program = fn.program
-    if guarded not in program.callbacks:
-        program.callbacks.append(guarded)
 
     def body(inner: Translation, given: list[Value]) -> Value:
         for cell in [*guarded.parameters, guarded.result]:
@@ -184,9 +182,6 @@ def call_remembered(
     kinds = tuple(conversions.type_of(fn, each) for each in varying)
     cells, result = [Cell(kind) for kind in kinds], Cell(fn.program.interpreted[function])
     guarded = fn.remembered(fn.here(kinds), lambda: Guarded(ask, cells, result, cached=function))
-    if guarded not in fn.program.callbacks:
-        fn.program.callbacks.append(guarded)
-    memory.store_context(fn, "status", "0")
     floor = memory.load_context(fn, "floor")
     memory.store_context(fn, "floor", "null")
     answer = inference.call_helper(
@@ -200,6 +195,8 @@ def _interpreter(guarded: Guarded) -> inference.Body:
     def body(fn: Translation, arguments: list[Value]) -> Value:
         pairs = zip(arguments, guarded.parameters, strict=True)
         packing.send(fn, [convert(fn, value, fn.read(cell)) for value, cell in pairs])
+        if guarded not in fn.program.callbacks:
+            fn.program.callbacks.append(guarded)
         memory.call_python(fn, fn.program.callbacks.index(guarded))
         fn.read(guarded.result)
         return packing.receive(fn, [guarded.result_type])[0]

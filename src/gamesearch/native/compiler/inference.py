@@ -141,7 +141,7 @@ class Program:
                 raise RecursionError("the types of the program do not settle")
             spec.stale, spec.active, spec.calls, spec.gaps = False, True, [], []
             try:
-                spec.text = _translate(Translation(self, spec, spec.scope))
+                spec.text = _translate(Translation(self, spec))
             finally:
                 spec.active = False
 

@@ -138,7 +138,7 @@ def _run_generator(fn: Translation, generator: Computed, consumer: Consumer) -> 
     assert isinstance(generator.type, Inlined)
     scope = generator.type.scope
     unstarted = fn.resolve(fn.variables.get((scope, functions.UNSTARTED), Known(False)))
-    again = operators.negated(fn, operators.truth(fn, unstarted))
+    again = operators.negated(fn, unstarted)
     if isinstance(again, Known) and again.value:
         raise UnsupportedError("a generator is used a second time", "Make a list of it first.")
     fn.fail_if(computed(fn, again).leaf, "a generator is used a second time")

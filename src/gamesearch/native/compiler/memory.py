@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from gamesearch.native.compiler import classes, conversions, flow, inference, types
+from gamesearch.native.compiler import classes, conversions, inference, types
 from gamesearch.native.compiler.types import (
     INT,
     NEVER,
@@ -240,15 +240,8 @@ def burn_fuel(fn: Translation, turns: str = "1", *, may_pause: bool = True) -> N
     """Now and then, let Python see Ctrl-C and the clock, so that no loop can hang a search."""
     fuel = fn.emit(f"sub i64 {load_context(fn, 'fuel')}, {turns}")
     store_context(fn, "fuel", fuel)
-    if not may_pause:
-        return
-    done = flow.Label()
-    empty, fn.block = fn.branch(fn.emit(f"icmp slt i64 {fuel}, 0"), rare=True)
-    fn.leave(done)
-    fn.block = empty
-    call_python(fn, POLL)
-    fn.leave(done)
-    fn.arrive(done)
+    if may_pause:
+        fn.rarely(fn.emit(f"icmp slt i64 {fuel}, 0"), lambda: call_python(fn, POLL))
 
 
 def call_python(fn: Translation, request: int) -> None:

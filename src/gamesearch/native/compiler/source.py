@@ -116,10 +116,10 @@ def find_node(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """The source on disk may be newer than the function, so it must compile to the same code."""
     code = function.__code__
     text = _text(code.co_filename, function.__globals__)
-    node = _matching_node(code, code.co_filename, text)
+    node = _matching_node(code, text)
     if node is None:  # a reloaded module is newer than the lines that were read before
         linecache.checkcache(code.co_filename)
-        node = _matching_node(code, code.co_filename, _text(code.co_filename, function.__globals__))
+        node = _matching_node(code, _text(code.co_filename, function.__globals__))
     if node is not None:
         return node
     if text and not code.co_filename.startswith("<"):
@@ -139,7 +139,7 @@ def _text(filename: str, namespace: dict[str, Any]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _matching_node(code: CodeType, filename: str, text: str) -> ast.FunctionDef | ast.Lambda | None:
+def _matching_node(code: CodeType, text: str) -> ast.FunctionDef | ast.Lambda | None:
     nodes, codes = _parsed(text)
     place = code.co_name, code.co_firstlineno
     if not any(_same_code(code, other) for other in codes.get(place, ())):

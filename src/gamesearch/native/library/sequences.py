@@ -58,6 +58,15 @@ def repeated(items: Items, times: int) -> Any:
     return as_tuple(made, filled)
 
 
+@inline
+def _place(index: int, length: int) -> int:
+    place = operator.index(index)
+    place += length if place < 0 else 0
+    if not 0 <= place < length:
+        raise IndexError
+    return place
+
+
 def clipped(index: int | None, default: int, length: int, least: int = 0) -> int:
     """A bound of a slice, from `least` to `length + least`."""
     if index is None:
@@ -180,10 +189,7 @@ class Tuple(Sequence):
 @stands_for(replaced)
 def with_item(sequence: Any, index: int, value: Any) -> Any:
     items = view(tuple(sequence))
-    place = operator.index(index)
-    place += len(items) if place < 0 else 0
-    if not 0 <= place < len(items):
-        raise IndexError
+    place = _place(index, len(items))
     if is_fixed(sequence) and len(sequence) <= 4:
         return each(lambda n: value if n == place else sequence[n], (0, 1, 2, 3)[: len(sequence)])
     made = new_array(len(items), items)
@@ -204,11 +210,7 @@ class Range:
         return max(0, (self.start - self.stop - 1) // -self.step + 1)
 
     def __getitem__(self, index: int) -> int:
-        place = operator.index(index)
-        place += len(self) if place < 0 else 0
-        if not 0 <= place < len(self):
-            raise IndexError
-        return self.start + place * self.step
+        return self.start + _place(index, len(self)) * self.step
 
     def __contains__(self, number: Any) -> bool:
         if not isinstance(number, int):
