@@ -265,3 +265,14 @@ for name in "openspiel", "chess", "easyai":
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     for extra in "openspiel", "chess", "easyai":
         assert f'pip install ".[{extra}]"' in printed
+
+
+def test_a_state_of_another_game_that_was_read_from_text_is_refused():
+    def loaded(payoff):
+        head = 'EFG 2 R "" { "A" "B" } ""\np "" 1 1 "" { "l" "r" } 0\nt "" 1 "" { 0 0 }\n'
+        return pyspiel.load_efg_game(f'{head}t "" 2 "" {{ {payoff} {-payoff} }}\n')
+
+    game = OpenSpielGame(loaded(1))
+    assert game.wrap(loaded(1).new_initial_state()) == game.initial()
+    with pytest.raises(UsageError, match="a state of another efg_game"):
+        game.wrap(loaded(-1).new_initial_state())

@@ -1,10 +1,14 @@
 """RISK's three map formats, as people save them."""
 
+import re
+
 import pytest
 from generated import seeds
+from graphs import Counted
 from hypothesis import given
 
 from gamesearch import FormatError, play
+from gamesearch.cli.commentary import line_names
 from gamesearch.examples.risk import Risk, agent, drafting, load_map
 
 GRAPH = "V 4 ; vertices\nE 3\n(1 2)\n(2 3)\n(3 4)\nP 2\n5 1 4\n3 2 3\n"
@@ -127,7 +131,6 @@ def test_a_one_way_border_becomes_two_way_with_a_warning(load):
         (DOMINATION, "4 3\n", "4 5\n", 21, "number 5 is unknown"),
         (DOMINATION, "4 Four 1", "4 Four 3", 15, "continent's number is '3'"),
         (DOMINATION, "4 Four", "3 Four", 15, "'3' is repeated from line 14"),
-        (DOMINATION, "4 Four", "4 One", 15, "'One' is repeated"),
         (DOMINATION, "1 30 0", "1 2", 15, "number name continent x y"),
         (DOMINATION, "[borders]", "", 21, r"\[borders\] is missing"),
         (DOMINATION, "5 red", "5 255 0 0", 8, "name bonus colour"),
@@ -184,3 +187,42 @@ def test_a_large_map_plays_and_a_larger_is_refused(load, monkeypatch):
         load(CONQUEST)
     with pytest.raises(FormatError, match="no map 'mars'"):
         load_map("mars")
+
+
+@pytest.mark.parametrize("spare", [" 0", " 0 0", " north"])
+def test_domination_passes_over_spare_columns(load, spare):
+    assert load(DOMINATION.replace("0 0\n", f"0 0{spare}\n")) == load(DOMINATION)
+
+
+def test_a_number_in_a_name_is_not_taken_for_the_continent(load):
+    zones = re.sub("One|Two", "Zone 1", re.sub("Three|Four", "Zone 2", DOMINATION))
+    assert load(zones).continents == load(DOMINATION).continents
+    with pytest.raises(FormatError, match="line 15: The continent's number is '7'"):
+        load(zones.replace("Zone 2 1 30", "Zone 2 7 30"))
+
+
+@pytest.mark.parametrize("written", ["-9 red", "-9 000", "-9"])
+def test_a_negative_bonus_costs_armies_but_leaves_one(load, written):
+    game = Risk(load(DOMINATION.replace("5 red", written)))
+    state = game.position([1, -1, -1, 1])
+    assert (game.actions(state), game.income(state, 1)) == ([(0, 1), (3, 1)], 6)
+    assert "Coasts (-9, held by red)" in game.render(state)
+    assert game.is_terminal(play(game, [agent("search", game, nodes=20)] * 2, seed=0).final)
+
+
+def test_countries_of_one_name_are_told_apart_by_number(load):
+    game = Risk(load(DOMINATION.replace("Four", "One").replace("Midland", "Coasts")))
+    assert game.board.territories == ("One", "Two", "Three", "One")
+    state = game.position([1, -1, -1, 1])
+    names = [game.action_name(state, action) for action in game.actions(state)]
+    assert names == ["place 8 on One #1", "place 8 on One #4"]
+    assert [game.parse_action(state, text)[0] for text in (*names, "one #4", "4")] == [0, 3, 3, 3]
+    with pytest.raises(ValueError, match="could be"):
+        game.parse_action(state, "one")
+
+
+def test_naming_every_move_of_an_analysis_applies_none_of_them():
+    game = Counted(Risk(load_map("world")))
+    state = game.initial()
+    assert all(line_names(game, state, [action]) for action in game.actions(state))
+    assert game.applied == 0

@@ -86,3 +86,12 @@ def test_what_cannot_be_drawn_is_refused(tmp_path, leaves, name, message):
     with pytest.raises(UsageError, match=message):
         draw(Tree(Max(*range(leaves))), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_mermaid_gets_no_picture_that_it_would_refuse(tmp_path):
+    draw(Tree(Max(*range(500))), path := tmp_path / "a.mmd")
+    assert (path.read_text().count("---"), len(path.read_text()) <= 50_000) == (500, True)
+    for leaves in range(501), [Leaf(1, label="long " * 100)] * 100:
+        with pytest.raises(UsageError, match="Mermaid shows at most 500 edges and 50,000"):
+            draw(Tree(Max(*leaves)), tmp_path / "b.mmd")
+    assert not (tmp_path / "b.mmd").exists()

@@ -1,5 +1,6 @@
 """Reading and writing trees, as people type and save them."""
 
+import re
 from fractions import Fraction
 
 import pytest
@@ -8,7 +9,7 @@ from generated import seeds
 from hypothesis import given
 
 from gamesearch import FormatError
-from gamesearch.trees import explain, files, limits, parse, read, write
+from gamesearch.trees import Leaf, Max, Tree, explain, files, limits, parse, read, write
 
 CLEAN = "max(left = chance(0.9: min(2, -2.5), 0.1: 3), right = chance(0.5: 1, 0.5: 4))"
 
@@ -216,3 +217,43 @@ def test_the_limits_are_refused(tmp_path, monkeypatch):
     (tmp_path / "large").write_bytes(b" " * (10**6 + 1))
     with pytest.raises(FormatError, match="limit of 1 MB"):
         read(tmp_path / "large")
+
+
+@pytest.mark.parametrize("label", ["a\\", "a\\\\b", "café", " two  spaces ", "a\nb", "&#65;", "語"])
+def test_gambit_gets_only_labels_that_it_reads_and_none_is_lost(tmp_path, label):
+    tree = Tree(Max(Leaf(1, label=label), 2, label=label))
+    write(tree, path := tmp_path / "a.efg")
+    for text in re.findall(r'"(.*?)"', path.read_text("ascii"), re.DOTALL):
+        assert re.fullmatch(r"([!-\[\]-~]+( [!-\[\]-~]+)*)?", text)
+    assert read(path) == tree
+
+
+def test_gambit_gets_no_two_nodes_of_one_name(tmp_path):
+    tree = parse(TOLL.replace('t "" 2', 't "end" 2'))
+    write(tree, path := tmp_path / "a.efg")
+    assert len(set(re.findall(r'^t "(end.*?)"', path.read_text(), re.MULTILINE))) == 3
+    assert explain(read(path)) == explain(tree)
+
+
+def test_the_labels_of_other_gambit_files_stand_as_they_are():
+    assert "&#65;" in explain(parse(TOLL.replace("swim", "&#65;")))
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("label", ["é", "“€”", "Öl"])
+def test_a_short_accented_file_reads_in_every_encoding(tmp_path, encoding, label):
+    (tmp_path / "a").write_bytes(f'max("{label}" = 1, 2)'.encode(encoding))
+    assert read(tmp_path / "a") == Tree(Max(Leaf(1, label=label), 2))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_is_found_however_late_it_comes(tmp_path, encoding):
+    (tmp_path / "a").write_bytes(f'{" " * 10**6}max("é" = 1, 2)'.encode(encoding))
+    assert read(tmp_path / "a") == Tree(Max(Leaf(1, label="é"), 2))
+
+
+def test_a_short_file_may_end_as_dos_ends_one(tmp_path):
+    (tmp_path / "a").write_bytes(b"max(1, 2)\r\n\x1a")
+    assert read(tmp_path / "a") == Tree(Max(1, 2))

@@ -1,4 +1,4 @@
-"""A separate project, type-checked against the wheel as it is installed."""
+"""The wheel and the sdist, and a separate project that is type-checked against the wheel."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tarfile
 import venv
 import zipfile
 from importlib import import_module
@@ -16,6 +17,7 @@ from pathlib import Path
 import pytest
 from pages import ROOT
 
+FOLDERS = ".ci", "benchmarks", "docs", "examples", "src", "tests"
 PROJECT = ROOT / "tests/data/typed_project"
 FLAGGED = {
     ("wrong.py", number)
@@ -33,21 +35,26 @@ def run(folder, *command):
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Built from a copy, so that no earlier build can add to it."""
-    source = tmp_path_factory.mktemp("source")
-    for name in "src", "examples":
+def source(tmp_path_factory):
+    """A copy of the project, so that no earlier build can add to this one."""
+    folder = tmp_path_factory.mktemp("source")
+    for name in FOLDERS:
         leftovers = shutil.ignore_patterns("__pycache__", "*.egg-info")
-        shutil.copytree(ROOT / name, source / name, ignore=leftovers)
-    for name in "pyproject.toml", "README.md":
-        shutil.copy(ROOT / name, source)
+        shutil.copytree(ROOT / name, folder / name, ignore=leftovers)
+    for name in "MANIFEST.in", "README.md", "mkdocs.yml", "pyproject.toml":
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(source):
     options = ["--no-deps", "--wheel-dir=dist"]
     setuptools = next(iter(distributions(name="setuptools")), None)  # the one that is imported
     if setuptools is not None and int(setuptools.version.split(".")[0]) > 70:
         options.append("--no-build-isolation")  # so that pip need not download setuptools
     done = run(source, sys.executable, "-m", "pip", "wheel", *options, ".")
     assert done.returncode == 0, done.stdout + done.stderr
-    [built] = (source / "dist").iterdir()
+    [built] = (source / "dist").glob("*.whl")
     return built
 
 
@@ -81,6 +88,16 @@ def test_the_wheel_holds_every_file_of_the_package(wheel):
     }
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if name.startswith("gamesearch/")} == expected
+
+
+def test_the_sdist_holds_every_file_of_the_project(source):
+    pytest.importorskip("setuptools")
+    build = "from setuptools.build_meta import build_sdist; build_sdist('dist')"
+    assert run(source, sys.executable, "-c", build).returncode == 0
+    with tarfile.open(next((source / "dist").glob("*.tar.gz"))) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    files = (path for name in FOLDERS for path in (source / name).rglob("*"))
+    assert {"mkdocs.yml", *(path.relative_to(source).as_posix() for path in files)} <= packed
 
 
 def test_the_project_runs_and_has_no_casts_or_ignores(python, project):

@@ -1,12 +1,12 @@
 """Connect Four positions to solve: seeded, or from a file in the form of Pons's test sets."""
 
-import codecs
 from pathlib import Path
 from random import Random
 
 from attrs import frozen
 
 from gamesearch.examples.connect_three import ConnectN, Position
+from gamesearch.files import read_text
 
 GAME = ConnectN(7, 6, 4, scored=True)
 LARGEST_FILE = 10_000_000  # bytes
@@ -35,12 +35,7 @@ def seeded_puzzles(count: int, stones: int) -> list[Puzzle]:
 
 
 def read_puzzles(path: Path) -> list[Puzzle]:
-    with path.open("rb") as file:
-        data = file.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise ValueError(f"{path} is past the limit of {LARGEST_FILE:,} bytes.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    lines = data.decode("utf-16" if wide else "utf-8-sig", errors="replace").splitlines()
+    lines = read_text(path, LARGEST_FILE).splitlines()
     puzzles = [
         parse_puzzle(f"{path}, line {number}", line)
         for number, line in enumerate(lines, 1)

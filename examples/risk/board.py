@@ -1,5 +1,8 @@
 """A map."""
 
+from collections import Counter
+from functools import cached_property
+
 from attrs import field, frozen
 
 
@@ -9,7 +12,7 @@ class Continent:
 
     Attributes:
         name: Its name.
-        bonus: The extra armies a turn.
+        bonus: The extra armies a turn, or if it is negative, the fewer.
         members: The indexes of its territories.
     """
 
@@ -37,6 +40,11 @@ class Board:
     placement: tuple[int, ...] | None = None
     points: tuple[tuple[float, float], ...] | None = None
     name: str = field(default="", eq=False)
+
+    @cached_property
+    def shared_names(self) -> frozenset[str]:
+        """The names that two or more territories have."""
+        return frozenset(name for name, count in Counter(self.territories).items() if count > 1)
 
     def __repr__(self) -> str:
         return f"<Board {self.name!r}>"

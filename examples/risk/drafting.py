@@ -37,16 +37,17 @@ class Draft:
 
     def whole(self, line: Line, text: str, what: str, least: int, most: int) -> int:
         text = text.strip()
-        if not (re.fullmatch(r"\+?\d{1,12}(\.0{1,2})?", text) and least <= float(text) <= most):
+        if not (re.fullmatch(r"[-+]?\d{1,12}(\.0{1,2})?", text) and least <= float(text) <= most):
             raise self.error(
-                line, f"{what} is {quoted(text)}, but must be a whole number, {least} to {most:,}."
+                line,
+                f"{what} is {quoted(text)}, but must be a whole number, {least:,} to {most:,}.",
             )
         return int(float(text))
 
-    def add_continent(self, line: Line, name: str, bonus: str) -> None:
+    def add_continent(self, line: Line, name: str, bonus: str, least: int = 0) -> None:
         if len(self.continents) == MOST_TERRITORIES:
             raise self.error(line, f"The map has over {MOST_TERRITORIES:,} continents, the limit.")
-        amount = self.whole(line, bonus, f"The bonus of {quoted(name)}", 0, LARGEST_NUMBER)
+        amount = self.whole(line, bonus, f"The bonus of {quoted(name)}", least, LARGEST_NUMBER)
         self.continents.append((name, amount, []))
 
     def add_territory(self, line: Line, name: str, point: tuple[float, float] | None) -> int:

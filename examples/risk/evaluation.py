@@ -82,7 +82,7 @@ class Strength:
         income = game.income(state, player)
         continents = footholds = exposed = 0.0
         for home, count in enumerate(held):
-            if game.bonuses[home]:
+            if game.bonuses[home] > 0:
                 share = count / len(game.members[home])
                 continents += share == 1
                 footholds += share * share * share * (share < 1)

@@ -165,7 +165,7 @@ class Risk:
         for continent, count in enumerate(held):
             if count == len(self.members[continent]):
                 income += self.bonuses[continent]
-        return income
+        return max(1, income)  # a bonus may be negative
 
     def holdings(self, state: Position, player: int) -> list[int]:
         """How many territories `player` holds in each continent."""

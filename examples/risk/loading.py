@@ -17,6 +17,7 @@ BUNDLED = ("world", "islands", "tiny")
 MOST_BYTES = 10**7
 MOST_LINES = 500_000
 
+# Characters of no width, which pasted text brings, and the end of a DOS file.
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
 

@@ -28,7 +28,7 @@ def draw(game: Risk, state: Position, path: str | PathLike[str]) -> None:
 def _dot(game: Risk, state: Position) -> Iterator[str]:
     board = game.board
     borders = [(a, b) for a, neighbours in enumerate(game.neighbours) for b in neighbours if a < b]
-    key = [f"{each.name} +{each.bonus}" for each in board.continents[:_MOST_IN_KEY]]
+    key = [f"{each.name} {each.bonus:+}" for each in board.continents[:_MOST_IN_KEY]]
     caption = [", ".join(key[start : start + 6]) for start in range(0, len(key), 6)]
     layout = "neato" if board.points or len(board.territories) < 300 else "sfdp"
     spacing = "" if board.points else ", overlap=scale"

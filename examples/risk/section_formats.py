@@ -4,11 +4,12 @@ import csv
 import re
 from collections import defaultdict
 
-from .drafting import Draft, Line, quoted
+from .drafting import LARGEST_NUMBER, Draft, Line, quoted
 
 HEADING = re.compile(r"\[\s*(\w+)\s*\][\s,]*(?:;.*)?")
 
 _SKIPPED = ("map", "files")  # pictures and credits
+_BONUS = re.compile(r"[-+]?\d+")
 _COORDINATE = re.compile(r"[-+]?\d{1,9}(?:\.\d{0,20})?")
 
 Sections = dict[str, list[Line]]
@@ -115,28 +116,26 @@ def _point(texts: list[str]) -> tuple[float, float] | None:
 
 
 def _read_domination(draft: Draft, sections: Sections) -> None:
-    continents, territories = _Index(draft, "continent"), _Index(draft, "territory")
+    """Everything is referred to by its number, so names may repeat."""
     for line in sections["continents"]:
         words = _words(line)
-        if len(words) < 2 or (len(words) > 3 and "".join(words[-2:]).isdecimal()):
+        if len(words) < 2 or (len(words) > 3 and all(map(_BONUS.fullmatch, words[-2:]))):
             raise draft.error(line, f"Expected name bonus colour, not {quoted(line.text)}.")
-        if len(words) > 2 and (words[-2].isdecimal() or not words[-1].isdecimal()):
+        if len(words) > 2 and (_BONUS.fullmatch(words[-2]) or not _BONUS.fullmatch(words[-1])):
             words.pop()  # a colour
-        continents.add(line, " ".join(words[:-1]))
-        draft.add_continent(line, " ".join(words[:-1]), words[-1])
+        draft.add_continent(line, " ".join(words[:-1]), words[-1], -LARGEST_NUMBER)
 
     numbers: dict[int, int] = {}
-    for line in sections["countries"]:
-        words = _words(line)
+    rows = _without_spare_columns(list(map(_words, sections["countries"])), len(draft.continents))
+    for line, words in zip(sections["countries"], rows, strict=True):
         point = _point(words[-2:]) if len(words) > 4 and words[-3].isdecimal() else None
         words = words if point is None else words[:-2]
         if len(words) < 3 or (point is None and len(words) > 3 and words[-2].isdecimal()):
             raise draft.error(line, f"Expected number name continent x y, not {quoted(line.text)}.")
-        number, name = _number(draft, line, words[0]), " ".join(words[1:-1])
+        number = _number(draft, line, words[0])
         if number in numbers:
             raise draft.repeated(line, "number", words[0], draft.lines[numbers[number]])
-        territories.add(line, name)
-        numbers[number] = draft.add_territory(line, name, point)
+        numbers[number] = draft.add_territory(line, " ".join(words[1:-1]), point)
         home = draft.whole(line, words[-1], "The continent's number", 1, len(draft.continents))
         draft.continents[home - 1][2].append(numbers[number])
 
@@ -148,6 +147,25 @@ def _read_domination(draft: Draft, sections: Sections) -> None:
             raise draft.error(line, f"The territory number {unknown[0]} is unknown.")
         for end in ends[1:]:
             draft.add_border(line, numbers[ends[0]], numbers[end])
+
+
+def _without_spare_columns(rows: list[list[str]], continents: int) -> list[list[str]]:
+    """Domination reads five words of a line. Here a name may be several words, such as Zone 1.
+
+    So a word after the fifth is spare only if the file cannot be read with longer names.
+    """
+
+    def is_placed(words: list[str]) -> bool:
+        home = words[0].lstrip("0") if len(words) == 3 else ""
+        return home in homes and _point(words[1:]) is not None
+
+    homes = {str(number + 1) for number in range(continents)}
+    long = [row for row in rows if len(row) > 5]
+    if all(is_placed(row[-3:]) for row in long) or not all(is_placed(row[2:5]) for row in long):
+        return rows
+    names = [row[1] for row in long]
+    numbered = 2 * len(set(names)) <= len(names)  # Zone 1 and Zone 2, with a mistake in one
+    return rows if numbered else [row[:5] for row in rows]
 
 
 def _words(line: Line) -> list[str]:

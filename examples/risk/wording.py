@@ -18,7 +18,9 @@ _WIDTH, _MOST_NAMED, _LONGEST_TEXT = 100, 8, 300
 
 
 def name_of(board: Board, territory: int) -> str:
-    return _plain(board.territories[territory])
+    """With its number, if another territory has the same name."""
+    name = board.territories[territory]
+    return f"{_plain(name)} #{territory + 1}" if name in board.shared_names else _plain(name)
 
 
 def render(board: Board, state: Position, incomes: tuple[int, int], turn_limit: int) -> str:
@@ -34,7 +36,7 @@ def render(board: Board, state: Position, incomes: tuple[int, int], turn_limit: 
     for continent in board.continents:
         owners = {state.owner(member) for member in continent.members}
         holder = f", held by {COLOURS[owners.pop()]}" if len(owners) == 1 else ""
-        lines.append(f"{_plain(continent.name)} (+{continent.bonus}{holder})")
+        lines.append(f"{_plain(continent.name)} ({continent.bonus:+}{holder})")
         for start in range(0, len(continent.members), across):
             row = continent.members[start : start + across]
             lines.append("  " + "  ".join(cells[member] for member in row).rstrip())
@@ -136,7 +138,7 @@ def _matches(board: Board, typed: str) -> Collection[int]:
     """By number, or else by the whole name, or else by any part of it."""
     if typed.isdecimal() and 1 <= int(typed) <= len(board.territories):
         return {int(typed) - 1}
-    names = list(map(_folded, board.territories))
+    names = [_folded(name_of(board, territory)) for territory in range(len(board.territories))]
     whole = [territory for territory, name in enumerate(names) if typed == name]
     parts = [territory for territory, name in enumerate(names) if typed and typed in name]
     return dict.fromkeys(whole or ([] if typed.isdecimal() else parts))
@@ -156,4 +158,8 @@ def _folded(text: str) -> str:
 
 
 def _plain(name: str) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
+    return (
+        name
+        if name.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
+    )

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Container, Sequence
 
+# What pasted or joined text brings with it: characters of no width, and DOS's end of file.
+INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\x1a"
+
 # Control characters, line breaks, changes of writing direction, and what XML cannot hold.
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",

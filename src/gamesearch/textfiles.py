@@ -1,22 +1,18 @@
 """Text files as people save them."""
 
-import codecs
 import os
+import shutil
 from os import PathLike
 from pathlib import Path
+from secrets import token_hex
 from typing import BinaryIO
 
 from gamesearch.errors import FormatError, UsageError, shown
 
 AnyPath = str | PathLike[str]
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# With every encoding to choose from, a short accented name passes for Cyrillic or Thai.
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1"
 
 
 def as_path(path: AnyPath) -> Path:
@@ -41,42 +37,43 @@ def read_text(path: AnyPath, most_bytes: int) -> str:
 
 
 def read_stream(file: BinaryIO, name: str, most_bytes: int) -> str:
+    import chardet  # a program that reads no file need not wait for it
+
     data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise _too_large(name, most_bytes)
-    return decoded(data, name)
-
-
-def decoded(data: bytes, name: str) -> str:
-    """UTF-8, 16 or 32, or failing those, Windows-1252."""
-    encoding = encoding_of(data)
+    found = chardet.detect(
+        data, include_encodings=_ENCODINGS, prefer_superset=True, max_bytes=len(data) + 1
+    )
     try:
-        return data.decode(encoding)
+        return data.decode(found["encoding"] or "utf-8")  # it names none for control characters
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
-        if encoding == "utf-8" and b"\0" not in data:
-            return data.decode("cp1252", "replace")
         raise FormatError(
             f"{name}, line {line}: this is not text, or it is damaged. Save it as plain UTF-8 text."
         ) from None
 
 
 def write_file(path: AnyPath, data: bytes) -> None:
+    """If it fails, as on a full disk, a file that was there is left as it was."""
+    target = as_path(path)
     try:
-        as_path(path).write_bytes(data)
+        if target.is_file() and os.access(target, os.W_OK) and os.access(target.parent, os.W_OK):
+            _replace(target.resolve(), data)
+        else:
+            target.write_bytes(data)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 with no mark shows by the zero half of each ASCII character.
-    even, odd = data[0:4096:2], data[1:4096:2]
-    if 2 * odd.count(0) > len(odd):
-        return "utf-16-le"
-    return "utf-16-be" if 2 * even.count(0) > len(even) else "utf-8"
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".{token_hex(8)}.part")
+    try:
+        draft.write_bytes(data)
+        shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _too_large(name: str, most_bytes: int) -> FormatError:

@@ -115,8 +115,9 @@ class OpenSpielGame:
         """`earlier` saves replaying the part of the history that it shares."""
         if not isinstance(state, pyspiel.State):
             raise UsageError(f"Pass a pyspiel.State, not {shown(state)}.")
-        if not _same_game(state.get_game(), self.spiel):
-            raise UsageError(f"This is a state of {state.get_game()}, not of {self.spiel}.")
+        if not _same_game(game := state.get_game(), self.spiel):
+            other = f"another {game}" if str(game) == str(self.spiel) else game
+            raise UsageError(f"This is a state of {other}, not of this {self.spiel}.")
         history, setup = tuple(state.history()), _described(state)
         for start in earlier, self._start:
             replayed = _replayed(start, history)
@@ -276,8 +277,27 @@ def _unpickled(root: Any, setup: str, history: tuple[int, ...]) -> OpenSpielStat
 
 def _same_game(one: Any, other: Any) -> bool:
     """Their texts may differ even so, as only one may spell out a default."""
-    same_name: bool = one.get_type().short_name == other.get_type().short_name
-    return same_name and one.get_parameters() == other.get_parameters()
+    if one is other:
+        return True
+    # A game that was read from a text has no parameters to show it.
+    from_text = "efg_game" in str(one)
+    return _outline(one) == _outline(other) and (not from_text or _nodes(one) == _nodes(other))
+
+
+def _outline(game: Any) -> tuple[object, ...]:
+    sizes = game.num_players(), game.num_distinct_actions()
+    return game.get_type().short_name, game.get_parameters(), sizes
+
+
+def _nodes(game: Any) -> list[object]:
+    """All of a game whose tree is written out, and so is small."""
+    states = [game.new_initial_state()]
+    for state in states:
+        states += map(state.child, state.legal_actions())
+    return [
+        (str(state), state.returns(), state.is_chance_node() and state.chance_outcomes())
+        for state in states
+    ]
 
 
 def _check_kind(game: Any) -> None:

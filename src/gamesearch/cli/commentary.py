@@ -1,6 +1,7 @@
 """Saying what happens in a game."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from gamesearch import members
@@ -36,8 +37,6 @@ def ending(utilities: Sequence[float] | None, names: Sequence[str]) -> str:
 
 
 def line_names(game: Game[Any, Any], state: Any, line: Sequence[Any]) -> list[str]:
-    names = []
-    for action in line:
-        names.append(members.action_name(game, state, action))
-        state = game.apply(state, action)
-    return names
+    """The last action is not applied, so naming every move of a large game costs little."""
+    states = accumulate(line[:-1], game.apply, initial=state)
+    return [members.action_name(game, *step) for step in zip(states, line, strict=False)]

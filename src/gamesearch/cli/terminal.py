@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Mapping
 
-from gamesearch.plaintext import printable_lines
+from gamesearch.plaintext import INVISIBLE, printable_lines
 
 _QUIT = ("q", "quit", "exit")
 
@@ -45,7 +45,7 @@ class Terminal:
             raise Quit from None
         if not sys.stdin.isatty():
             self.say("")  # no Enter key ended the prompt's line
-        answer = line.replace("\N{BYTE ORDER MARK}", "").strip()
+        answer = line.strip().strip(INVISIBLE).strip()
         if answer.lower() in _QUIT:
             raise Quit
         return answer

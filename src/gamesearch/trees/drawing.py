@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,7 +11,7 @@ from gamesearch.errors import UsageError
 from gamesearch.protocols import CHANCE
 from gamesearch.textfiles import AnyPath, as_path, write_file
 from gamesearch.trees.layout import LEAF
-from gamesearch.trees.limits import MOST_DRAWN
+from gamesearch.trees.limits import MOST_DRAWN, MOST_MERMAID_CHARACTERS, MOST_MERMAID_EDGES
 from gamesearch.trees.numerals import Number
 from gamesearch.trees.tree import Tree
 from gamesearch.trees.worked import Worked
@@ -58,7 +59,7 @@ def draw_worked(worked: Worked, path: AnyPath) -> None:
     if ending in graphviz.ENDINGS:
         graphviz.save_dot("\n".join(_dot(worked)), path)
     else:
-        write_file(path, "\n".join([*_mermaid(worked), ""]).encode())
+        write_file(path, _mermaid_text(worked).encode())
 
 
 def _inside(worked: Worked, node: int, level: int) -> list[str]:
@@ -117,12 +118,26 @@ def _dot(worked: Worked) -> Iterator[str]:
     yield "}"
 
 
+def _mermaid_text(worked: Worked) -> str:
+    """Mermaid's limits are set by the page that shows a picture, and a file cannot raise them."""
+    text, edges = "\n".join([*_mermaid(worked), ""]), sum(1 for _ in worked.walk()) - 1
+    size = len(text.encode("utf-16-le")) // 2  # as JavaScript counts
+    if edges > MOST_MERMAID_EDGES or size > MOST_MERMAID_CHARACTERS:
+        raise UsageError(
+            f"Mermaid shows at most {MOST_MERMAID_EDGES} edges and {MOST_MERMAID_CHARACTERS:,} "
+            f"characters, and this picture has {edges:,} and {size:,}. Draw its first few levels "
+            "with --levels, or levels= in Python, or draw it to .svg or .dot."
+        )
+    return text
+
+
 def _mermaid(worked: Worked) -> Iterator[str]:
     def text(lines: list[str]) -> str:
         """Entity codes keep Mermaid from reading HTML, Markdown, maths or its own syntax."""
         safe = (re.sub(r"[^\w ]|_", lambda found: f"#{ord(found[0])};", line) for line in lines)
         return '"' + "<br>".join(safe) + '"'
 
+    styled, best = defaultdict[str, list[str]](list), list[str]()
     yield "flowchart TD"
     for link, (node, parent, level) in enumerate(worked.walk(), -1):
         _, shape, fill = _LOOKS.get(worked.layout.movers[node], _OTHER_SEAT)
@@ -131,10 +146,15 @@ def _mermaid(worked: Worked) -> Iterator[str]:
         yield f"  n{node}[{text(lines)}]"
         yield f"  n{node}@{{ shape: {shape} }}"
         faded = f"fill:#ffffff,stroke:{_SKIPPED},color:{_SKIPPED},stroke-dasharray:4"
-        yield f"  style n{node} {faded if skipped else f'fill:{fill},color:#000000'}"
+        styled[faded if skipped else f"fill:{fill},color:#000000"].append(f"n{node}")
         if node:
             along = _along(worked, node)
             label = f"|{text(along)}|" if along else ""
             yield f"  n{parent} {'-.-' if skipped else '---'}{label} n{node}"
             if worked.is_best(node, parent) and not skipped:
-                yield f"  linkStyle {link} stroke:{_BEST},stroke-width:3px"
+                best.append(str(link))
+    for number, (style, nodes) in enumerate(styled.items()):
+        yield f"  classDef look{number} {style}"
+        yield f"  class {','.join(nodes)} look{number}"
+    if best:
+        yield f"  linkStyle {','.join(best)} stroke:{_BEST},stroke-width:3px"

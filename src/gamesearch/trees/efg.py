@@ -1,6 +1,7 @@
 """Reading Gambit's extensive game (.efg) files."""
 
 import re
+import sys
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -18,6 +19,10 @@ _TOKENS = token_pattern()
 _ROUNDING = 1e-6  # of each probability: Gambit has long written six decimal places
 _MOST_ROUNDING = 1e-4
 
+# The comment of a file that was written with escapes. Other files' labels are read as they stand.
+ESCAPES_COMMENT = "gamesearch labels 1: &#233; is character 233, and &#n2; marks a name's 2nd use"
+_ESCAPE = re.compile(r"&#(?:(\d{1,7})|n\d+);")
+
 Move = tuple[str, Fraction | None]
 
 
@@ -32,9 +37,19 @@ def is_efg(source: str) -> bool:
     return scanner.advance().upper() in ("EFG", "NFG") and scanner.kind == "number"
 
 
+def _unescaped(text: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return ""
+        return chr(int(found[1])) if int(found[1]) <= sys.maxunicode else found[0]
+
+    return _ESCAPE.sub(character, text)
+
+
 class EfgReader(Reader):
     def __init__(self, source: str, name: str) -> None:
         super().__init__(_TOKENS, source, name)
+        self._has_escapes = False
         self._path: list[_Open] = []
         self._outcomes: dict[int, Payoffs] = {}
         self._lotteries: dict[int, list[Move]] = {}
@@ -79,8 +94,10 @@ class EfgReader(Reader):
         layout.players = len(layout.player_names)
         if layout.players > limits.MOST_PLAYERS:
             raise UsageError(f"The game has over {limits.MOST_PLAYERS} players, the limit.")
-        if scanner.kind == "quoted":
-            scanner.advance()  # a comment
+        if scanner.kind == "quoted" and self._text("a comment") == ESCAPES_COMMENT:
+            self._has_escapes = True
+            layout.title = _unescaped(layout.title)
+            layout.player_names = tuple(map(_unescaped, layout.player_names))
 
     def _read_node(self, move: Move, gained: Payoffs) -> None:
         scanner, builder = self.scanner, self._builder
@@ -198,7 +215,8 @@ class EfgReader(Reader):
     def _text(self, wanted: str) -> str:
         if self.scanner.kind != "quoted":
             raise self.scanner.expected(wanted, 'Put it between straight quotes, or write "".')
-        return unquoted(self.scanner.advance())
+        text = unquoted(self.scanner.advance())
+        return _unescaped(text) if self._has_escapes else text
 
     def _integer(self, wanted: str) -> int:
         self.blamed, text = self.scanner.start, self.scanner.text

@@ -7,6 +7,8 @@ MOST_LEVELS = 100_000
 MOST_PLAYERS = 64
 MOST_BYTES = 200 * 10**6
 MOST_DRAWN = 2_000  # nodes; Graphviz takes minutes over many more, and nobody can read them
+MOST_MERMAID_EDGES = 500
+MOST_MERMAID_CHARACTERS = 50_000
 
 MOST_DIGITS = 400  # above or below the line of a payoff or a probability
 LARGEST_NUMBER = 10**100

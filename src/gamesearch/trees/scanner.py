@@ -3,10 +3,11 @@
 import re
 
 from gamesearch.errors import FormatError, shown
+from gamesearch.plaintext import INVISIBLE
 from gamesearch.trees import numerals
 
 _BREAKS = r"\n\r\x85\u2028\u2029"
-BLANK = r"[\s\u200b\u200e\u200f\u2060\ufeff\x1a]"  # pasted text brings invisible characters
+BLANK = rf"[\s{INVISIBLE}]"
 COMMENT = rf"#[^{_BREAKS}]*"
 QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 ON_THE_LINE = rf"[^\S{_BREAKS}]"
@@ -45,8 +46,7 @@ class Scanner:
         return found
 
     def place(self, offset: int) -> str:
-        before = self.source[:offset].removeprefix("\ufeff")
-        before = re.sub(rf"\r\n|[{_BREAKS}]", "\n", before)
+        before = re.sub(rf"\r\n|[{_BREAKS}]", "\n", self.source[:offset].lstrip(INVISIBLE))
         line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
         return f"line {line}, column {column}"
 

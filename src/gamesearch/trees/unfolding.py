@@ -48,7 +48,7 @@ def unfold(
         rules.check_state(state)
         if (over := rules.is_terminal(state)) or depth == 0:
             return builder.leaf(_payoffs(rules, state, over), label, odds)
-        mover = rules.check_mover(state)
+        mover = rules.mover(state)
         node = builder.open(mover, label, odds)
         for action, each in _branches(rules, state):
             name = members.action_name(game, state, action)

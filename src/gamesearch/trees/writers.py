@@ -1,9 +1,11 @@
 """Writing a tree as text, in either format."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from gamesearch.protocols import CHANCE
+from gamesearch.trees.efg import ESCAPES_COMMENT
 from gamesearch.trees.layout import LEAF, Layout
 from gamesearch.trees.numerals import written
 
@@ -47,24 +49,49 @@ def _notation(layout: Layout) -> Iterator[str]:
 def as_efg(layout: Layout) -> str:
     """Every node gets an information set of its own, and every leaf an outcome."""
     names = layout.player_names or [f"Player {seat + 1}" for seat in range(layout.players)]
-    lines = [f"EFG 2 R {quoted(layout.title)} {{ {' '.join(map(quoted, names))} }}", '""', ""]
+    label = _GambitLabels()
+    lines = [f"EFG 2 R {label(layout.title)} {{ {' '.join(map(label, names))} }}", '""', ""]
     counts = dict.fromkeys((LEAF, CHANCE, *range(layout.players)), 0)
     for node, mover in enumerate(layout.movers):
         counts[mover] += 1
         # The format labels moves, so the root's label can only be its name.
-        name = quoted(layout.names.get(node) or ("" if node else layout.labels.get(0, "")))
+        name = label.unique(layout.names.get(node) or ("" if node else layout.labels.get(0, "")))
         if mover == LEAF:
             payoffs = ", ".join(map(written, layout.leaves[node]))
             lines.append(f't {name} {counts[mover]} "" {{ {payoffs} }}')
             continue
         moves = " ".join(
-            quoted(layout.labels.get(child, ""))
+            label(layout.labels.get(child, ""))
             + (f" {written(layout.odds[child])}" if mover == CHANCE else "")
             for child in layout.children[node]
         )
         head = f"c {name}" if mover == CHANCE else f"p {name} {mover + 1}"
         lines.append(f'{head} {counts[mover]} "" {{ {moves} }} 0')
+    if label.has_escaped:
+        lines[1] = quoted(ESCAPES_COMMENT)
     return "\n".join(lines)
+
+
+class _GambitLabels:
+    """Gambit takes printable ASCII with single spaces inside it, and misreads backslashes."""
+
+    _REFUSED = re.compile(r"[^ -~]|\\|&(?=#)|\A | \Z|(?<= ) ")
+
+    def __init__(self) -> None:
+        self.has_escaped = False
+        self._uses: Counter[str] = Counter()
+
+    def __call__(self, text: str, suffix: str = "") -> str:
+        safe = self._REFUSED.sub(lambda found: f"&#{ord(found[0])};", text) + suffix
+        self.has_escaped |= safe != text
+        return quoted(safe)
+
+    def unique(self, name: str) -> str:
+        """Gambit refuses two nodes of one name."""
+        if not name:
+            return '""'
+        self._uses[name] += 1
+        return self(name, f"&#n{self._uses[name]};" if self._uses[name] > 1 else "")
 
 
 def quoted(text: str) -> str:
