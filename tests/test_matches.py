@@ -1,9 +1,11 @@
 """Matches and tournaments, on every kind of executor."""
 
 import json
+import logging
 import multiprocessing
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from attrs import evolve
@@ -26,6 +28,7 @@ from gamesearch import (
     read_records,
     tournament,
 )
+from gamesearch.cli import executors
 from gamesearch.examples.connect_three import ConnectN, computer
 from gamesearch.examples.pig import Pig
 
@@ -266,3 +269,32 @@ def test_a_bad_argument_is_named(options, message):
 def test_an_endless_game_is_reported():
     with pytest.raises(MatchError, match="not over after 50 steps"):
         match(Wide(), First(Wide()), First(Wide()), max_steps=50)
+
+
+def test_a_match_that_stops_early_leaves_dask_quiet_and_can_be_repeated(dask, caplog):
+    options = {"games": 5000, "sprt": Sprt(0, 100), "opening": 0}
+    expected = match(Duel(), Between(30), Between(), **options)
+    for _ in range(5):
+        assert (
+            match(Duel(), Between(30), Between(), executor=dask.get_executor(), **options)
+            == expected
+        )
+    assert dask.submit(abs, -1).result() == 1
+    assert [record.message for record in caplog.records if record.levelno >= logging.ERROR] == []
+
+
+def test_a_cluster_with_no_workers_says_that_it_is_waiting():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, **options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+        pytest.raises(UserWarning, match="no workers, so the games are waiting"),
+    ):
+        match(Duel(), Between(), Between(), games=2, executor=client.get_executor())
+
+
+def test_windows_gets_no_more_jobs_than_it_allows(monkeypatch):
+    monkeypatch.setattr(executors, "sys", SimpleNamespace(platform="win32"))
+    with pytest.warns(UserWarning, match="61 jobs"), executors.executor_for(64, None) as (pool, _):
+        assert pool._max_workers == 61

@@ -2,21 +2,20 @@
 
 import enum
 import json
-import types
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import attrs
 import pytest
+from commands import gamesearch
 from games import Nim, Pile
 from players import Between, Duel, First
 
 from gamesearch import (
-    AlphaBeta,
-    Budget,
     FormatError,
     RandomAgent,
     Recorder,
-    Searcher,
     Sprt,
     UsageError,
     match,
@@ -24,7 +23,6 @@ from gamesearch import (
     read_records,
     tournament,
 )
-from gamesearch.arena.identity import fingerprint
 from gamesearch.arena.results import read_results
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Pig
@@ -104,24 +102,6 @@ def test_resuming_with_other_settings_is_refused_and_the_file_kept(path, options
     with pytest.raises(UsageError, match=message):
         duel(path, **options)
     assert path.read_bytes() == cut
-
-
-def test_agents_differ_by_their_settings_and_code_but_not_their_past():
-    def weighted(weight):
-        return lambda state, player: weight
-
-    game = Nim()
-
-    def searcher(evaluator=None, nodes=9, **options):
-        return Searcher(AlphaBeta(game, evaluator, **options), Budget(nodes=nodes))
-
-    evaluators = weighted(0.1), weighted(0.2), lambda state, player: 0.1, lambda state, player: 0.2
-    agents = [searcher(), searcher(nodes=8), searcher(table_size=5), *map(searcher, evaluators)]
-    marks = [fingerprint(agent, game) for agent in agents]
-    assert len(set(marks)) == len(agents)
-    play(game, agents[:2])
-    assert fingerprint(agents[0], game) == marks[0]
-    assert fingerprint(searcher(weighted(0.1)), game) == marks[3]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -253,21 +233,6 @@ def test_games_with_other_settings_are_tallied_apart(tmp_path):
     assert [results.game for results in found] == ["nim", "nim (version 2)"]
 
 
-def test_the_globals_behind_an_evaluator_count_but_not_its_caches():
-    def mark(weights="{'a': 1}", helper_code="2", cache="{}"):
-        helper, scope = types.ModuleType("helper"), {"__name__": "mine"}
-        exec(f"def f(): return {helper_code}", vars(helper))
-        source = (
-            f"weights, cache = {weights}, {cache}\ndef score(): return weights, helper.f, cache"
-        )
-        exec(source, scope)
-        scope["helper"] = helper
-        return fingerprint(scope["score"])
-
-    assert mark() == mark(cache="{1: 2}")
-    assert len({mark(), mark(weights="{'a': 2}"), mark(helper_code="3")}) == 3
-
-
 def test_a_game_that_only_samples_replays(path):
     class Sampled(Duel):
         outcomes = None
@@ -288,3 +253,53 @@ def test_a_file_of_version_1_opens_whole():
     assert len(list(read_records(DATA / "version-1-match.jsonl", Pig(goal=10)))) == 4
     (record,) = read_records(DATA / "version-1-single.jsonl", ConnectN())
     assert record.utilities == (1, -1)
+
+
+def test_a_second_writer_is_refused_however_the_file_is_read_or_named(path):
+    refusals = []
+
+    def meddle(done, total):
+        if done == 2:
+            assert len(list(read_records(path, Duel()))) == 2
+            with ThreadPoolExecutor() as threads:
+                refusals.append(str(threads.submit(duel, path).exception()))
+            arguments = "match", "pig", "random", "random", "--record", path.name
+            refusals.append(gamesearch(*arguments, cwd=path.parent, status=2))
+
+    duel(path, progress=meddle)
+    assert ["Another match or game is writing" in each for each in refusals] == [True, True]
+    assert len(fixtures_in(path)) == 7
+
+
+def test_single_games_that_are_saved_at_once_wait_for_each_other(path):
+    game = Nim(3)
+    steps = list(play(game, [First(game)] * 2).replay(game))
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: Recorder(path, game).save(steps, ["a", "b"]), range(12)))
+    assert len(fixtures_in(path)) == 1 + 12
+
+
+def test_a_full_disk_is_reported_and_loses_nothing(tmp_path):
+    resource = pytest.importorskip("resource")
+
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}}
+    arguments = "match", "pig:goal=10", "random", "random", "--games=40", "--record=m"
+    assert "Cannot write m: " in gamesearch(*arguments, status=2, preexec_fn=fill, **options)
+    kept = (tmp_path / "m").read_bytes().rpartition(b"\n")[0]
+    assert "Games       40" in gamesearch(*arguments, **options)
+    assert (tmp_path / "m").read_bytes().startswith(kept)
+
+    (tmp_path / "a.dot").write_text("an earlier picture")
+    drawing = "tree", "pig", "--depth=3", "--draw=a.dot"
+    assert "Cannot write a.dot" in gamesearch(*drawing, status=2, preexec_fn=fill, **options)
+    assert (tmp_path / "a.dot").read_text() == "an earlier picture"
+    assert not list(tmp_path.glob("*.part"))
+
+
+def test_files_that_were_joined_keep_their_byte_order_marks_harmlessly(path):
+    result = duel(path)
+    path.write_bytes(path.read_text().encode("utf-8-sig") * 2)
+    assert tallied(path)[0].matches == (result,)

@@ -16,6 +16,12 @@ def not_a_sequence(source: str, found: object, state: object) -> RulesError:
     )
 
 
+def not_pairs(source: str, parts: str, found: object, state: object) -> RulesError:
+    return RulesError(
+        f"{source} gave {shown(found)} for {shown(state)}. Return a list of ({parts}) pairs."
+    )
+
+
 def not_legal(source: str, action: object, state: object) -> RulesError:
     return RulesError(
         f"{source} gave {shown(action)}, which is not legal in {shown(state)}. "
@@ -65,7 +71,7 @@ def unhashable(kind: str, value: object) -> RulesError:
 
 
 def bad_utility(value: object, state: object, player: int, bottom: float, top: float) -> RulesError:
-    return RulesError(
+    return _array("utility", value, state) or RulesError(
         f"utility gave {shown(value)} for player {player} in {shown(state)}, which is not a number "
         f"within the utility_range ({bottom}, {top}). Set utility_range on the game to hold every "
         "utility. (For an evaluator's scores, use squashed(evaluator, scale).)"
@@ -75,16 +81,25 @@ def bad_utility(value: object, state: object, player: int, bottom: float, top: f
 def bad_estimate(
     value: object, state: object, player: int, bottom: float, top: float
 ) -> RulesError:
-    return RulesError(
+    return _array("The evaluator", value, state) or RulesError(
         f"The evaluator gave {shown(value)} for player {player} in {shown(state)}, which is not a "
         f"number within the utility_range ({bottom}, {top}). squashed(evaluator, scale) maps any "
         "score but NaN into the range."
     )
 
 
-def bad_bounds(low: object, high: object, state: object, bottom: float, top: float) -> RulesError:
+def _array(source: str, value: object, state: object) -> RulesError | None:
+    if not getattr(value, "ndim", 0):
+        return None
     return RulesError(
-        f"bounds gave ({shown(low)}, {shown(high)}) for {shown(state)}. Give (low, high) with "
+        f"{source} gave {shown(value)} in {shown(state)}, which is an array. Return one number: "
+        "an array of one gives it up with .item()."
+    )
+
+
+def bad_bounds(ends: object, state: object, bottom: float, top: float) -> RulesError:
+    return RulesError(
+        f"bounds gave {shown(ends)} for {shown(state)}. Give (low, high) with "
         f"low <= high, around a value within the utility_range ({bottom}, {top})."
     )
 

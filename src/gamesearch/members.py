@@ -1,7 +1,9 @@
 """Looking up a game's members, once, with their defaults."""
 
 import math
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
@@ -54,13 +56,17 @@ def players(game: object) -> int:
 
 def utility_range(game: object) -> tuple[float, float]:
     ends = getattr(game, "utility_range", (-1.0, 1.0))
-    match ends:
-        case (bottom, top) if is_number(bottom) and is_number(top) and 0 < top - bottom < math.inf:
-            return float(bottom), float(top)
-    raise RulesError(
-        f"{type(game).__name__}.utility_range is {shown(ends)}. "
-        "Make it a pair of finite numbers, the lower first."
-    )
+    subject, largest = f"{type(game).__name__}.utility_range is {shown(ends)}", sys.float_info.max
+    match ends.tolist() if hasattr(ends, "tolist") else ends:
+        case (bottom, top) if is_number(bottom) and is_number(top) and bottom < top:
+            with suppress(OverflowError):
+                if 0 < float(top) - float(bottom) < math.inf:
+                    return float(bottom), float(top)
+            raise RulesError(
+                f"{subject}, which is too wide. Make it a pair of finite numbers, at most "
+                f"{largest:.2g} apart."
+            )
+    raise RulesError(f"{subject}. Make it a pair of finite numbers, the lower first.")
 
 
 def action_name(game: object, state: object, action: object) -> str:

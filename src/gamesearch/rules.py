@@ -4,6 +4,7 @@ Native mode compiles the methods that a search calls, together with the user's f
 """
 
 import copy
+import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeGuard
 
@@ -11,7 +12,7 @@ from gamesearch import faults, members
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.squashing import Squashed
-from gamesearch.values import LOSS, WIN
+from gamesearch.values import LOSS, NOT_A_NUMBER, WIN, midpoint
 
 PROBABILITY_TOLERANCE = 1e-6
 _ABSENT = object()
@@ -41,7 +42,7 @@ class Rules(Generic[S, A]):
         self.game = game
         self.players = members.players(game)
         self.bottom, self.top = members.utility_range(game)
-        self.middle = (self.bottom + self.top) / 2
+        self.middle = midpoint(self.bottom, self.top)
 
         key, bounds, candidates = (
             members.optional(game, name) if hooks else None
@@ -78,7 +79,11 @@ class Rules(Generic[S, A]):
         self.approximate = shortlist is not None or not true_odds
 
     def mover(self, state: S) -> int:
-        player = state.player
+        """As a plain int, since NumPy's can overflow, and its comparisons are no indexes."""
+        try:
+            player = operator.index(state.player)
+        except TypeError:
+            player = self.players
         if not CHANCE <= player < self.players:
             raise faults.bad_player(state, self.players)
         return player
@@ -94,13 +99,16 @@ class Rules(Generic[S, A]):
         if not self.has_chance:
             raise faults.no_outcomes(state)
         outcomes: Sequence[tuple[A, float]] = self.outcomes_function(state)
-        if outcomes is None or len(outcomes) == 0:
-            raise faults.no_actions("outcomes", state)
-        total = 0.0
-        for outcome, probability in outcomes:
-            if not probability >= 0:
-                raise faults.bad_probability(probability, outcome, state)
-            total += probability
+        try:
+            if outcomes is None or len(outcomes) == 0:
+                raise faults.no_actions("outcomes", state)
+            total = 0.0
+            for outcome, probability in outcomes:
+                if not probability >= 0:
+                    raise faults.bad_probability(probability, outcome, state)
+                total += float(probability)
+        except NOT_A_NUMBER:
+            raise faults.not_pairs("outcomes", "outcome, probability", outcomes, state) from None
         if not abs(total - 1) <= PROBABILITY_TOLERANCE:
             raise faults.bad_total(total, state)
         return outcomes
@@ -108,21 +116,31 @@ class Rules(Generic[S, A]):
     def payoff(self, state: S, player: int) -> float:
         """A finished game's utility, with the ends of the range as `WIN` and `LOSS`."""
         value = self.utility_function(state, player)
-        if value is None or not self.bottom <= float(value) <= self.top:
-            raise faults.bad_utility(value, state, player, self.bottom, self.top)
-        return self._certain(float(value))
+        try:
+            if value is not None and self.bottom <= (number := float(value)) <= self.top:
+                return self._certain(number)
+        except NOT_A_NUMBER:
+            pass
+        raise faults.bad_utility(value, state, player, self.bottom, self.top)
 
     def estimate(self, state: S, player: int) -> float:
         value = self.evaluator_function(state, player)
-        if value is None or not self.bottom <= float(value) <= self.top:
-            raise faults.bad_estimate(value, state, player, self.bottom, self.top)
-        return float(value)
+        try:
+            if value is not None and self.bottom <= (number := float(value)) <= self.top:
+                return number
+        except NOT_A_NUMBER:
+            pass
+        raise faults.bad_estimate(value, state, player, self.bottom, self.top)
 
     def bounds(self, state: S, player: int) -> tuple[float, float]:
-        low, high = self.bounds_function(state, player)
-        if not (low <= high and float(low) <= self.top and float(high) >= self.bottom):
-            raise faults.bad_bounds(low, high, state, self.bottom, self.top)
-        return self._certain(float(low)), self._certain(float(high))
+        ends = self.bounds_function(state, player)
+        try:
+            low, high = ends
+            if low <= high and float(low) <= self.top and float(high) >= self.bottom:
+                return self._certain(float(low)), self._certain(float(high))
+        except NOT_A_NUMBER:
+            pass
+        raise faults.bad_bounds(ends, state, self.bottom, self.top)
 
     def _certain(self, value: float) -> float:
         return WIN if value >= self.top else LOSS if value <= self.bottom else value
@@ -139,12 +157,6 @@ class Rules(Generic[S, A]):
         require_hashable("state", state)
         if not hasattr(state, "player"):
             raise faults.bad_player(state, self.players)
-
-    def check_mover(self, state: S) -> int:
-        """The player of a live state."""
-        if not hasattr(state.player, "__index__"):
-            raise faults.bad_player(state, self.players)
-        return int(self.mover(state))
 
     def legal_actions(self, state: S) -> list[A]:
         return _checked_actions("actions", self.actions(state), state)

@@ -8,6 +8,7 @@ from attrs import frozen
 from gamesearch.arguments import positive_number
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import Evaluator, S
+from gamesearch.values import NOT_A_NUMBER, midpoint
 
 # No score, however large, may pass for a finished game.
 _ALMOST_ONE = 1 - 1e-12
@@ -21,13 +22,17 @@ class Squashed(Generic[S]):
     reach: float = 1.0
 
     def __call__(self, state: S, player: int, /) -> float:
-        score = self.evaluator(state, player) / self.scale
+        given = self.evaluator(state, player)
+        try:
+            score = float(given) / self.scale
+        except NOT_A_NUMBER:
+            return given  # for the engine to name
         if abs(score) > 1 / (1 - _ALMOST_ONE):
             return self.middle + self.reach * math.copysign(_ALMOST_ONE, score)
         return self.middle + self.reach * (score / (1 + abs(score)))
 
     def stretched(self, bottom: float, top: float) -> "Squashed[S]":
-        return Squashed(self.evaluator, self.scale, (bottom + top) / 2, (top - bottom) / 2)
+        return Squashed(self.evaluator, self.scale, midpoint(bottom, top), (top - bottom) / 2)
 
 
 def squashed(evaluator: Evaluator[S], scale: float) -> Evaluator[S]:

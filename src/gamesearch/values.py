@@ -10,6 +10,12 @@ from collections.abc import Sequence
 WIN = math.inf
 LOSS = -math.inf
 
+NOT_A_NUMBER = TypeError, ValueError, OverflowError  # what `float` raises
+
+
+def midpoint(low: float, high: float) -> float:
+    return low / 2 + high / 2  # their sum might overflow
+
 
 def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value

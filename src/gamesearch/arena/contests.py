@@ -7,6 +7,7 @@ from typing import Any
 from gamesearch import members
 from gamesearch.arena.director import Director
 from gamesearch.arena.identity import agent_name, numbered
+from gamesearch.arena.marks import library_version
 from gamesearch.arena.outcome import Match
 from gamesearch.arena.referee import MAX_STEPS, check_agent
 from gamesearch.arena.sprt import Sprt
@@ -36,6 +37,7 @@ def match(
     progress: Callable[[int, int], object] | None = None,
     max_steps: int = MAX_STEPS,
     ahead: int = AHEAD,
+    verify: bool = True,
 ) -> Match:
     """Find out whether `a` is stronger than `b`.
 
@@ -60,6 +62,7 @@ def match(
         progress: Called with the games played so far, and the most that will be.
         max_steps: The most actions and outcomes before a game counts as endless.
         ahead: The most tasks to keep with `executor`. Raise it for more workers than that.
+        verify: Before resuming, check that the game and the agents still play as in `record`.
 
     Raises:
         MatchError: An agent raised or played an illegal move, or a worker failed.
@@ -68,7 +71,7 @@ def match(
     if sprt is not None and not isinstance(sprt, Sprt):
         raise UsageError(f"sprt= must be an Sprt, such as Sprt(0, 20), not {shown(sprt)}.")
     kit = _kit(game, [a, b], names, seed, opening, max_steps, record)
-    director = Director(kit, positive_count("games", games), sprt, title)
+    director = Director(kit, positive_count("games", games), sprt, title, verify)
     return director.run(executor, positive_count("ahead", ahead), record, progress)[0]
 
 
@@ -85,6 +88,7 @@ def tournament(
     progress: Callable[[int, int], object] | None = None,
     max_steps: int = MAX_STEPS,
     ahead: int = AHEAD,
+    verify: bool = True,
 ) -> Standings:
     """A round robin: a `match` of `games` between every two agents, and ratings from them all.
 
@@ -96,7 +100,7 @@ def tournament(
         kit = _kit(game, list(agents.values()), list(agents), seed, opening, max_steps, record)
     else:
         kit = _kit(game, agents, None, seed, opening, max_steps, record)
-    director = Director(kit, positive_count("games", games), None, title)
+    director = Director(kit, positive_count("games", games), None, title, verify)
     return standings_of(director.run(executor, positive_count("ahead", ahead), record, progress))
 
 
@@ -122,5 +126,5 @@ def _kit(
         seed=whole_number("seed", seed),
         opening=None if opening is None else whole_number("opening", opening, 0),
         max_steps=positive_count("max_steps", max_steps),
-        recording=record is not None,
+        library=None if record is None else library_version(),
     )

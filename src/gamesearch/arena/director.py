@@ -9,10 +9,10 @@ from attrs import evolve
 
 from gamesearch.arena import dispatch
 from gamesearch.arena.fixtures import legs
-from gamesearch.arena.gamefile import GameFile, opened
-from gamesearch.arena.identity import fingerprint
+from gamesearch.arena.gamefile import GameFile, appending
 from gamesearch.arena.ledger import Ledger
 from gamesearch.arena.lines import Contest
+from gamesearch.arena.marks import marks_of
 from gamesearch.arena.outcome import Match
 from gamesearch.arena.recorder import header_of
 from gamesearch.arena.resuming import resume
@@ -27,19 +27,21 @@ Progress = Callable[[int, int], object]
 
 
 class Director:
-    def __init__(self, kit: Kit, games: int, sprt: Sprt | None, title: str | None) -> None:
-        self._kit, self._rules = kit, Rules(kit.game)
-        rules, marked = self._rules, kit.recording
+    def __init__(
+        self, kit: Kit, games: int, sprt: Sprt | None, title: str | None, verify: bool
+    ) -> None:
+        self._kit, self._rules, self._verify = kit, Rules(kit.game), verify
+        rules = self._rules
         contest = Contest(
             agents=list(kit.names),
-            agent_marks=[fingerprint(agent, kit.game) if marked else "" for agent in kit.agents],
-            game_mark=fingerprint(kit.game) if marked else "",
+            agent_marks=[""] * len(kit.agents),
+            game_mark="",
             blocks=-(-games // legs(rules.players)),
             seed=kit.seed,
             opening=kit.opening,
             sprt=sprt,
         )
-        self._header = header_of(rules, title, contest)
+        self._header = header_of(rules, title, _marked(contest, kit) if kit.library else contest)
         self._ledger = Ledger(
             contest, rules.players, lambda pairing, _, block: self._tallies[pairing].add(block)
         )
@@ -59,9 +61,9 @@ class Director:
         ledger = self._ledger
         dispatch.check_copies(self._kit)
         parcel = dispatch.parcel_for(executor, self._kit)
-        with nullcontext() if record is None else opened(record, appending=True) as file:
+        with nullcontext() if record is None else appending(record) as file:
             if file is not None:
-                resume(file, self._header, ledger)
+                resume(file, self._header, ledger, self._kit, verify=self._verify)
 
             def take(batch: Batch) -> bool:
                 self._enter(batch, file)
@@ -110,6 +112,12 @@ class Director:
         if failure.error is None and failure.trace:
             error.add_note(f"On the worker:\n{failure.trace}")
         return error
+
+
+def _marked(contest: Contest, kit: Kit) -> Contest:
+    marks = marks_of(Rules(kit.game), kit.agents)
+    game, *agents = (each.identity for each in marks)
+    return evolve(contest, game_mark=game, agent_marks=agents, marks=marks, library=kit.library)
 
 
 def _warn_of_repeats(match: Match) -> None:

@@ -2,18 +2,27 @@
 
 import pickle
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    Executor,
+    Future,
+    InvalidStateError,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from gamesearch.arena.cluster import Cluster, cluster_behind
 from gamesearch.arena.fixtures import Fixture
 from gamesearch.arena.worker import Batch, Kit, play_batch
 from gamesearch.errors import MatchError, UsageError, shown
 
 _BATCH_SECONDS = 0.05  # quicker games travel together, or the journeys would cost more than they do
 _LARGEST_BATCH = 500
+_QUIET_SECONDS = 1.0
 
 
 def check_copies(kit: Kit) -> None:
@@ -67,6 +76,7 @@ def play_on(
     ahead: int,
 ) -> None:
     """Keep `ahead` tasks in hand until `take` returns False. The executor is left running."""
+    cluster = cluster_behind(executor)
     done: SimpleQueue[Future[Batch]] = SimpleQueue()
     pending: set[Future[Batch]] = set()
     games, seconds = 0, _BATCH_SECONDS  # the head start makes batches grow with the evidence
@@ -74,11 +84,11 @@ def play_on(
         while True:
             size = max(1, min(int(games * _BATCH_SECONDS / seconds), _LARGEST_BATCH))
             while len(pending) < ahead and (batch := tuple(islice(fixtures, size))):
-                pending.add(future := _submitted(executor, parcel, batch))
+                pending.add(future := _submitted(cluster or executor, parcel, batch))
                 future.add_done_callback(done.put)
             if not pending:
                 return
-            pending.remove(future := _next_from(done))
+            pending.remove(future := _next_from(done, cluster))
             if failure := "its task was cancelled" if future.cancelled() else future.exception():
                 raise _worker_failed(failure)
             finished = future.result()
@@ -87,9 +97,7 @@ def play_on(
                 return
     finally:
         for future in pending:
-            # A broken pool fails its futures on another thread, and trips over a cancelled one.
-            if not getattr(executor, "_broken", False):
-                future.cancel()
+            future.cancel()
             if future.done() and not future.cancelled() and future.exception() is None:
                 take(future.result())
 
@@ -98,15 +106,26 @@ def _submitted(
     executor: Executor, parcel: Kit | bytes, batch: tuple[Fixture, ...]
 ) -> Future[Batch]:
     try:
-        return executor.submit(play_batch, parcel, batch)
+        future = executor.submit(play_batch, parcel, batch)
     except Exception as error:
         raise _worker_failed(error) from error
+    if isinstance(executor, ProcessPoolExecutor):
+        future.set_exception = partial(_fail_unless_cancelled, future)  # type: ignore[method-assign]
+    return future
 
 
-def _next_from(done: SimpleQueue[Future[Batch]]) -> Future[Batch]:
+def _fail_unless_cancelled(future: Future[Batch], exception: BaseException | None) -> None:
+    """Before Python 3.12, a pool that loses a worker trips over any cancelled future."""
+    with suppress(InvalidStateError):
+        Future.set_exception(future, exception)
+
+
+def _next_from(done: SimpleQueue[Future[Batch]], cluster: Cluster | None) -> Future[Batch]:
     while True:
         with suppress(Empty):  # on Windows, a wait without a timeout does not hear Ctrl-C
-            return done.get(timeout=0.5)
+            return done.get(timeout=_QUIET_SECONDS)
+        if cluster is not None:
+            cluster.warn_if_deserted()
 
 
 def _worker_failed(cause: object) -> MatchError:

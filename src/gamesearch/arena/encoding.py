@@ -49,7 +49,7 @@ def action_from(rules: Rules[S, A], state: S, data: Any) -> list[A]:
 
 
 def offered_in(rules: Rules[S, A], state: S) -> list[A]:
-    if rules.check_mover(state) != CHANCE:
+    if rules.mover(state) != CHANCE:
         return rules.legal_actions(state)
     return [outcome for outcome, _ in rules.outcomes(state)] if rules.has_chance else []
 

@@ -3,14 +3,14 @@
 import io
 import json
 import os
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from contextlib import ExitStack, contextmanager, suppress
+from typing import BinaryIO, Literal
 
 from gamesearch.arena.lines import FORMAT, Header, Played, line_from
 from gamesearch.errors import FormatError, UsageError, shown
-from gamesearch.textfiles import AnyPath, as_path, encoding_of
+from gamesearch.plaintext import INVISIBLE
+from gamesearch.textfiles import AnyPath, as_path
 
 LONGEST_LINE = 50_000_000  # characters
 _HEADER_START = json.dumps({"format": FORMAT})[:-1]
@@ -19,7 +19,7 @@ _HEADER_START = json.dumps({"format": FORMAT})[:-1]
 class GameFile:
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._file, self.name = file, name
-        self._encoding = encoding_of(file.read(4096))
+        self._encoding = json.detect_encoding(file.read(4))
         self.header: Header | None = None  # the latest one read
         self.torn: str | None = None  # a last line that was cut off as it was written
         self.line = 0
@@ -28,6 +28,7 @@ class GameFile:
     def __iter__(self) -> Iterator[tuple[Header, Played | None]]:
         """Each header with no game, and then with each of its games."""
         self._file.seek(0)
+        self.header, self.line = None, 0
         text = io.TextIOWrapper(self._file, self._encoding, errors="surrogateescape", newline="")
         try:
             while line := text.readline(LONGEST_LINE + 1):
@@ -66,13 +67,15 @@ class GameFile:
             self._file.write(text.encode())
             self._file.flush()
         except OSError as error:
-            raise UsageError(f"Cannot write {self.name}: {error.strerror}.") from None
+            raise UsageError(
+                f"Cannot write {self.name}: {error.strerror}. Its earlier games are kept."
+            ) from None
 
     def _parsed(self, line: str) -> Header | Played | None:
         if len(line) > LONGEST_LINE:
             raise UsageError(f"The line is past the limit of {LONGEST_LINE:,} characters.")
         self._ends_line = line.endswith(("\n", "\r"))
-        bare = line.strip("\0\x1a\ufeff").strip()
+        bare = line.strip(f"\0{INVISIBLE}").strip()  # a crash can leave zeros
         if not bare:
             return None
         try:
@@ -103,30 +106,43 @@ class GameFile:
 
 
 @contextmanager
-def opened(path: AnyPath, *, appending: bool = False) -> Iterator[GameFile]:
-    try:
-        file: BinaryIO = as_path(path).open("a+b") if appending else as_path(path).open("rb")
-    except OSError as error:
-        kind, verb = (UsageError, "write") if appending else (FormatError, "read")
-        raise kind(f"Cannot {verb} {shown(str(path), 120)}: {error.strerror or error}.") from None
-    with file:
-        if not file.seekable():
-            raise UsageError(f"{path} is a pipe or a device. Give an ordinary file.")
-        if appending:
-            _lock(file, path)
+def opened(path: AnyPath) -> Iterator[GameFile]:
+    """To read. It takes no lock, so a match can be watched as it runs."""
+    with _open(path, "rb") as file:
+        yield GameFile(file, str(path))
+
+
+@contextmanager
+def appending(path: AnyPath, patience: float = 0) -> Iterator[GameFile]:
+    """To read and add to, once no other writer has it, if that is within `patience` seconds."""
+    from filelock import FileLock, Timeout  # a match that is not recorded need not wait for it
+
+    with _open(path, "a+b") as file, ExitStack() as stack:
+        real = as_path(path).resolve()
+        try:
+            if real.is_file():  # and not a device, such as the one that discards its input
+                stack.enter_context(FileLock(real.with_name(f".{real.name}.lock"), patience))
+        except Timeout:
+            raise UsageError(
+                f"Another match or game is writing {path}. Let it end first."
+            ) from None
+        except OSError as error:
+            raise UsageError(f"Cannot lock {path}: {error.filename}: {error.strerror}.") from None
         file.seek(0)
         yield GameFile(file, str(path))
 
 
-def _lock(file: BinaryIO, path: AnyPath) -> None:
-    """This kind of lock ends with its process, and forked workers do not inherit it."""
-    if sys.platform == "win32":
-        return
-    import fcntl
-
+@contextmanager
+def _open(path: AnyPath, mode: Literal["rb", "a+b"]) -> Iterator[BinaryIO]:
     try:
-        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        raise UsageError(f"Another process is writing {path}. Let it end first.") from None
-    except OSError:
-        pass  # a file system without locks
+        file: BinaryIO = as_path(path).open(mode)
+    except OSError as error:
+        kind, verb = (FormatError, "read") if mode == "rb" else (UsageError, "write")
+        raise kind(f"Cannot {verb} {shown(str(path), 120)}: {error.strerror or error}.") from None
+    try:
+        if not file.seekable():
+            raise UsageError(f"{path} is a pipe or a device. Give an ordinary file.")
+        yield file
+    finally:
+        with suppress(OSError):  # on a full disk, it tries again what `append` has reported
+            file.close()

@@ -13,6 +13,7 @@ from gamesearch.errors import UsageError, shown
 
 FORMAT: Final = "gamesearch games"
 VERSION: Final = 1
+LARGEST_NUMBER: Final = 1e150  # so that squares stay finite
 
 _Test = Callable[[Any], bool]
 
@@ -38,7 +39,7 @@ def _count(value: Any) -> bool:
 
 
 def _number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= 1e150  # so that squares stay finite
+    return type(value) in (int, float) and abs(value) <= LARGEST_NUMBER
 
 
 def _maybe(test: _Test) -> _Test:
@@ -52,8 +53,27 @@ def _each(test: _Test, length: int | None = None) -> _Test:
 
 
 @frozen(kw_only=True)
+class Marks:
+    """Digests of a game or an agent: of what it does, if that repeats, and of how it is made."""
+
+    probe: str | None = _is(_maybe(_text), "a digest or null")
+    order: str | None = _is(_maybe(_text), "a digest or null")  # of a game's actions
+    code: str = _is(_text, "a digest")
+    fields: str = _is(_text, "a digest")
+    # It reads the clock, or holds a random generator.
+    erratic: bool = _is(lambda value: type(value) is bool, "true or false")
+
+    @property
+    def identity(self) -> str:
+        return self.probe or self.code + self.fields
+
+    def same_make(self, other: "Marks") -> bool:
+        return (self.code, self.fields) == (other.code, other.fields)
+
+
+@frozen(kw_only=True)
 class Contest:
-    """The settings of a match or a tournament. All must be the same for it to be resumed."""
+    """The settings of a match or a tournament, and the marks of its game and then its agents."""
 
     agents: list[str] = _is(_each(_text), "a list of names")
     agent_marks: list[str] = _is(_each(_text), "a list of digests")
@@ -62,10 +82,14 @@ class Contest:
     seed: int = _is(_whole, "a whole number")
     opening: int | None = _is(_maybe(_count), "a count or null")
     sprt: Sprt | None = None
+    library: str | None = _is(_maybe(_text), "a version or null", default=None)
+    marks: list[Marks] = field(factory=list)
 
     def __attrs_post_init__(self) -> None:
         if not 2 <= len(set(self.agents)) == len(self.agents) == len(self.agent_marks):
             raise UsageError("agents must be two or more different names, with a digest each.")
+        if len(self.marks) not in (0, 1 + len(self.agents)):
+            raise UsageError("marks must have an item for the game, and one for each agent.")
 
 
 @frozen(kw_only=True)
@@ -97,6 +121,7 @@ class Played:
     movers: list[int] = _is(_each(_whole), "a list of seats")
     nodes: list[int | None] = _is(_each(_maybe(_count)), "a list of counts and nulls")
     seconds: list[float | None] = _is(_each(_maybe(_number)), "a list of numbers and nulls")
+    library: str | None = _is(_maybe(_text), "a version or null", default=None)
 
     def text(self) -> str:
         return json.dumps(attrs.asdict(self, recurse=False), separators=(",", ":"))
@@ -143,11 +168,14 @@ def line_from(data: object) -> Header | Played:
     if (contest := data.get("contest")) is not None:
         if isinstance(contest, dict) and contest.get("sprt") is not None:
             contest["sprt"] = _built(Sprt, contest["sprt"])
+        if isinstance(contest, dict) and "marks" in contest:
+            listed = contest["marks"] if type(contest["marks"]) is list else [contest["marks"]]
+            contest["marks"] = [_built(Marks, each) for each in listed]
         data["contest"] = _built(Contest, contest)
     return _built(Header, data)
 
 
-_Line = TypeVar("_Line", Header, Played, Contest, Sprt)
+_Line = TypeVar("_Line", Header, Played, Contest, Marks, Sprt)
 
 
 def _built(cls: type[_Line], data: object) -> _Line:

@@ -5,9 +5,9 @@ from typing import Generic
 
 from gamesearch.arena.encoding import action_data, digest, state_mark
 from gamesearch.arena.fixtures import Fixture
-from gamesearch.arena.gamefile import GameFile, opened
+from gamesearch.arena.gamefile import GameFile, appending
 from gamesearch.arena.identity import game_name
-from gamesearch.arena.lines import Contest, Header, Played
+from gamesearch.arena.lines import LARGEST_NUMBER, Contest, Header, Played
 from gamesearch.arena.record import Step
 from gamesearch.arena.referee import final_utilities
 from gamesearch.arena.starts import Start
@@ -15,6 +15,8 @@ from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import A, Game, S
 from gamesearch.rules import Rules
 from gamesearch.textfiles import AnyPath
+
+_PATIENCE = 10  # seconds to wait while another game is being saved to the same file
 
 
 class Recorder(Generic[S, A]):
@@ -34,7 +36,7 @@ class Recorder(Generic[S, A]):
     def __init__(self, path: AnyPath, game: Game[S, A], *, title: str | None = None) -> None:
         self._path, self._rules = path, Rules(game)
         self._header = header_of(self._rules, title, None)
-        with opened(path, appending=True) as file:
+        with appending(path, _PATIENCE) as file:
             _check_holds_single_games(file)
 
     def save(
@@ -54,12 +56,17 @@ class Recorder(Generic[S, A]):
         if isinstance(names, str) or len(names) != rules.players:
             raise UsageError(f"Pass a list of {rules.players} names, not {shown(names)}.")
         played = played_of(rules, Start(None, origin, []), steps, names, seed, None)
-        with opened(self._path, appending=True) as file:
+        with appending(self._path, _PATIENCE) as file:
             _check_holds_single_games(file)
             file.append([self._header.text()] * (file.header != self._header) + [played.text()])
 
 
 def header_of(rules: Rules[S, A], title: str | None, contest: Contest | None) -> Header:
+    if max(-rules.bottom, rules.top) > LARGEST_NUMBER:
+        raise UsageError(
+            f"Matches and saved games take utilities of up to {LARGEST_NUMBER:g} either way, and "
+            f"this game's utility_range is ({rules.bottom:g}, {rules.top:g}). Scale it down."
+        )
     return Header(
         game=title or game_name(rules.game),
         players=rules.players,
@@ -75,6 +82,7 @@ def played_of(
     names: Sequence[str],
     seed: int | None,
     fixture: Fixture | None,
+    library: str | None = None,
 ) -> Played:
     steps = [*start.steps, *steps]
     final = steps[-1].after if steps else start.origin
@@ -93,6 +101,7 @@ def played_of(
         movers=[int(step.before.player) for step in steps],
         nodes=[None if step.nodes is None else int(step.nodes) for step in steps],
         seconds=[None if step.seconds is None else round(step.seconds, 7) for step in steps],
+        library=library,
     )
 
 

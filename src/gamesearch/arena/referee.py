@@ -51,8 +51,7 @@ def play(
     _check_agents(agents, rules.players)
     max_steps = positive_count("max_steps", max_steps)
     seed = fresh_seed() if seed is None else whole_number("seed", seed)
-    dice = Random(f"{seed % 2**DICE_BITS} dice")
-    streams = [Random(f"{seed} seat {seat}") for seat in range(rules.players)]
+    dice, streams = dice_for(seed), [stream_for(seed, seat) for seat in range(rules.players)]
 
     state = start = game.initial() if start is None else start
     rules.check_state(state)
@@ -65,7 +64,7 @@ def play(
                 f"The game is not over after {max_steps:,} steps (seed {seed}), at {shown(state)}. "
                 "Give it a rule that ends it, such as a turn limit, or raise max_steps."
             )
-        seat = rules.check_mover(state)
+        seat = rules.mover(state)
         if seat == CHANCE:
             outcome = roll(rules, state, dice)
             step = Step(state, outcome, game.apply(state, outcome))
@@ -84,6 +83,14 @@ def play(
 
 def fresh_seed() -> int:
     return SystemRandom().getrandbits(DICE_BITS)
+
+
+def dice_for(seed: int) -> Random:
+    return Random(f"{seed % 2**DICE_BITS} dice")
+
+
+def stream_for(seed: int, seat: int) -> Random:
+    return Random(f"{seed} seat {seat}")
 
 
 def final_utilities(rules: Rules[S, A], state: S) -> tuple[float, ...]:

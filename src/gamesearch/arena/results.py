@@ -1,6 +1,7 @@
 """Tallying files of games, without the game or the agents."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 
@@ -24,7 +25,7 @@ class Results:
         self._reach = header.utility_range[1] - header.utility_range[0]
         self._tallies: dict[tuple[str, str], Tally] = {}
         self._ledgers: dict[str, Ledger] = {}
-        self._marks: dict[str, list[str]] = {}
+        self._agents = _Namesakes()
         self._blocks: set[object] = set()
         self.games = self._singles = self._unfinished = 0
         self.solo: dict[str, list[float]] = {}  # each agent's utilities in single games for one
@@ -40,7 +41,7 @@ class Results:
         key = repr(contest)
         if key not in self._ledgers:
             marked = zip(contest.agents, contest.agent_marks, strict=True)
-            names = [_versioned(self._marks, name, mark) for name, mark in marked]
+            names = [self._agents.name(name, mark, contest.library) for name, mark in marked]
 
             def count(pairing: Pairing, index: int, block: list[Leg]) -> None:
                 a, b = names[pairing[0]], names[pairing[1]]
@@ -85,25 +86,33 @@ class Results:
         self._tallies[a, b].add(block)
 
 
-def _versioned(known: dict[str, list[str]], name: str, mark: str) -> str:
-    """Agents or games that share a name, but not their code or settings, are kept apart."""
-    marks = known.setdefault(name, [])
-    if mark not in marks:
-        marks.append(mark)
-    return name if marks[0] == mark else f"{name} (version {marks.index(mark) + 1})"
+class _Namesakes:
+    """Agents or games that share a name, but not their marks, are kept apart by a number."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, dict[str, int]] = defaultdict(dict)
+        self._met: set[tuple[str, str | None]] = set()
+
+    def name(self, name: str, mark: str, library: str | None) -> str:
+        numbers = self._numbers[name]
+        # An upgrade may change the marks, so the first that a version shows is taken as the same.
+        fresh = max(numbers.values()) + 1 if (name, library) in self._met else 1
+        self._met.add((name, library))
+        number = numbers.setdefault(mark, fresh)
+        return name if number == 1 else f"{name} (version {number})"
 
 
 def read_results(paths: Iterable[AnyPath], notes: list[str]) -> list[Results]:
     """One for each game that the files hold. What was passed over is added to `notes`."""
     found: dict[object, Results] = {}
-    marks: dict[str, list[str]] = {}
+    games = _Namesakes()
     for path in paths:
         with opened(path) as file:
             for header, played in file:
                 if played is None:
                     game = re.sub(r"[:,]seed=-?\d+$", "", header.game)  # only the deal differs
                     if header.contest:
-                        game = _versioned(marks, game, header.contest.game_mark)
+                        game = games.name(game, header.contest.game_mark, header.contest.library)
                     key = game, header.players, *header.utility_range
                     results = found.setdefault(key, Results(game, header))
                     ledger = header.contest and results.ledger(header.contest)

@@ -81,7 +81,7 @@ def _random_play(
     for _ in range(decisions * _STEPS_PER_DECISION):
         if decisions == 0 or rules.is_terminal(state):
             return
-        if rules.check_mover(state) == CHANCE:
+        if rules.mover(state) == CHANCE:
             action, choices = roll(rules, state, rng), 2
         else:
             legal = rules.legal_actions(state)

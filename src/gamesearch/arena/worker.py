@@ -30,7 +30,7 @@ class Kit:
     seed: int
     opening: int | None
     max_steps: int
-    recording: bool
+    library: str | None  # the version to record the games under, if they are recorded
 
     def fresh(self, agent: int) -> Agent[Any, Any]:
         return copy.deepcopy(self.agents[agent], {id(self.game): self.game})
@@ -96,5 +96,6 @@ def _play_one(kit: Kit, rules: Rules[Any, Any], fixture: Fixture) -> Finished:
         on_step=steps.append,
         max_steps=kit.max_steps,
     )
-    played = played_of(rules, start, steps, [kit.names[agent] for agent in seats], seed, fixture)
-    return Finished(fixture, summary_of(played), played.text() if kit.recording else "")
+    names = [kit.names[agent] for agent in seats]
+    played = played_of(rules, start, steps, names, seed, fixture, kit.library)
+    return Finished(fixture, summary_of(played), played.text() if kit.library else "")

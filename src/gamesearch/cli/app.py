@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from gamesearch.cli.output import tolerate_any_text
+from gamesearch.cli.output import finish_output, prepare_streams
 from gamesearch.errors import GameSearchError, MatchError
 from gamesearch.plaintext import printable_lines
 
@@ -17,13 +17,16 @@ COMMANDS = "gamesearch.commands"
 
 
 def main() -> None:
-    tolerate_any_text()
     for name in "SIGHUP", "SIGTERM":  # so that closing the terminal still saves a game
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     warnings.showwarning = _show_warning
     try:
-        _app()(prog_name="gamesearch")
+        prepare_streams()
+        try:
+            _app()(prog_name="gamesearch")
+        finally:
+            finish_output()
     except GameSearchError as error:
         if isinstance(error, MatchError):
             typer.echo(printable_lines(_users_traceback(error)), err=True, nl=False)

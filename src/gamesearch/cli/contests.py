@@ -36,6 +36,9 @@ Record = Annotated[
         metavar="FILE", help="Add each game to this file, and resume from it if it exists."
     ),
 ]
+Verify = Annotated[
+    bool, typer.Option(help="Before resuming, check that the game and the agents play as they did.")
+]
 Jobs = Annotated[int | None, typer.Option(help="Play in this many processes.")]
 Scheduler = Annotated[
     str | None,
@@ -70,6 +73,7 @@ def match(
     max_steps: MaxSteps = MAX_STEPS,
     plot: Plot = None,
     json: Json = False,
+    verify: Verify = True,
 ) -> None:
     """Find out which of two agents is stronger, from pairs of games with the seats swapped."""
     if normalised and sprt is None:
@@ -90,6 +94,7 @@ def match(
             names=[a_name, b_name],
             title=chosen.title,
             max_steps=max_steps,
+            verify=verify,
             **venue,
         )
     (print_json if json else print_text)(result)
@@ -109,6 +114,7 @@ def tournament(
     max_steps: MaxSteps = MAX_STEPS,
     plot: Plot = None,
     json: Json = False,
+    verify: Verify = True,
 ) -> None:
     """Play a match between every two agents, and rate them all."""
     if len(agents) < 2:
@@ -125,6 +131,7 @@ def tournament(
             opening=opening,
             title=chosen.title,
             max_steps=max_steps,
+            verify=verify,
             **venue,
         )
     (print_json if json else print_text)(standings)

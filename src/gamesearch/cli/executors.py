@@ -5,20 +5,19 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
 
 from gamesearch.arena.contests import AHEAD
 from gamesearch.arguments import positive_count
 from gamesearch.cli import loading
 from gamesearch.errors import UsageError, missing_extra
 
-T = TypeVar("T")
-
 _CONNECT_SECONDS = 10
+_MOST_JOBS_ON_WINDOWS = 61  # the processes that Python can wait for there
 
 
 @contextmanager
@@ -32,24 +31,18 @@ def executor_for(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Exec
     elif jobs is None or positive_count("--jobs", jobs) == 1:
         yield None, AHEAD
     else:
+        if sys.platform == "win32" and jobs > _MOST_JOBS_ON_WINDOWS:
+            jobs = _MOST_JOBS_ON_WINDOWS
+            warnings.warn(f"Windows allows {jobs} jobs, so that many will play.", stacklevel=1)
         with _processes(jobs) as pool:
             yield pool, 4 * jobs
-
-
-class _EndedByForce(ProcessPoolExecutor):
-    """Before Python 3.12, a pool that loses its workers trips over any cancelled future."""
-
-    def submit(self, task: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
-        future = super().submit(task, *arguments, **options)
-        future.cancel = lambda: False  # type: ignore[method-assign]
-        return future
 
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[Executor]:
     # Forking a process that has threads, as a progress bar does, can deadlock.
     context = multiprocessing.get_context("spawn")
-    pool = _EndedByForce(jobs, context, _start_worker, (list(loading.files),))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (list(loading.files),))
     try:
         yield pool
     finally:

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,11 +12,53 @@ from typing import Any
 
 import attrs
 
+from gamesearch.errors import UsageError
 from gamesearch.plaintext import printable_lines
 
 
-def tolerate_any_text() -> None:
+class _Stdout(io.TextIOWrapper):
+    """Makes a full disk an error like any other, whichever library is writing."""
+
+    def write(self, text: str, /) -> int:
+        with _checked():
+            return super().write(text)
+
+    def flush(self) -> None:
+        with _checked():
+            super().flush()
+
+
+@contextmanager
+def _checked() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        sys.exit(1)  # the reader has had enough, as `head` soon does
+    except OSError as error:
+        raise UsageError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def finish_output() -> None:
+    try:
+        sys.stdout.flush()
+    except (UsageError, SystemExit):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python tries again at exit
+        raise
+
+
+def prepare_streams() -> None:
     """A name that the terminal's encoding lacks is escaped, rather than ending the command."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115 (for good)
+    if sys.stdout is None:
+        raise UsageError("Cannot write the output: it is closed.")
+    if isinstance(old := sys.stdout, io.TextIOWrapper) and old is sys.__stdout__:
+        sys.stdout = _Stdout(
+            old.buffer,
+            old.encoding,
+            line_buffering=old.line_buffering,
+            write_through=old.write_through,
+        )
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

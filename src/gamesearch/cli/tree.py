@@ -82,6 +82,8 @@ def tree(
 
 def _read(file: str) -> Tree:
     if file == "-":
+        if sys.stdin is None:
+            raise UsageError("Cannot read the input: it is closed.")
         return parse_named(read_stream(sys.stdin.buffer, "The input", MOST_BYTES), "")
     return read(file)
 

@@ -1,13 +1,13 @@
 """What every engine does alike."""
 
 from abc import ABC
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from functools import lru_cache
 from numbers import Integral
 from random import Random, SystemRandom
-from threading import RLock
-from typing import Any
+from threading import get_ident
+from time import sleep
+from typing import Any, NamedTuple, TypeVar
 
 from gamesearch.engines.collector import full_collections
 from gamesearch.engines.meter import Meter
@@ -15,6 +15,17 @@ from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE, A, Engine, S
 from gamesearch.rules import Rules
 from gamesearch.values import clamp
+
+T = TypeVar("T")
+
+_WAIT_SECONDS = 0.001
+
+
+class _Ticket(NamedTuple):
+    """A call's place in an engine's queue."""
+
+    thread: int
+    call: object
 
 
 class Compiled:
@@ -47,8 +58,7 @@ class BaseEngine(Engine[S, A], ABC):
         self._rules = rules
         # What tells this engine from another of its class, to a match that is resumed.
         self._options = {name: value for name, value in options.items() if value is not None}
-        self._lock = RLock()
-        self._busy = False
+        self._queue: list[_Ticket] = []  # the first has its turn
         self._compiled = Compiled()
 
     def _start_runner(self) -> None:
@@ -59,16 +69,15 @@ class BaseEngine(Engine[S, A], ABC):
 
     def clear(self) -> None:
         """Forget earlier searches. A copied or unpickled engine starts clear too."""
-        with self._working(None):
-            self._forget()
+        self._in_turn(None, self._forget)
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            name: value for name, value in vars(self).items() if name not in ("_lock", "_runner")
+            name: value for name, value in vars(self).items() if name not in ("_queue", "_runner")
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_compiled": Compiled()} | state, _lock=RLock(), _busy=False)
+        vars(self).update({"_compiled": Compiled()} | state, _queue=[])
         self._start_runner()
 
     def _deciding_seat(self, state: S) -> int:
@@ -78,7 +87,7 @@ class BaseEngine(Engine[S, A], ABC):
                 f"The game is over in {shown(state)}: a terminal state has no action to choose. "
                 "Check is_terminal first, or ask for its value()."
             )
-        seat = self._rules.check_mover(state)
+        seat = self._rules.mover(state)
         if seat == CHANCE:
             raise UsageError(
                 f"{shown(state)} is a chance state (its player is CHANCE, -1), so nobody has an "
@@ -100,18 +109,38 @@ class BaseEngine(Engine[S, A], ABC):
     def _utility(self, value: float) -> float:
         return clamp(value, self._rules.bottom, self._rules.top) + 0.0  # never -0.0
 
-    @contextmanager
-    def _working(self, meter: Meter | None) -> Iterator[None]:
-        with self._lock:
-            if self._busy:
+    def _in_turn(self, meter: Meter | None, work: Callable[[], T]) -> T:
+        """Do `work` once earlier callers are done, or with its meter cancelled once it is stopped.
+
+        Ctrl-C can land between any two steps, even in a `finally` or a context manager. So each
+        step can be undone without knowing whether it was made, and the undoing is tried twice.
+        """
+        ticket = _Ticket(get_ident(), object())
+        try:
+            try:
+                self._queue.append(ticket)
+                self._await_turn(ticket, meter)
+                if meter is not None and meter.timed:
+                    full_collections.postpone(ticket)
+                return work()
+            finally:
+                self._leave(ticket)
+        finally:
+            self._leave(ticket)
+
+    def _await_turn(self, ticket: _Ticket, meter: Meter | None) -> None:
+        while (first := self._queue[0]) is not ticket:
+            if first.thread == ticket.thread:
                 raise UsageError(
                     "This engine was called from inside its own search. Build a second engine "
                     "for the evaluator or the hook to use."
                 )
-            timed = meter is not None and meter.timed
-            try:
-                self._busy = True
-                with full_collections.postponed() if timed else nullcontext():
-                    yield
-            finally:
-                self._busy = False
+            if meter is None:
+                sleep(_WAIT_SECONDS)
+            elif not meter.wait(_WAIT_SECONDS):
+                return
+
+    def _leave(self, ticket: _Ticket) -> None:
+        if ticket in self._queue:
+            full_collections.allow(ticket)
+            self._queue.remove(ticket)

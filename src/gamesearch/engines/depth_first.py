@@ -46,9 +46,9 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
             LimitError: Play seems endless, and the budget sets no end to it.
         """
         question = self._best_move(state, Meter(budget, stop), rng)
-        with self._working(question.search.meter):
-            deepening = _deepened(question)
-            return self._conclusion(question, deepening, rng)
+        return self._in_turn(
+            question.search.meter, lambda: self._conclusion(question, _deepened(question), rng)
+        )
 
     def deepen(
         self,
@@ -74,10 +74,13 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         meter = Meter(budget, stop)
         seat = self._deciding_seat(state)
         question = EveryMove(self._begin(meter, state, seat), self._rules.legal_actions(state))
-        with self._working(meter):
+
+        def ranking() -> list[Result[A]]:
             deepening = _deepened(question)
             question.explain()
             return [self._result(found, deepening, meter) for found in question.ranked()]
+
+        return self._in_turn(meter, ranking)
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
@@ -88,11 +91,14 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         rules.check_state(state)
         if rules.is_terminal(state):
             return self._utility(rules.payoff(state, player))
-        rules.check_mover(state)
+        rules.mover(state)
         question = Value(self._begin(meter, state, int(player)))
-        with self._working(meter):
+
+        def worth() -> float:
             _deepened(question)
             return self._utility((question.score or question.search.guess()).value)
+
+        return self._in_turn(meter, worth)
 
     def _best_move(self, state: S, meter: Meter, rng: Random | None) -> Choice[S, A]:
         self._check_rng(rng)
@@ -102,11 +108,12 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
     def _improving(self, question: Choice[S, A], rng: Random | None) -> Iterator[Result[A]]:
         meter, deepening = question.search.meter, Deepening(question, every_pass=True)
         passes = iter(deepening)
-        while True:
-            with self._working(meter):
-                if next(passes, "ended") == "ended":
-                    final = self._conclusion(question, deepening, rng)
-                    break
+
+        def conclusion_if_ended() -> Result[A] | None:
+            ended = next(passes, "ended") == "ended"
+            return self._conclusion(question, deepening, rng) if ended else None
+
+        while (final := self._in_turn(meter, conclusion_if_ended)) is None:
             yield self._result(question.best, deepening, meter)
         yield final
 

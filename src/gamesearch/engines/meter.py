@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
-from time import perf_counter
+from time import perf_counter, sleep
 
 from gamesearch.budget import Budget
 from gamesearch.errors import UsageError, shown
@@ -36,6 +36,7 @@ class Meter:
         self._began = perf_counter()
         self._deadline = self._began + (budget.seconds or math.inf)
         self._stop = stop
+        self.gave_up = False  # waiting for its turn, and so must leave the engine alone
         self._node_limit = self._cap = min(budget.nodes or sys.maxsize, sys.maxsize)
         self.runs_out = budget.nodes is not None or self._deadline < math.inf
         self.timed = stop is not None or self._deadline < math.inf
@@ -49,8 +50,18 @@ class Meter:
         """The nodes that may still be spent."""
         return self._cap - self.nodes
 
+    def wait(self, seconds: float) -> bool:
+        """Sleep off the clock. False if the search is stopped instead."""
+        self.gave_up = self._stop is not None and self._stop.is_set()
+        if not self.gave_up:
+            spent = self.seconds
+            sleep(seconds)
+            self._began = perf_counter() - spent
+            self._deadline = self._began + (self.budget.seconds or math.inf)
+        return not self.gave_up
+
     def check_clock(self) -> None:
-        if self._stop is not None and self._stop.is_set():
+        if self._stop is not None and (self.gave_up or self._stop.is_set()):
             raise Halt("cancelled")
         if perf_counter() >= self._deadline:
             raise Halt("seconds")

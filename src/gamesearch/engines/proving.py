@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gamesearch.engines.search import BOTTOMLESS, Score, Search
 from gamesearch.protocols import A, S
-from gamesearch.values import LOSS, clamp, just_above, just_below
+from gamesearch.values import LOSS, clamp, just_above, just_below, midpoint
 
 
 def prove_best(
@@ -42,9 +42,9 @@ def _threshold(search: Search[S, A], low: float, high: float) -> float:
     if rules.has_chance:
         return low
     least, most = clamp(low, rules.bottom, rules.top), clamp(high, rules.bottom, rules.top)
-    halfway = (least + most) / 2
+    halfway = midpoint(least, most)
     if halfway <= rules.middle:
-        threshold = min(halfway, (least + rules.middle) / 2)
+        threshold = min(halfway, midpoint(least, rules.middle))
     else:
-        threshold = max(halfway, (most + rules.middle) / 2)
+        threshold = max(halfway, midpoint(most, rules.middle))
     return clamp(threshold, low, just_below(high))

@@ -80,7 +80,7 @@ class Search(ABC, Generic[S, A]):
             self.rules.check_state(state)
             move.terminal = self.rules.is_terminal(state)
             if not move.terminal:
-                self.rules.check_mover(state)
+                self.rules.mover(state)
             move.state = state
         return move.state
 

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from functools import partial
-from time import thread_time
+from time import perf_counter, thread_time
 from typing import Any
 
 from gamesearch.engines.base import Compiled
@@ -19,6 +19,7 @@ from gamesearch.rules import Rules
 DEFAULT_BYTES = 256 * 10**6
 
 _STRETCH_SECONDS = 0.001  # between looks at the clock and at Ctrl-C
+_TICK_SECONDS = 1 / 64  # of a thread's clock on Windows
 _LONGEST_STRETCH = 8_192  # nodes; bounds the overshoot if nodes suddenly cost more
 _MOST_REBUILDS = 8
 _RECURRING = 200  # traps at one place, if they are also at one node in `_OFTEN`
@@ -39,12 +40,32 @@ class RecurringOverflowError(Exception):
 Setback = OutgrownError | TrapError | RecurringOverflowError
 
 
+class _Load:
+    """Tells a stretch's own time from its wait for the GIL, which says nothing of a node's cost."""
+
+    def __init__(self) -> None:
+        self._is_fine = False  # whether the thread's clock can time one stretch
+        self._share = 1.0
+        self._wall = self._own = 0.0
+
+    def own_time(self, wall: float, own: float) -> float:
+        self._is_fine = self._is_fine or 0 < own < _STRETCH_SECONDS / 2
+        if self._is_fine:
+            return own
+        self._wall, self._own = self._wall + wall, self._own + own
+        if self._wall > 10 * _TICK_SECONDS:
+            self._share = min(1.0, (self._own + _TICK_SECONDS) / self._wall)
+            self._wall = self._own = 0.0
+        return wall * self._share
+
+
 class Driver:
     """`machine` is None while the search is interpreted."""
 
     def __init__(self, blueprint: Blueprint, rules: Rules[Any, Any], compiled: Compiled) -> None:
         self._blueprint, self._rules, self._compiled = blueprint, rules, compiled
         self._rebuilds, self._owes_rebuild = 0, False
+        self._load = _Load()
         self._told: set[tuple[object, str]] = set()
         if compiled.build is None:
             compiled.build = self._built(build(blueprint, rules))
@@ -105,14 +126,14 @@ class Driver:
             raise self.misfit
         if machine.exchange.traps:
             self._review_traps(machine, timed=rules.check is not None)
-        before, began = self.kernel.nodes, thread_time()
+        before, wall, own = self.kernel.nodes, perf_counter(), thread_time()
         machine.exchange.check, machine.context.fuel = rules.check, FUEL
         finished = machine.call("advance", self._address, min(pause, before + self._stretch))
-        self._pace(self.kernel.nodes - before, thread_time() - began)
+        seconds = self._load.own_time(perf_counter() - wall, thread_time() - own)
+        self._pace(self.kernel.nodes - before, seconds)
         return bool(finished)
 
     def _pace(self, nodes: int, seconds: float) -> None:
-        # The thread's own time, as waiting to get the GIL back says nothing of the cost of nodes.
         self._nodes += nodes
         if seconds > _STRETCH_SECONDS:
             self._stretch = max(1, int(nodes * _STRETCH_SECONDS / seconds))

@@ -16,7 +16,7 @@ from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import allocate
 from gamesearch.protocols import A, S
 
-_PATIENCE = 20_000
+_PATIENCE = 100_000
 _LONGEST_RUN = 32  # steps of a rollout, before their memory is freed
 _SETTINGS = "exploration", "rollout_steps", "random", "nodes"
 

@@ -28,7 +28,7 @@ def perft(game: Game[S, A], depth: int, state: S | None = None) -> int:
             continue
         elif steps == limits.MAX_STEPS:
             raise limits.line_too_long(state)
-        elif rules.check_mover(state) == CHANCE:
+        elif rules.mover(state) == CHANCE:
             possible = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
             waiting += [(rules.apply(state, outcome), left, steps + 1) for outcome in possible]
         elif left == 1:

@@ -74,7 +74,7 @@ class Inspector:
                 unchanged("utility")
             return
         with blaming("A bad player", visit, "player"):
-            visit.player = rules.check_mover(state)
+            visit.player = rules.mover(state)
         if visit.player == CHANCE:
             self._dice.read(visit)
             unchanged("outcomes")

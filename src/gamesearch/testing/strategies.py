@@ -39,7 +39,7 @@ def states(
     sample = members.optional(game, "sample")
 
     def move(draw: st.DrawFn, state: S) -> A:
-        if rules.check_mover(state) != CHANCE:
+        if rules.mover(state) != CHANCE:
             return draw(st.sampled_from(rules.legal_actions(state)))
         if sample is not None and not rules.has_chance:
             rolled: A = sample(state, Random(draw(st.integers(0, 2**32))))

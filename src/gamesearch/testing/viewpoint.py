@@ -163,7 +163,7 @@ class SignTest:
                 return rules.payoff(state, mover)
             estimate = rules.estimate(state, mover)
             mirrored = mover in reversers and (cases is None or (state.player, mover) in cases)
-            return 2 * rules.middle - estimate if mirrored else estimate
+            return rules.middle - (estimate - rules.middle) if mirrored else estimate
 
         def choose(state: Any, rng: Random) -> Any:
             if rng.random() < slips:

@@ -19,10 +19,12 @@ class PrunedSearch(Search[S, A]):
         self, rules: Rules[S, A], meter: Meter, root: S, seat: int, runner: Runner[S, A]
     ) -> None:
         super().__init__(rules, meter, root, seat)
-        self._runner = runner
-        runner.begin()
+        self._runner, self._begun = runner, False
 
     def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
+        if not self._begun:  # not before, when another call may still have the engine
+            self._begun = True
+            self._runner.begin()
         return self._runner.score(self.rules, self.meter, state, self.seat, depth, alpha, beta)
 
     def line(self, move: Move[S, A], score: Score, depth: int) -> tuple[A, ...]:

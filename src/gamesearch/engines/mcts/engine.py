@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
 from threading import Event
 
+from attrs import evolve
+
 from gamesearch.arguments import is_number, positive_count, whole_number
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import BaseEngine
@@ -20,6 +22,7 @@ from gamesearch.protocols import A, Chance, Evaluator, Game, S
 
 _EXPLORATION = 0.6
 _ROLLOUT_STEPS = 1_000
+_LARGEST_UTILITY = 1e300
 _FIRST_REPORT = 64  # nodes, after which `deepen` reports at each doubling
 
 
@@ -64,6 +67,11 @@ class MCTS(BaseEngine[S, A]):
         self._guesses = Guesses(game, evaluator, chance, shortlist, priors, rollout)
         if not (is_number(exploration) and 0 <= exploration <= 1e6):
             raise UsageError(f"exploration must be from 0 to a million, not {shown(exploration)}.")
+        if max(-self._guesses.bottom, self._guesses.top) > _LARGEST_UTILITY:
+            raise UsageError(
+                f"MCTS adds up utilities, so the ends of the utility_range must be within "
+                f"{_LARGEST_UTILITY:g} of 0, or the sums would overflow. Scale them down."
+            )
         if rollout_steps is None:
             rollout_steps = 0 if evaluator is not None and rollout is None else _ROLLOUT_STEPS
         self._native, self._exploration = native, float(exploration)
@@ -72,7 +80,10 @@ class MCTS(BaseEngine[S, A]):
         super().__init__(
             self._guesses,
             guesses=(evaluator, chance, shortlist, priors, rollout),
-            settings=(native, self._rollout_steps, self._exploration, self._tree_size),
+            native=native or None,
+            rollout_steps=self._rollout_steps,
+            exploration=self._exploration,
+            tree_size=self._tree_size,
         )
         self._start_runner()
 
@@ -86,9 +97,7 @@ class MCTS(BaseEngine[S, A]):
     ) -> MCTSResult[A]:
         """Find the best action. `rng` seeds the rollouts; without it they repeat on every run."""
         inquiry, actions = self._inquiry(state, budget, rng, stop), self._actions(state)
-        with self._working(inquiry.meter):
-            inquiry.run()
-            return Reading(inquiry).best_move(actions)
+        return self._in_turn(inquiry.meter, lambda: _searched(inquiry).best_move(actions))
 
     def deepen(
         self,
@@ -108,9 +117,7 @@ class MCTS(BaseEngine[S, A]):
         inquiry = self._inquiry(state, budget, None, stop, every_action=True)
         self._check_root(state)
         actions = self._rules.legal_actions(state)
-        with self._working(inquiry.meter):
-            inquiry.run()
-            return Reading(inquiry).every_move(actions)
+        return self._in_turn(inquiry.meter, lambda: _searched(inquiry).every_move(actions))
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
@@ -124,12 +131,10 @@ class MCTS(BaseEngine[S, A]):
         rules.check_state(state)
         if rules.is_terminal(state):
             return self._utility(rules.payoff(state, player))
-        if rules.check_mover(state) == player:
+        if rules.mover(state) == player:
             return self.search(state, budget, stop=stop).value
         inquiry = self._inquiry(state, budget, None, stop)
-        with self._working(inquiry.meter):
-            inquiry.run()
-            return self._utility(Reading(inquiry).value(player))
+        return self._utility(self._in_turn(inquiry.meter, lambda: _searched(inquiry).value(player)))
 
     def _start_runner(self) -> None:
         self._runner: Runner[S, A]
@@ -175,10 +180,18 @@ class MCTS(BaseEngine[S, A]):
         return self._rules.legal_options(state)
 
     def _improving(self, inquiry: Inquiry[S, A], actions: list[A]) -> Iterator[MCTSResult[A]]:
-        until, ended = _FIRST_REPORT, False
+        def step() -> tuple[bool, MCTSResult[A]]:
+            return inquiry.run(until), Reading(inquiry).best_move(actions)
+
+        until, ended, latest = _FIRST_REPORT, False, None
         while not ended:
-            with self._working(inquiry.meter):
-                ended = inquiry.run(until)
-                result = Reading(inquiry).best_move(actions)
-            yield result
+            ended, result = self._in_turn(inquiry.meter, step)
+            if inquiry.meter.gave_up and latest is not None:
+                result = evolve(latest, stopped=result.stopped)
+            yield (latest := result)
             until *= 2
+
+
+def _searched(inquiry: Inquiry[S, A]) -> Reading[S, A]:
+    inquiry.run()
+    return Reading(inquiry)

@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 
 from gamesearch import faults
-from gamesearch.errors import RulesError, UsageError, shown
+from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules, is_sequence
+from gamesearch.values import NOT_A_NUMBER
+
+_FEW = 30  # actions, among which looking is quicker than hashing
 
 
 class Guesses(Rules[S, A]):
@@ -46,17 +49,21 @@ class Guesses(Rules[S, A]):
         """A share for every legal action, so that a proof misses none."""
         given, total = self.priors_function(state), 0.0
         actions = list(self.options(state))
-        for action, prior in given:
-            if action not in actions:
+        shares, places = [0.0] * len(actions), _places(actions, given)
+        for index, (action, prior) in enumerate(given):
+            if places[index] < 0:
                 raise faults.not_legal("priors", action, state)
-            if not 0 <= prior < math.inf:
+            try:
+                weight = float(prior)
+            except NOT_A_NUMBER:
+                weight = math.nan
+            if not 0 <= weight < math.inf:
                 raise faults.bad_prior(prior, action, state)
-            total += prior
+            total += weight
         if not total > 0:
             raise faults.no_actions("priors", state)
-        shares = [0.0] * len(actions)
-        for action, prior in given:
-            shares[actions.index(action)] += prior / total
+        for index, (_, prior) in enumerate(given):
+            shares[places[index]] += float(prior) / total
         return [(action, shares[index]) for index, action in enumerate(actions)]
 
     def check_policies(self, state: S) -> None:
@@ -64,20 +71,25 @@ class Guesses(Rules[S, A]):
         if self.has_priors:
             given: object = self.priors_function(state)
             if not (is_sequence(given) and all(map(_is_pair, given))):
-                raise RulesError(
-                    f"priors gave {shown(given)} for {shown(state)}. Return a list of "
-                    "(action, weight) pairs."
-                )
+                raise faults.not_pairs("priors", "action, weight", given, state)
         if self._has_rollout:
-            actions, legal = self.rollout_function(state), self.legal_actions(state)
+            actions, legal = self.rollout_function(state), set(self.legal_actions(state))
             if not is_sequence(actions):
                 raise faults.not_a_sequence(self._rollout_source, actions, state)
             for action in actions:
-                if action not in legal:
+                if not (isinstance(action, Hashable) and action in legal):
                     raise faults.not_legal(self._rollout_source, action, state)
 
     def _no_priors(self, state: S) -> list[tuple[A, float]]:
         return [(action, 1.0) for action in self.options(state)]
+
+
+def _places(actions: list[A], given: Sequence[tuple[A, float]]) -> list[int]:
+    """Where each given action is among `actions`, or -1."""
+    if len(actions) <= _FEW:
+        return [actions.index(action) if action in actions else -1 for action, _ in given]
+    places = {action: index for index, action in enumerate(actions)}
+    return [places.get(action, -1) for action, _ in given]
 
 
 def _is_pair(item: object) -> bool:

@@ -5,7 +5,7 @@ from random import Random
 from typing import Generic
 
 from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import BACKING_UP, MODULUS
+from gamesearch.engines.mcts.kernel import MODULUS
 from gamesearch.engines.mcts.node import OPEN, PROVEN
 from gamesearch.engines.mcts.runner import Runner
 from gamesearch.engines.meter import Halt, Meter
@@ -37,6 +37,9 @@ class Inquiry(Generic[S, A]):
     def run(self, until: int = sys.maxsize) -> bool:
         """Search to the end (True), or only to `until` nodes in all."""
         runner, meter = self.runner, self.meter
+        if meter.gave_up:
+            self.stopped = "cancelled"
+            return True
         if runner.asker is not meter:  # another call may come between the results of `deepen`
             self._pose()
         runner.kernel.nodes, runner.kernel.simulations = meter.nodes, self.simulations
@@ -71,8 +74,6 @@ class Inquiry(Generic[S, A]):
         meter.check_clock()
         while not runner.advance(rules, pause):
             kernel = runner.kernel  # native mode may have replaced it
-            if kernel.stage == BACKING_UP:
-                continue  # stopping now would leave a proof half told
             self._check_growth()
             if kernel.pool.nodes[kernel.root].status > OPEN:
                 break

@@ -22,6 +22,7 @@ BACKING_UP = 3
 MODULUS = 2**31 - 1  # of Park and Miller's generator, whose products fit in 64 bits
 _MULTIPLIER = 48_271
 _FORCED_STEPS = 4
+_NEW_NODE_WORK = 10  # its memory may be touched for the first time
 
 
 class Kernel(Generic[S, A]):
@@ -33,7 +34,8 @@ class Kernel(Generic[S, A]):
     rollout_steps: int
     max_depth: int
     every_action: bool  # settle the root only when all of its children are
-    patience: int  # the most steps between returns to Python
+    patience: int  # the most work between returns to Python
+    work: int  # since the last return: each step, and each child that a step makes or weighs
 
     # The simulation under way.
     stage: int
@@ -55,7 +57,10 @@ class Kernel(Generic[S, A]):
 
     def advance(self, pause: int) -> bool:
         """Search until the root is settled (True), or `pause` nodes or `patience` is reached."""
-        for _ in range(self.patience):
+        self.work = 0
+        # Stopping in the middle of a back-up would leave a proof half told.
+        while self.work < self.patience or self.stage == BACKING_UP:
+            self.work += 1
             if self.stage == BACKING_UP:
                 self.back_up()
             elif self.stage == ROOTING:
@@ -145,6 +150,7 @@ class Kernel(Generic[S, A]):
 
     def add_child(self, node: Node[S, A], last: int, action: A, weight: float) -> int:
         place = self.pool.take(self.place)
+        self.work += _NEW_NODE_WORK
         if place != 0:
             child = self.pool.nodes[place]
             child.action, child.weight = action, weight
@@ -161,9 +167,10 @@ class Kernel(Generic[S, A]):
         growth = node.visits + 1.0 if rules.has_priors else math.log(node.visits + 1.0)
         reach = self.exploration * math.sqrt(growth)
         best, highest, sure, surest, unseen = 0, LOSS, 0, LOSS, 0
-        place = node.child
+        place, width = node.child, 0
         while place != 0:
             child = nodes[place]
+            width += 1
             if child.status > OPEN:
                 value = self.pool.settled[place * rules.players + node.player]
                 if value > surest:
@@ -181,6 +188,7 @@ class Kernel(Generic[S, A]):
                 if value > highest:
                     best, highest = place, value
             place = child.sibling
+        self.work += width
         node.outdone_by = sure if surest > highest else 0
         return best
 

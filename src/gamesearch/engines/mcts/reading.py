@@ -14,6 +14,7 @@ from gamesearch.values import clamp
 # Reading a line takes time after the deadline, and more where there are many actions.
 _TIMED_CHILDREN = 400
 _SHORTEST_TIMED_LINE = 8
+_TIMED_CHILDREN_IN_ALL = 1_000
 
 
 class Option(NamedTuple):
@@ -31,7 +32,9 @@ class Reading(Generic[S, A]):
         self._inquiry, self._rules, self._meter = inquiry, inquiry.rules, inquiry.meter
         self._kernel = kernel = inquiry.runner.kernel
         self._pool, self._root = kernel.pool, kernel.root
-        self._began = kernel.stage != ROOTING  # if not, the tree is an earlier call's
+        self._unread = _TIMED_CHILDREN_IN_ALL if self._meter.timed else sys.maxsize
+        # Until it has begun, the tree is another call's.
+        self._began = kernel.stage != ROOTING and not inquiry.meter.gave_up
 
     def best_move(self, actions: list[A]) -> MCTSResult[A]:
         options = self._root_options()
@@ -53,7 +56,7 @@ class Reading(Generic[S, A]):
     def value(self, player: int) -> float:
         if self._began and self._pool.nodes[self._root].status > OPEN:
             return self._pool.settled[self._root * self._rules.players + player]
-        if self._inquiry.simulations:
+        if self._inquiry.simulations and not self._meter.gave_up:
             return self._kernel.sums[player] / self._inquiry.simulations
         return self._guess(player)
 
@@ -128,7 +131,11 @@ class Reading(Generic[S, A]):
         node = self._pool.nodes[place]
         actions = [node.action]
         while node.child != 0 and node.player != CHANCE and len(actions) < longest:
-            following = self._best(place, self._options(place, self._rules.middle))
+            if self._unread <= 0:
+                break
+            options = self._options(place, self._rules.middle)
+            self._unread -= len(options)
+            following = self._best(place, options)
             if following.visits == 0:
                 break
             place, node = following.place, self._pool.nodes[following.place]
