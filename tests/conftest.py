@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 
 import pytest
@@ -12,6 +13,8 @@ settings.register_profile(
     max_examples=int(os.environ.get("GAMESEARCH_EXAMPLES", "200")),
     suppress_health_check=list(HealthCheck),
 )
+# A shell that starts the tests in the background has them ignore Ctrl-C, which some of them send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("commands")
 

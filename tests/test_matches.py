@@ -241,11 +241,13 @@ def test_a_killed_worker_loses_no_finished_game(tmp_path):
 
 
 def test_the_command_plays_on_a_cluster_that_lacks_the_users_file(dask, tmp_path):
-    (tmp_path / "mine.py").write_text("def score(state, player):\n    return 0.25\n")
+    source = "import helper\ndef score(state, player):\n    return helper.worth(state) / 9\n"
+    (tmp_path / "mine.py").write_text(source)
+    (tmp_path / "helper.py").write_text("def worth(state):\n    return hash(state) % 7\n")
     arguments = "match", "connect-three", "alphabeta:nodes=9,evaluator=mine.py:score", "random"
     here, there = (
         gamesearch(*arguments, "--games=20", *more, cwd=tmp_path).splitlines()[:6]
-        for more in ([], ["--scheduler", dask.scheduler.address])
+        for more in ([], ["--scheduler", dask.scheduler.address, "--record=m"])
     )
     assert here == there
 

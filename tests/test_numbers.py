@@ -118,6 +118,9 @@ def test_priors_over_many_actions_come_in_any_order():
         def actions(self, state):
             return range(1, 201)
 
+    with pytest.raises(RulesError, match=r"priors gave \[1\], which is not legal"):
+        MCTS(Broad(), priors=lambda state: [([1], 1)]).search(Pile(10**6, 0), Budget(nodes=1))
+
     def priors(state):
         return [(action, np.float32(action == 77)) for action in range(200, 0, -1)]
 

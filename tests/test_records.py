@@ -128,6 +128,7 @@ def test_a_file_saved_by_an_editor_reads_the_same(path, encoding):
         ('"utilities":[', '"utilities":[NaN,', "line 2: utilities is"),
         ('"utilities":[', '"utilities":[0,', "line 2: .*2 items each"),
         ('"movers":[0', '"movers":[5', "line 2: movers must be seats"),
+        ('"players": 2', '"players": 1099511627776', "line 1: players is .*to 10,000"),
         ('"id"', '"ID"', "line 2: The field id is missing"),
     ],
     ids=lambda value: value[:25],
@@ -303,3 +304,12 @@ def test_files_that_were_joined_keep_their_byte_order_marks_harmlessly(path):
     result = duel(path)
     path.write_bytes(path.read_text().encode("utf-8-sig") * 2)
     assert tallied(path)[0].matches == (result,)
+
+
+def test_a_header_with_too_many_agents_is_refused_before_they_are_paired(path):
+    duel(path)
+    header, names = json.loads(path.read_text().splitlines()[0]), list(map(str, range(1001)))
+    header["contest"] |= {"agents": names, "agent_marks": names, "marks": []}
+    path.write_text(json.dumps(header) + "\n")
+    with pytest.raises(FormatError, match="over 1,000 agents"):
+        tallied(path)

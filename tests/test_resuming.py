@@ -8,6 +8,8 @@ import sys
 import types
 from pathlib import Path
 
+import attrs
+import numpy as np
 import pytest
 from commands import gamesearch
 from games import Nim, scattered
@@ -18,6 +20,7 @@ from gamesearch import (
     MCTS,
     AlphaBeta,
     Budget,
+    MatchError,
     RandomAgent,
     Searcher,
     UsageError,
@@ -25,6 +28,7 @@ from gamesearch import (
     read_records,
 )
 from gamesearch.arena import resuming
+from gamesearch.arena.identity import library_version
 from gamesearch.arena.results import read_results
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Pig
@@ -32,14 +36,14 @@ from gamesearch.examples.pig import Pig
 pytestmark = pytest.mark.filterwarnings("ignore:Only")
 
 RULES = """
-import functools, random, time
-from typing import NamedTuple
+import dataclasses, functools, random, time
 from gamesearch import *
 
 STONE_COUNT, DISCOUNT, SEEN = 21, 0.9, {"takes": (1, 2, 3)}
 calls, memo = 0, {}
 
-class Pile(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Pile:
     stones: int
     player: int
 
@@ -56,14 +60,21 @@ class Nim:
 @functools.cache
 def is_won(stones): return stones % 4 != 0
 
-def estimate(s, p):
+def tick():
     global calls
     calls += 1
+
+def estimate(s, p):
+    tick()
+    if calls < 0: print(calls)
     memo[s] = is_won(s.stones)
     return DISCOUNT if memo[s] == (p == s.player) else -DISCOUNT
 
 class Own:
-    def choose(self, s, rng): return max(game.actions(s), key=lambda a: self.score(s, a))
+    def __init__(self): self.born = time.time()
+    def choose(self, s, rng):
+        self.asked = time.perf_counter()
+        return max(game.actions(s), key=lambda a: self.score(s, a))
     def score(self, s, a): return estimate(Pile(s.stones - a, 1 - s.player), s.player)
 
 class Noisy(Own):
@@ -132,7 +143,7 @@ def test_an_edit_that_alters_play_is_refused(program, path, kind, old, new):
     assert path.read_bytes() == kept
 
 
-@pytest.mark.parametrize("kind", STEADY + ERRATIC)
+@pytest.mark.parametrize("kind", [*STEADY, "noisy", "holding"])
 @pytest.mark.parametrize(("name", "value"), [("DISCOUNT", -0.9), ("STONE_COUNT", 8)])
 def test_a_constant_that_is_set_as_the_program_runs_counts_too(program, path, kind, name, value):
     run(mine := program(), kind, path)
@@ -148,9 +159,7 @@ def test_caches_counters_and_comments_do_not_matter(program, path, kind):
     halve(path)
     assert run(mine, kind, path) == unbroken
     halve(path)
-    assert (
-        run(program("def estimate", "# Tuned.\nUNUSED = 1\ndef estimate"), kind, path) == unbroken
-    )
+    assert run(program("def estimate", "# Tuned.\n\ndef estimate"), kind, path) == unbroken
 
 
 @pytest.mark.parametrize("kind", ["depth", "own"])
@@ -164,7 +173,7 @@ def test_an_edit_that_leaves_play_alone_is_accepted(program, path, kind):
 def test_an_agent_that_does_not_repeat_itself_resumes_with_a_warning(program, path, kind):
     run(program(), kind, path)
     kept = halve(path)
-    with pytest.warns(UserWarning, match="does not repeat its moves"):
+    with pytest.warns(UserWarning, match="does not repeat its recorded moves"):
         assert run(program(), kind, path).games == 20
     assert path.read_bytes().startswith(kept)
 
@@ -200,7 +209,7 @@ def test_with_nothing_changed_a_tenth_of_a_long_match_is_played_again(path, monk
     monkeypatch.setattr(resuming, "_LEAST_SECONDS", 0)
     monkeypatch.setattr(Between, "choose", lambda *given: asked.append(1) or choose(*given))
     match(Duel(), Between(), Between(), games=200, opening=0, record=path)
-    assert 2 * 15 <= len(asked) <= 2 * 21
+    assert 2 * 15 <= len(asked) - 2 * 2 * 16 <= 2 * 21  # less the probes
 
 
 @pytest.mark.parametrize(
@@ -220,6 +229,32 @@ def test_a_timed_engine_with_other_settings_is_refused(path, engine):
         match(game, agents[1], First(game), games=2, names=names, record=path)
 
 
+@attrs.frozen
+class Ending:
+    weight: float
+
+    def __call__(self, state, player):
+        return self.weight * (state.stones == 7) * (state.player == player)
+
+
+def test_a_timed_evaluator_is_held_to_its_arguments_where_no_probe_reaches(path):
+    game, budget = Nim(10**4), Budget(depth=1, seconds=9)
+    agents = [Searcher(AlphaBeta(game, Ending(weight)), budget) for weight in (0.9, -0.9)]
+    with pytest.raises(MatchError):
+        match(game, agents[0], First(game), record=path, max_steps=5)
+    with pytest.raises(UsageError, match="built with other arguments"):
+        match(game, agents[1], First(game), record=path, max_steps=5)
+
+
+def test_an_edit_to_an_imported_file_counts_for_an_agent_with_a_clock(tmp_path):
+    (tmp_path / "mine.py").write_text(f"{RULES}\nimport helper")
+    arguments = "match", "mine.py:Nim", "mine.py:Hasty", "random", "--games=10", "--record=m"
+    for text, status in ("X = 1", 0), ("X = 1  # one", 0), ("X = 22", 2):
+        (tmp_path / "helper.py").write_text(text)
+        output = gamesearch(*arguments, cwd=tmp_path, status=status)
+    assert "a file of its code has been edited" in output
+
+
 def test_other_odds_are_refused_though_every_recorded_roll_is_still_possible(path, monkeypatch):
     match(Duel(), Between(), Between(), games=2, record=path)
     loaded = [(face, 1 / 6 + (face - 2.5) / 1000) for face in range(6)]
@@ -228,12 +263,13 @@ def test_other_odds_are_refused_though_every_recorded_roll_is_still_possible(pat
         match(Duel(), Between(), Between(), games=2, record=path)
 
 
-def test_recording_leaves_the_shared_generator_alone(path):
+@pytest.mark.parametrize("shared", [random, np.random])
+def test_recording_leaves_the_shared_generators_alone(path, shared):
     game = Nim(30)
-    noisy = Searcher(AlphaBeta(game, lambda state, player: random.random()), Budget(depth=1))
+    noisy = Searcher(AlphaBeta(game, lambda state, player: shared.random()), Budget(depth=1))
     results = []
     for record in None, path:
-        random.seed(1)
+        shared.seed(1)
         results.append(match(game, noisy, RandomAgent(game), games=20, record=record))
     assert results[0] == results[1]
 
@@ -288,10 +324,17 @@ def test_an_upgrade_that_changes_an_example_is_no_reason_to_refuse(tmp_path):
     assert len((tmp_path / "m").read_text().splitlines()) == 9
 
 
-def test_results_keep_namesakes_apart_by_what_they_do(program, tmp_path):
+@pytest.mark.parametrize("kind", ["depth", "own", "noisy", "holding"])
+def test_results_keep_namesakes_apart_by_what_they_do(program, tmp_path, kind):
     edits = [("", ""), ("calls += 1", "calls += 2"), ("21, 0.9", "21, -0.9")]
     for seed, edit in enumerate(edits):
-        run(program(*edit), "depth", tmp_path / f"{seed}.jsonl", seed=seed)
-    (results,) = read_results(sorted(tmp_path.glob("*.jsonl")), [])
+        run(program(*edit), kind, tmp_path / f"{seed}.jsonl", seed=seed, names=["a", "b"])
+    (results,) = read_results(sorted(tmp_path.glob("*.jsonl")), notes := [])
     found = [(each.names[0], each.games) for each in results.standings().matches]
-    assert found == [("AlphaBeta(depth=1)", 40), ("AlphaBeta(depth=1) (version 2)", 20)]
+    assert (found, notes) == ([("a", 40), ("a (version 2)", 20)], [])
+
+    edited = tmp_path / "2.jsonl"
+    edited.write_text(edited.read_text().replace(library_version(), "another"))
+    (results,) = read_results(sorted(tmp_path.glob("*.jsonl")), notes)
+    assert [each.games for each in results.standings().matches] == [60]
+    assert ["All that is called 'a' is counted as one" in note for note in notes] == [True]

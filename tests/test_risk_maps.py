@@ -201,7 +201,7 @@ def test_a_number_in_a_name_is_not_taken_for_the_continent(load):
         load(zones.replace("Zone 2 1 30", "Zone 2 7 30"))
 
 
-@pytest.mark.parametrize("written", ["-9 red", "-9 000", "-9"])
+@pytest.mark.parametrize("written", ["-9 red", "-9 red spare", "-9 000", "-9"])
 def test_a_negative_bonus_costs_armies_but_leaves_one(load, written):
     game = Risk(load(DOMINATION.replace("5 red", written)))
     state = game.position([1, -1, -1, 1])

@@ -1,6 +1,7 @@
 """Reading and writing trees, as people type and save them."""
 
 import re
+import tracemalloc
 from fractions import Fraction
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import given
 
 from gamesearch import FormatError
 from gamesearch.trees import Leaf, Max, Tree, explain, files, limits, parse, read, write
+from gamesearch.trees.scanner import token_pattern
 
 CLEAN = "max(left = chance(0.9: min(2, -2.5), 0.1: 3), right = chance(0.5: 1, 0.5: 4))"
 
@@ -257,3 +259,28 @@ def test_an_accent_is_found_however_late_it_comes(tmp_path, encoding):
 def test_a_short_file_may_end_as_dos_ends_one(tmp_path):
     (tmp_path / "a").write_bytes(b"max(1, 2)\r\n\x1a")
     assert read(tmp_path / "a") == Tree(Max(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("head", "item", "message"),
+    [
+        ('EFG 2 R "" { ', '"" ', "over 64 players"),
+        ('EFG 2 R "" { "" } t "" 1 "" { ', "1 ", "over 64 payoffs"),
+        ("player1(payoffs(", "1, ", "over 64 payoffs"),
+    ],
+)
+def test_a_list_past_its_limit_is_refused_without_reading_to_its_end(head, item, message):
+    with pytest.raises(FormatError, match=message):
+        parse(head + item * 200 + "?")
+
+
+@pytest.mark.parametrize(
+    "text", ["#\n" * 10**5 + "1", '"' + '\\"' * 10**5], ids=["notes", "quotes"]
+)
+def test_a_long_token_takes_no_memory_to_match(text):
+    pattern = token_pattern()
+    tracemalloc.start()
+    pattern.match(text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(text)

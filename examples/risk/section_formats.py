@@ -119,6 +119,8 @@ def _read_domination(draft: Draft, sections: Sections) -> None:
     """Everything is referred to by its number, so names may repeat."""
     for line in sections["continents"]:
         words = _words(line)
+        if len(words) > 3 and _BONUS.fullmatch(words[1]) and not any(map(_BONUS.match, words[2:])):
+            del words[3:]  # spare words after the colour
         if len(words) < 2 or (len(words) > 3 and all(map(_BONUS.fullmatch, words[-2:]))):
             raise draft.error(line, f"Expected name bonus colour, not {quoted(line.text)}.")
         if len(words) > 2 and (_BONUS.fullmatch(words[-2]) or not _BONUS.fullmatch(words[-1])):

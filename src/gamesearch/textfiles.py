@@ -58,7 +58,8 @@ def write_file(path: AnyPath, data: bytes) -> None:
     """If it fails, as on a full disk, a file that was there is left as it was."""
     target = as_path(path)
     try:
-        if target.is_file() and os.access(target, os.W_OK) and os.access(target.parent, os.W_OK):
+        has_one_name = target.is_file() and target.stat().st_nlink == 1
+        if has_one_name and os.access(target, os.W_OK) and os.access(target.parent, os.W_OK):
             _replace(target.resolve(), data)
         else:
             target.write_bytes(data)

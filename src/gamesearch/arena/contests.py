@@ -6,8 +6,7 @@ from typing import Any
 
 from gamesearch import members
 from gamesearch.arena.director import Director
-from gamesearch.arena.identity import agent_name, numbered
-from gamesearch.arena.marks import library_version
+from gamesearch.arena.identity import agent_name, library_version, numbered
 from gamesearch.arena.outcome import Match
 from gamesearch.arena.referee import MAX_STEPS, check_agent
 from gamesearch.arena.sprt import Sprt

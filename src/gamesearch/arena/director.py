@@ -10,10 +10,11 @@ from attrs import evolve
 from gamesearch.arena import dispatch
 from gamesearch.arena.fixtures import legs
 from gamesearch.arena.gamefile import GameFile, appending
+from gamesearch.arena.identity import settings_and_code
 from gamesearch.arena.ledger import Ledger
-from gamesearch.arena.lines import Contest
-from gamesearch.arena.marks import marks_of
+from gamesearch.arena.lines import Contest, Marks
 from gamesearch.arena.outcome import Match
+from gamesearch.arena.probes import Probe, probe_all
 from gamesearch.arena.recorder import header_of
 from gamesearch.arena.resuming import resume
 from gamesearch.arena.sprt import Sprt
@@ -41,7 +42,8 @@ class Director:
             opening=kit.opening,
             sprt=sprt,
         )
-        self._header = header_of(rules, title, _marked(contest, kit) if kit.library else contest)
+        self._header = header_of(rules, title, contest)
+        self._contest = contest
         self._ledger = Ledger(
             contest, rules.players, lambda pairing, _, block: self._tallies[pairing].add(block)
         )
@@ -63,7 +65,9 @@ class Director:
         parcel = dispatch.parcel_for(executor, self._kit)
         with nullcontext() if record is None else appending(record) as file:
             if file is not None:
-                resume(file, self._header, ledger, self._kit, verify=self._verify)
+                probes = dispatch.run(executor, probe_all, parcel)
+                header = evolve(self._header, contest=_marked(self._contest, self._kit, probes))
+                resume(file, header, ledger, self._kit, verify=self._verify)
 
             def take(batch: Batch) -> bool:
                 self._enter(batch, file)
@@ -114,10 +118,20 @@ class Director:
         return error
 
 
-def _marked(contest: Contest, kit: Kit) -> Contest:
-    marks = marks_of(Rules(kit.game), kit.agents)
-    game, *agents = (each.identity for each in marks)
-    return evolve(contest, game_mark=game, agent_marks=agents, marks=marks, library=kit.library)
+def _marked(contest: Contest, kit: Kit, probes: list[Probe]) -> Contest:
+    makes = [settings_and_code(kit.game), *(settings_and_code(a, kit.game) for a in kit.agents)]
+    game, *agents = marks = [
+        Marks(**probe._asdict(), settings=settings, code=code)
+        for probe, (settings, code) in zip(probes or [Probe()] * len(makes), makes, strict=True)
+    ]
+    # What `gamesearch results` tells namesakes apart by. A game's settings may hold a deal's seed.
+    return evolve(
+        contest,
+        game_mark=game.answers or game.settings + game.code,
+        agent_marks=[each.settings + (each.answers or each.code) for each in agents],
+        marks=marks,
+        library=kit.library,
+    )
 
 
 def _warn_of_repeats(match: Match) -> None:

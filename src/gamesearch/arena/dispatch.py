@@ -13,12 +13,14 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
 from gamesearch.arena.cluster import Cluster, cluster_behind
 from gamesearch.arena.fixtures import Fixture
 from gamesearch.arena.worker import Batch, Kit, play_batch
 from gamesearch.errors import MatchError, UsageError, shown
+
+T = TypeVar("T")
 
 _BATCH_SECONDS = 0.05  # quicker games travel together, or the journeys would cost more than they do
 _LARGEST_BATCH = 500
@@ -62,6 +64,15 @@ def parcel_for(executor: Executor | None, kit: Kit) -> Kit | bytes:
     return pack(kit)
 
 
+def run(executor: Executor | None, task: Callable[[Kit | bytes], T], parcel: Kit | bytes) -> T:
+    """Run one task where the games will be played."""
+    if executor is None:
+        return task(parcel)
+    cluster, done = cluster_behind(executor), SimpleQueue[Future[T]]()
+    _submitted(cluster or executor, task, parcel).add_done_callback(done.put)
+    return _result(_next_from(done, cluster))
+
+
 def play_here(kit: Kit, fixtures: Iterator[Fixture], take: Callable[[Batch], bool]) -> None:
     for fixture in fixtures:
         if not take(play_batch(kit, [fixture])):
@@ -84,14 +95,12 @@ def play_on(
         while True:
             size = max(1, min(int(games * _BATCH_SECONDS / seconds), _LARGEST_BATCH))
             while len(pending) < ahead and (batch := tuple(islice(fixtures, size))):
-                pending.add(future := _submitted(cluster or executor, parcel, batch))
+                pending.add(future := _submitted(cluster or executor, play_batch, parcel, batch))
                 future.add_done_callback(done.put)
             if not pending:
                 return
             pending.remove(future := _next_from(done, cluster))
-            if failure := "its task was cancelled" if future.cancelled() else future.exception():
-                raise _worker_failed(failure)
-            finished = future.result()
+            finished = _result(future)
             games, seconds = games + len(finished.finished), seconds + finished.seconds
             if not take(finished):
                 return
@@ -102,11 +111,9 @@ def play_on(
                 take(future.result())
 
 
-def _submitted(
-    executor: Executor, parcel: Kit | bytes, batch: tuple[Fixture, ...]
-) -> Future[Batch]:
+def _submitted(executor: Executor, task: Callable[..., T], *arguments: object) -> Future[T]:
     try:
-        future = executor.submit(play_batch, parcel, batch)
+        future = executor.submit(task, *arguments)
     except Exception as error:
         raise _worker_failed(error) from error
     if isinstance(executor, ProcessPoolExecutor):
@@ -114,18 +121,24 @@ def _submitted(
     return future
 
 
-def _fail_unless_cancelled(future: Future[Batch], exception: BaseException | None) -> None:
+def _fail_unless_cancelled(future: Future[T], exception: BaseException | None) -> None:
     """Before Python 3.12, a pool that loses a worker trips over any cancelled future."""
     with suppress(InvalidStateError):
         Future.set_exception(future, exception)
 
 
-def _next_from(done: SimpleQueue[Future[Batch]], cluster: Cluster | None) -> Future[Batch]:
+def _next_from(done: SimpleQueue[Future[T]], cluster: Cluster | None) -> Future[T]:
     while True:
         with suppress(Empty):  # on Windows, a wait without a timeout does not hear Ctrl-C
             return done.get(timeout=_QUIET_SECONDS)
         if cluster is not None:
             cluster.warn_if_deserted()
+
+
+def _result(future: Future[T]) -> T:
+    if failure := "its task was cancelled" if future.cancelled() else future.exception():
+        raise _worker_failed(failure)
+    return future.result()
 
 
 def _worker_failed(cause: object) -> MatchError:

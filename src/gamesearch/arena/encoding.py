@@ -84,7 +84,7 @@ def _data(value: Any) -> Any:
         return {kind: sorted(map(_data, value), key=json.dumps)}
     if attrs.has(type(value)):
         return {kind: [_data(getattr(value, f.name)) for f in attrs.fields(type(value)) if f.eq]}
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(type(value)):
         return {
             kind: [_data(getattr(value, f.name)) for f in dataclasses.fields(value) if f.compare]
         }

@@ -13,6 +13,8 @@ from gamesearch.errors import UsageError, shown
 
 FORMAT: Final = "gamesearch games"
 VERSION: Final = 1
+MOST_PLAYERS: Final = 10_000
+MOST_AGENTS: Final = 1_000
 LARGEST_NUMBER: Final = 1e150  # so that squares stay finite
 
 _Test = Callable[[Any], bool]
@@ -54,21 +56,19 @@ def _each(test: _Test, length: int | None = None) -> _Test:
 
 @frozen(kw_only=True)
 class Marks:
-    """Digests of a game or an agent: of what it does, if that repeats, and of how it is made."""
+    """Digests of a game or an agent: its `Probe`, its declared settings and its code."""
 
-    probe: str | None = _is(_maybe(_text), "a digest or null")
-    order: str | None = _is(_maybe(_text), "a digest or null")  # of a game's actions
+    answers: str | None = _is(_maybe(_text), "a digest or null")
+    order: str | None = _is(_maybe(_text), "a digest or null")
+    draws: bool = _is(lambda value: type(value) is bool, "true or false")
+    settings: str = _is(_text, "a digest")
     code: str = _is(_text, "a digest")
-    fields: str = _is(_text, "a digest")
-    # It reads the clock, or holds a random generator.
-    erratic: bool = _is(lambda value: type(value) is bool, "true or false")
-
-    @property
-    def identity(self) -> str:
-        return self.probe or self.code + self.fields
 
     def same_make(self, other: "Marks") -> bool:
-        return (self.code, self.fields) == (other.code, other.fields)
+        return (self.settings, self.code) == (other.settings, other.code)
+
+    def answers_otherwise(self, other: "Marks") -> bool:
+        return None not in (self.answers, other.answers) and self.answers != other.answers
 
 
 @frozen(kw_only=True)
@@ -88,6 +88,8 @@ class Contest:
     def __attrs_post_init__(self) -> None:
         if not 2 <= len(set(self.agents)) == len(self.agents) == len(self.agent_marks):
             raise UsageError("agents must be two or more different names, with a digest each.")
+        if len(self.agents) > MOST_AGENTS:
+            raise UsageError(f"There are over {MOST_AGENTS:,} agents, which is the limit.")
         if len(self.marks) not in (0, 1 + len(self.agents)):
             raise UsageError("marks must have an item for the game, and one for each agent.")
 
@@ -97,7 +99,9 @@ class Header:
     """It applies to the games that follow it, up to the next header."""
 
     game: str = _is(_text, "text")
-    players: int = _is(lambda value: _count(value) and value > 0, "a count above 0")
+    players: int = _is(
+        lambda value: _count(value) and 0 < value <= MOST_PLAYERS, f"from 1 to {MOST_PLAYERS:,}"
+    )
     utility_range: list[float] = _is(_each(_number, 2), "two numbers")
     contest: Contest | None = None
 

@@ -14,18 +14,19 @@ from gamesearch.arena.ledger import Ledger, Pairing
 from gamesearch.arena.lines import Contest, Header, Played
 from gamesearch.arena.standings import Standings, standings_of
 from gamesearch.arena.tally import Leg, Tally, summary_of
+from gamesearch.errors import shown
 from gamesearch.textfiles import AnyPath
 
 
 class Results:
     """All the games of one game. Matches between the same agents are added together."""
 
-    def __init__(self, game: str, header: Header) -> None:
+    def __init__(self, game: str, header: Header, notes: list[str]) -> None:
         self.game, self._players = game, header.players
         self._reach = header.utility_range[1] - header.utility_range[0]
         self._tallies: dict[tuple[str, str], Tally] = {}
         self._ledgers: dict[str, Ledger] = {}
-        self._agents = _Namesakes()
+        self._agents = _Namesakes(notes)
         self._blocks: set[object] = set()
         self.games = self._singles = self._unfinished = 0
         self.solo: dict[str, list[float]] = {}  # each agent's utilities in single games for one
@@ -41,7 +42,8 @@ class Results:
         key = repr(contest)
         if key not in self._ledgers:
             marked = zip(contest.agents, contest.agent_marks, strict=True)
-            names = [self._agents.name(name, mark, contest.library) for name, mark in marked]
+            order = contest.marks[0].order if contest.marks else None
+            names = [self._agents.name(name, mark, contest.library, order) for name, mark in marked]
 
             def count(pairing: Pairing, index: int, block: list[Leg]) -> None:
                 a, b = names[pairing[0]], names[pairing[1]]
@@ -89,23 +91,30 @@ class Results:
 class _Namesakes:
     """Agents or games that share a name, but not their marks, are kept apart by a number."""
 
-    def __init__(self) -> None:
+    def __init__(self, notes: list[str]) -> None:
         self._numbers: dict[str, dict[str, int]] = defaultdict(dict)
-        self._met: set[tuple[str, str | None]] = set()
+        self._met: set[object] = set()
+        self._notes = notes
 
-    def name(self, name: str, mark: str, library: str | None) -> str:
-        numbers = self._numbers[name]
-        # An upgrade may change the marks, so the first that a version shows is taken as the same.
-        fresh = max(numbers.values()) + 1 if (name, library) in self._met else 1
-        self._met.add((name, library))
-        number = numbers.setdefault(mark, fresh)
+    def name(self, name: str, mark: str, *conditions: object) -> str:
+        """Only marks that were taken under the same `conditions` can be compared."""
+        numbers, kind = self._numbers[name], (name, *conditions)
+        if mark not in numbers and kind in self._met:
+            numbers[mark] = max(numbers.values()) + 1
+        elif mark not in numbers and numbers:
+            self._notes.append(
+                f"All that is called {shown(name)} is counted as one. It may have changed, but "
+                "that cannot be told across versions of gamesearch, or orders of actions."
+            )
+        self._met.add(kind)
+        number = numbers.setdefault(mark, 1)
         return name if number == 1 else f"{name} (version {number})"
 
 
 def read_results(paths: Iterable[AnyPath], notes: list[str]) -> list[Results]:
     """One for each game that the files hold. What was passed over is added to `notes`."""
     found: dict[object, Results] = {}
-    games = _Namesakes()
+    games = _Namesakes(notes)
     for path in paths:
         with opened(path) as file:
             for header, played in file:
@@ -114,7 +123,7 @@ def read_results(paths: Iterable[AnyPath], notes: list[str]) -> list[Results]:
                     if header.contest:
                         game = games.name(game, header.contest.game_mark, header.contest.library)
                     key = game, header.players, *header.utility_range
-                    results = found.setdefault(key, Results(game, header))
+                    results = found.setdefault(key, Results(game, header, notes))
                     ledger = header.contest and results.ledger(header.contest)
                 elif ledger and played.fixture:
                     ledger.add(Fixture(*played.fixture), summary_of(played))

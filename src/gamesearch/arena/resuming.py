@@ -1,8 +1,8 @@
 """Taking up a contest from its file, if its games are those that would be played now.
 
 The test is to play recorded games again. An agent with a time limit or randomness of its own cannot
-pass it, and is judged by its marks. Another version of gamesearch may search differently, so its
-games are only held to the rules.
+pass it, and is judged by its probe, its settings and its code. Another version of gamesearch may
+search differently, so its games are only held to the rules.
 """
 
 import math
@@ -15,11 +15,12 @@ from typing import Any, NoReturn
 
 from attrs import evolve
 
+from gamesearch.arena.agents import Searcher
 from gamesearch.arena.encoding import action_data, action_from
 from gamesearch.arena.fixtures import Fixture, legs
 from gamesearch.arena.gamefile import GameFile
 from gamesearch.arena.ledger import Ledger
-from gamesearch.arena.lines import Contest, Header, Marks, Played
+from gamesearch.arena.lines import Contest, Header, Played
 from gamesearch.arena.referee import dice_for, final_utilities, roll, stream_for
 from gamesearch.arena.replaying import replayed
 from gamesearch.arena.tally import summary_of
@@ -95,7 +96,7 @@ class _Audit:
         """`seconds` is about how long the recorded games took."""
         versions = set() if self._same_version else {self._written_by}
         if not (self._same_version or _may_be_one_game(*self._titles)):
-            self._refuse_game("")
+            self._refuse_game()
         if self._game_repeats():
             self._check_agent_marks()
             versions |= self._check_games(self._stride(seconds))
@@ -116,37 +117,39 @@ class _Audit:
 
     def _game_repeats(self) -> bool:
         before, now = self._game
-        probed = before.probe is not None and now.probe is not None
-        if probed and (before.probe, before.order) == (now.probe, now.order):
+        if now.answers is not None and (before.answers, before.order) == (now.answers, now.order):
             return True
-        if (probed and before.probe != now.probe) or not before.same_make(now):
-            self._refuse_game("")
+        if before.answers_otherwise(now) or not before.same_make(now):
+            self._refuse_game()
         return False
 
     def _check_agent_marks(self) -> None:
         for agent, (before, now) in enumerate(self._agents):
-            probed = before.probe is not None and now.probe is not None
-            if probed and before.probe != now.probe:
-                self._refuse_agent(agent, "")
+            # Any other agent may have a clock inside it, which only playing again can show.
+            steady = now.draws or isinstance(self._kit.agents[agent], Searcher)
+            if steady and before.answers_otherwise(now):
+                self._refuse_agent(agent, " (it answers some trial positions differently)")
             if getattr(getattr(self._kit.agents[agent], "budget", None), "seconds", None):
                 self._asked.remove(agent)
-                # Its fields may hold caches, and the probe has seen what they do.
-                if not (before.code == now.code if probed else before.same_make(now)):
-                    self._refuse_agent(agent, "")
+                self._check_make(agent)
 
-    def _check_make(self, agent: int, evidence: str = "") -> None:
-        if not Marks.same_make(*self._agents[agent]):
-            self._refuse_agent(agent, evidence)
+    def _check_make(self, agent: int) -> None:
+        before, now = self._agents[agent]
+        if before.settings != now.settings:
+            self._refuse_agent(agent, " (it was built with other arguments)")
+        if before.code != now.code:
+            self._refuse_agent(agent, " (a file of its code has been edited)")
 
     def _stride(self, seconds: float) -> int:
-        """One game in this many is played again: every one, if anything has been edited."""
-        if all(before.same_make(now) for before, now in (self._game, *self._agents)):
+        """One game in this many is played again: every one, if anything seems to have changed."""
+        pairs = self._game, *self._agents
+        if all(old.same_make(new) and not old.answers_otherwise(new) for old, new in pairs):
             allowance = clamp(_SHARE * seconds, _LEAST_SECONDS, _MOST_SECONDS)
             return math.ceil(seconds / allowance) | 1  # odd, so that both seats of a pair are met
         if seconds > _MOST_SECONDS and self._asked:
             self._warn(
-                "code or fields have changed, so its games are first played again, to see whether "
-                f"that matters. They took {seconds:,.0f} seconds"
+                "something has changed, so its games are first played again, to see whether that "
+                f"matters. They took {seconds:,.0f} seconds"
             )
         return 1
 
@@ -181,28 +184,28 @@ class _Audit:
         for (index, agent), choice in choices.items():
             if choice == played.actions[index] or agent not in self._asked:
                 continue
-            evidence = (
-                f" (at step {index + 1} of the game on line {self._file.line}, it now gives "
-                f"{shown(choice, 80)}, not {shown(played.actions[index], 80)})"
-            )
-            self._check_make(agent, evidence)
-            excused = self._agents[agent][1].erratic or isinstance(choice, BaseException)
+            excused = self._agents[agent][1].draws or isinstance(choice, BaseException)
             if not (excused or self._wavers(played, agent, choices)):
-                self._refuse_agent(agent, evidence)
+                self._refuse_agent(
+                    agent,
+                    f" (at step {index + 1} of the game on line {self._file.line}, it now gives "
+                    f"{shown(choice, 80)}, not {shown(played.actions[index], 80)})",
+                )
+            self._check_make(agent)
             self._asked.remove(agent)
             self._warn(
-                f"{shown(self._kit.names[agent])} does not repeat its moves, so only its code and "
-                "settings were compared"
+                f"{shown(self._kit.names[agent])} does not repeat its recorded moves. That may be "
+                "its own randomness, as its code and its arguments are the same"
             )
 
     def _wavers(self, played: Played, agent: int, choices: dict[tuple[int, int], object]) -> bool:
         """Whether it disagrees with itself, as one with randomness of its own does."""
         began = perf_counter()
-        for _ in range(_MOST_REPEATS):
+        for repeat in range(_MOST_REPEATS):
             again = self._play_again(played, {agent})
             if any(choices[step] != choice for step, choice in again.items()):
                 return True
-            if perf_counter() - began > _LEAST_SECONDS:
+            if repeat > 0 and perf_counter() - began > _LEAST_SECONDS:
                 break
         return False
 
@@ -247,7 +250,7 @@ class _Audit:
     def _seats(self, played: Played) -> list[int]:
         return [self._kit.names.index(name) for name in played.seats]
 
-    def _refuse_game(self, evidence: str) -> NoReturn:
+    def _refuse_game(self, evidence: str = "") -> NoReturn:
         old, new = self._titles
         if old != new:
             _refuse(self._file, f"its game is {shown(old)}, not {shown(new)}")
@@ -260,7 +263,8 @@ class _Audit:
         _refuse(
             self._file,
             f"the settings or code of {subject} have changed since it was written{evidence}",
-            " If you know that play is the same, pass verify=False, or --no-verify.",
+            " If you know that play is the same, pass verify=False, or --no-verify. A clock, or a "
+            "loop over a set of strings, can make an unchanged agent look changed.",
         )
 
     def _warn(self, text: str) -> None:

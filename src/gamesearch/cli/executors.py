@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gamesearch.arena.contests import AHEAD
+from gamesearch.arena.identity import users_modules
 from gamesearch.arguments import positive_count
 from gamesearch.cli import loading
 from gamesearch.errors import UsageError, missing_extra
@@ -73,8 +74,8 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError as error:
         raise UsageError(missing_extra("--scheduler", "cluster", error)) from None
-    for module in loading.files.values():
-        cloudpickle.register_pickle_by_value(module)  # the workers may not have the file
+    for module in users_modules(list(loading.files.values())):
+        cloudpickle.register_pickle_by_value(module)  # the workers may lack it, or have an old one
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

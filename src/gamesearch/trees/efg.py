@@ -90,10 +90,8 @@ class EfgReader(Reader):
             scanner.advance()
         layout.title = self._text("the game's title")
         self.blamed = scanner.start
-        layout.player_names = tuple(name for name, _ in self._moves("a player's name", False))
-        layout.players = len(layout.player_names)
-        if layout.players > limits.MOST_PLAYERS:
-            raise UsageError(f"The game has over {limits.MOST_PLAYERS} players, the limit.")
+        names = self._moves("a player's name", False, limits.MOST_PLAYERS)
+        layout.player_names, layout.players = tuple(name for name, _ in names), len(names)
         if scanner.kind == "quoted" and self._text("a comment") == ESCAPES_COMMENT:
             self._has_escapes = True
             layout.title = _unescaped(layout.title)
@@ -154,12 +152,15 @@ class EfgReader(Reader):
             )
         return CHANCE, moves
 
-    def _moves(self, wanted: str, with_odds: bool) -> list[Move]:
+    def _moves(self, wanted: str, with_odds: bool, most: int = limits.MOST_NODES) -> list[Move]:
         scanner = self.scanner
         if not scanner.take("{"):
             raise scanner.expected("{", "A list goes in curly brackets.")
         moves: list[Move] = []
         while not (moves and scanner.take("}")):
+            if len(moves) == most:
+                items = "players" if most == limits.MOST_PLAYERS else "nodes"
+                raise UsageError(f"The game has over {most:,} {items}, the limit.")
             name = self._text(wanted)
             moves.append((name, probability(self._number("a probability")) if with_odds else None))
             comma = scanner.start
@@ -195,6 +196,8 @@ class EfgReader(Reader):
         if not scanner.take("{"):
             raise scanner.expected("{", "Payoffs go in curly brackets.")
         while not scanner.take("}"):
+            if len(payoffs) > 2 * limits.MOST_PLAYERS:  # twice, to see any decimal commas first
+                raise limits.too_many_payoffs()
             payoffs.append(self._number("a payoff or }"))
             comma = scanner.start
             if scanner.take(",") and scanner.source[comma + 1 : comma + 2].isdigit():

@@ -20,3 +20,7 @@ MOST_BITS_IN_ALL = 2**32
 
 def too_many_nodes() -> UsageError:
     return UsageError(f"The tree has over {MOST_NODES:,} nodes, which is the limit.")
+
+
+def too_many_payoffs() -> UsageError:
+    return UsageError(f"A leaf has over {MOST_PLAYERS} payoffs, which is the limit.")

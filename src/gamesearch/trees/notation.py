@@ -119,6 +119,8 @@ class NotationReader(Reader):
         while not payoffs or self._another_item(opened):
             if self.scanner.kind != "number":
                 raise self.scanner.expected("a payoff", "Write payoffs(1, 2), a number a player.")
+            if len(payoffs) > 2 * limits.MOST_PLAYERS:
+                raise limits.too_many_payoffs()
             payoffs.append(_zero_sum(self.scanner.advance())[0])
         return tuple(payoffs)
 

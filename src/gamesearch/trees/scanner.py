@@ -6,17 +6,18 @@ from gamesearch.errors import FormatError, shown
 from gamesearch.plaintext import INVISIBLE
 from gamesearch.trees import numerals
 
-_BREAKS = r"\n\r\x85\u2028\u2029"
+_BREAKS = "\n\r\x85\u2028\u2029"
 BLANK = rf"[\s{INVISIBLE}]"
 COMMENT = rf"#[^{_BREAKS}]*"
-QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+# Possessive repeats keep no way back, which over a long text would take gigabytes.
+QUOTED = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
 ON_THE_LINE = rf"[^\S{_BREAKS}]"
 
 
 def token_pattern(own: str = "") -> re.Pattern[str]:
     """The tokens that both formats have, and a format's `own`: a named group and then `|`."""
     return re.compile(
-        rf"{BLANK}*(?:{COMMENT}{BLANK}*)*(?:(?P<mark>[(){{}},:])|{own}"
+        rf"{BLANK}*+(?:{COMMENT}{BLANK}*+)*+(?:(?P<mark>[(){{}},:])|{own}"
         rf"(?P<number>{numerals.PATTERN})|(?P<word>[\w.+-]+)|(?P<quoted>{QUOTED})|(?P<other>.)|(?P<end>\Z))",
         re.DOTALL,
     )
@@ -46,8 +47,9 @@ class Scanner:
         return found
 
     def place(self, offset: int) -> str:
-        before = re.sub(rf"\r\n|[{_BREAKS}]", "\n", self.source[:offset].lstrip(INVISIBLE))
-        line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+        before = self.source[:offset].lstrip(INVISIBLE)
+        line = 1 + sum(map(before.count, _BREAKS)) - before.count("\r\n")
+        column = len(before) - max(map(before.rfind, _BREAKS))
         return f"line {line}, column {column}"
 
     def error(self, message: object, offset: int | None = None) -> FormatError:

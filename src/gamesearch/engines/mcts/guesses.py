@@ -86,10 +86,13 @@ class Guesses(Rules[S, A]):
 
 def _places(actions: list[A], given: Sequence[tuple[A, float]]) -> list[int]:
     """Where each given action is among `actions`, or -1."""
-    if len(actions) <= _FEW:
-        return [actions.index(action) if action in actions else -1 for action, _ in given]
-    places = {action: index for index, action in enumerate(actions)}
-    return [places.get(action, -1) for action, _ in given]
+    if len(actions) > _FEW:
+        try:
+            places = {action: index for index, action in enumerate(actions)}
+            return [places.get(action, -1) for action, _ in given]
+        except TypeError:  # one is unhashable
+            pass
+    return [actions.index(action) if action in actions else -1 for action, _ in given]
 
 
 def _is_pair(item: object) -> bool:
