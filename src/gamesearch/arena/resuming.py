@@ -47,7 +47,8 @@ def resume(file: GameFile, header: Header, ledger: Ledger, kit: Kit, *, verify: 
             seconds += sum(filter(None, played.seconds)) + _STEP_SECONDS * len(played.actions)
     file.check_appendable()
     if verify and file.header is not None:
-        _Audit(file, file.header, header, kit).run(seconds)
+        for doubt in _Audit(file, file.header, header, kit).run(seconds):
+            warnings.warn(f"Resuming from {file.name}: {doubt}.", stacklevel=4)
     file.append([header.text()] if file.header is None else [])
 
 
@@ -92,24 +93,35 @@ class _Audit:
         self._game, *self._agents = zip(before, new.contest.marks, strict=True)
         self._asked = set(range(len(kit.agents)))  # those that should repeat their moves
 
-    def run(self, seconds: float) -> None:
-        """`seconds` is about how long the recorded games took."""
+    def run(self, seconds: float) -> Iterator[str]:
+        """Gives what the user should know. `seconds` is about how long the recorded games took."""
         versions = set() if self._same_version else {self._written_by}
         if not (self._same_version or _may_be_one_game(*self._titles)):
             self._refuse_game()
         if self._game_repeats():
             self._check_agent_marks()
-            versions |= self._check_games(self._stride(seconds))
+            asked, stride = sorted(self._asked), self._stride(seconds)
+            if asked and seconds / stride > _MOST_SECONDS:
+                yield (
+                    "something has changed, so its games are first played again, to see whether "
+                    f"that matters. They took {seconds:,.0f} seconds"
+                )
+            versions |= self._check_games(stride)
+            for name in (self._kit.names[agent] for agent in asked if agent not in self._asked):
+                yield (
+                    f"{shown(name)} does not repeat its recorded moves. That may be its own "
+                    "randomness, as its code and its settings are the same"
+                )
         else:
             for agent in range(len(self._agents)):
                 self._check_make(agent)
-            self._warn(
+            yield (
                 "the game does not repeat itself from one run to the next (is it random, or are "
                 "its actions in the order of a set?), so only code and settings were compared"
             )
         if versions:
             others = " and ".join(sorted(version or "an earlier one" for version in versions))
-            self._warn(
+            yield (
                 f"it was written by another version of gamesearch ({others}; this is "
                 f"{self._kit.library}). Its names, seed, moves and utilities fit, but the agents "
                 "may have played differently then"
@@ -146,11 +158,6 @@ class _Audit:
         if all(old.same_make(new) and not old.answers_otherwise(new) for old, new in pairs):
             allowance = clamp(_SHARE * seconds, _LEAST_SECONDS, _MOST_SECONDS)
             return math.ceil(seconds / allowance) | 1  # odd, so that both seats of a pair are met
-        if seconds > _MOST_SECONDS and self._asked:
-            self._warn(
-                "something has changed, so its games are first played again, to see whether that "
-                f"matters. They took {seconds:,.0f} seconds"
-            )
         return 1
 
     def _check_games(self, stride: int) -> set[str | None]:
@@ -193,10 +200,6 @@ class _Audit:
                 )
             self._check_make(agent)
             self._asked.remove(agent)
-            self._warn(
-                f"{shown(self._kit.names[agent])} does not repeat its recorded moves. That may be "
-                "its own randomness, as its code and its arguments are the same"
-            )
 
     def _wavers(self, played: Played, agent: int, choices: dict[tuple[int, int], object]) -> bool:
         """Whether it disagrees with itself, as one with randomness of its own does."""
@@ -266,9 +269,6 @@ class _Audit:
             " If you know that play is the same, pass verify=False, or --no-verify. A clock, or a "
             "loop over a set of strings, can make an unchanged agent look changed.",
         )
-
-    def _warn(self, text: str) -> None:
-        warnings.warn(f"Resuming from {self._file.name}: {text}.", stacklevel=1)
 
 
 class _DivergedError(Exception):
