@@ -132,7 +132,7 @@ def test_bad_arguments_are_named():
         (lambda: load("nim", utility_range=(1, 1)), "utility_range="),
         (lambda: game.wrap(game.initial()), "Pass a pyspiel.State"),
         (lambda: game.wrap(load("nim").initial().spiel), "state of nim"),
-        (lambda: game.wrap(load("connect_four(rows=5)").initial().spiel), "rows=5"),
+        (lambda: load("hex").wrap(load("hex(board_size=5)").initial().spiel), "board_size=5"),
         (lambda: OpenSpielBot(game.spiel, AlphaBeta(game), Budget()), "OpenSpielGame"),
         (lambda: OpenSpielBot(game, AlphaBeta(game), 100), "Pass a Budget"),
     ]:

@@ -45,9 +45,11 @@ def load(text: str, entries: Sequence[str]) -> Code:
 
 def object_code(text: str, triple: str, cpu: str = "", features: str = "") -> bytes:
     _initialise()
+    # On Windows, LLVM's loader adds no stubs, so a call must be able to reach any address itself.
+    reloc, model = ("static", "large") if "windows" in triple else ("pic", "small")
     with _lock:
         machine = binding.Target.from_triple(triple).create_target_machine(
-            cpu=cpu, features=features, opt=2, reloc="pic", codemodel="small", jit=True
+            cpu=cpu, features=features, opt=2, reloc=reloc, codemodel=model, jit=True
         )
         module = binding.parse_assembly(text, context=binding.create_context())
         module.triple, module.data_layout = triple, str(machine.target_data)
