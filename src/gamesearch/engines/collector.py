@@ -5,32 +5,30 @@ are still collected.
 """
 
 import gc
-from threading import Lock
 
-_NEVER = 2**31 - 1
+_NEVER = 2**31 - 7  # not a round number, so that it is never the user's own setting
 
 
 class _FullCollections:
+    """It takes no lock, which Ctrl-C could leave held. A race can only allow them too early."""
+
     def __init__(self) -> None:
-        self._lock = Lock()
         self._holders: set[object] = set()
-        self._threshold = 10
+        self._threshold = gc.get_threshold()[2]
 
     def postpone(self, holder: object) -> None:
-        with self._lock:
-            self._holders.add(holder)
-            young, middle, full = gc.get_threshold()
-            if full != _NEVER or len(self._holders) == 1:
-                self._threshold = full
-            gc.set_threshold(young, middle, _NEVER)
+        self._holders.add(holder)
+        young, middle, full = gc.get_threshold()
+        if full != _NEVER:
+            self._threshold = full
+        gc.set_threshold(young, middle, _NEVER)
 
     def allow(self, holder: object) -> None:
         """The last holder restores the setting. It can be called again, wherever it was cut off."""
-        with self._lock:
-            young, middle, full = gc.get_threshold()
-            if self._holders == {holder} and full == _NEVER:
-                gc.set_threshold(young, middle, self._threshold)
-            self._holders.discard(holder)
+        self._holders.discard(holder)
+        young, middle, full = gc.get_threshold()
+        if full == _NEVER and not self._holders:
+            gc.set_threshold(young, middle, self._threshold)
 
 
 full_collections = _FullCollections()
