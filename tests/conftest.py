@@ -15,6 +15,7 @@ settings.register_profile(
 )
 # A shell that starts the tests in the background has them ignore Ctrl-C, which some of them send.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["PYTHONIOENCODING"] = "utf-8"  # of the commands' pipes, which on Windows would not be
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("commands")
 

@@ -41,6 +41,7 @@ def untimed(output):
             r"C:\my games\a.py:Nim",
             {"stones": -5, "fast": False},
         ),
+        (r"C:\games\a.py", r"C:\games\a.py", {}),
         ("package.module:Nim,name=1,5", "package.module:Nim", {"name": "1,5"}),
     ],
 )
@@ -111,7 +112,9 @@ def test_a_person_plays_is_recorded_and_replayed(tmp_path):
     output = gamesearch("play", "pig:goal=9", "--seed=1", "--record", path, keys=keys)
     assert all(text in output for text in ("Type hint, quit", "Hint: roll", "'fly' is not one of"))
     ending = re.search(r"Seat \d, \w+, wins", output)[0]
-    assert "unfinished" in gamesearch("play", "pig:goal=9", "--record", path, keys="roll\nquit\n")
+    assert "unfinished" in gamesearch(
+        "play", "pig:goal=9", "--seed=1", "--record", path, keys="roll\nquit\n"
+    )
     gamesearch(
         "connect-three", "--first=human", "--record", path, keys="1\nundo\n" + "4\n3\n2\n1\n" * 9
     )

@@ -117,14 +117,13 @@ class _Audit:
                 self._check_make(agent)
             yield (
                 "the game does not repeat itself from one run to the next (is it random, or are "
-                "its actions in the order of a set?), so only code and settings were compared"
+                "its actions in the order of a set?), so its games were not checked"
             )
         if versions:
             others = " and ".join(sorted(version or "an earlier one" for version in versions))
             yield (
                 f"it was written by another version of gamesearch ({others}; this is "
-                f"{self._kit.library}). Its names, seed, moves and utilities fit, but the agents "
-                "may have played differently then"
+                f"{self._kit.library}), so the agents may have played differently then"
             )
 
     def _game_repeats(self) -> bool:

@@ -33,7 +33,8 @@ def parse_spec(text: str, names: Container[str]) -> Spec:
         return Spec(text, head.lower(), _options(rest, text))
     if found := _CODE.fullmatch(text):
         return Spec(text, found[1], _options(found[2] or "", text))
-    return Spec(text, head, {})
+    is_file = text.endswith(".py")  # on Windows, its colon may be a drive's
+    return Spec(text, text if is_file else head, {})
 
 
 def build(

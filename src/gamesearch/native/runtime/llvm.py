@@ -1,6 +1,8 @@
 """Optimising, emitting and loading, through llvmlite. No other module imports it."""
 
 import ctypes
+import re
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import count
@@ -22,8 +24,10 @@ _lock = Lock()
 class Code:
     """Loaded machine code. It is unloaded with this object."""
 
-    def __init__(self, object_code: bytes, entries: Sequence[str]) -> None:
+    def __init__(self, object_code: bytes, entries: Sequence[str], imports: dict[str, int]) -> None:
         builder = binding.JITLibraryBuilder().add_object_img(object_code).add_current_process()
+        for name, address in imports.items():
+            builder.import_symbol(name, address)
         for name in entries:
             builder.export_symbol(name)
         with _lock:
@@ -40,7 +44,16 @@ def load(text: str, entries: Sequence[str]) -> Code:
     if code is None:
         code = object_code(text, *_host())
         disk.write(key, code)
-    return Code(code, entries)
+    return Code(code, entries, _c_functions(text))
+
+
+def _c_functions(text: str) -> dict[str, int]:
+    """A process on Windows has two C libraries, which round differently. Python uses this one."""
+    if sys.platform != "win32":
+        return {}
+    names = re.findall(r"^declare \w+ @(\w+)\(.*nobuiltin", text, re.MULTILINE)
+    found = {name: getattr(ctypes.cdll.ucrtbase, name) for name in names}
+    return {name: ctypes.cast(each, ctypes.c_void_p).value or 0 for name, each in found.items()}
 
 
 def object_code(text: str, triple: str, cpu: str = "", features: str = "") -> bytes:
