@@ -38,10 +38,10 @@ def choose_game(text: str) -> Chosen:
     spec = parse_spec(text, entries)
     if spec.target in entries:
         found = entries[spec.target].load()
-    elif ":" in spec.target:
-        found = load(spec.target)
     elif spec.target.endswith(".py"):
         raise UsageError(_which_class(spec.target))
+    elif ":" in spec.target:
+        found = load(spec.target)
     else:
         raise UsageError(
             f"There is no game {shown(spec.target)}. Choose from {', '.join(sorted(entries))}, "

@@ -17,7 +17,7 @@ files: dict[Path, ModuleType] = {}
 
 def load(reference: str) -> Any:
     source, _, name = reference.rpartition(":")
-    if not source:
+    if not source or reference.endswith(".py"):
         raise UsageError(f"Write {reference!r} as file.py:Name or module:Name.")
     found: Any = load_source(source)
     for part in name.split("."):
