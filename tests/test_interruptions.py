@@ -71,6 +71,8 @@ def test_stop_ends_the_wait_for_a_turn(build):
     assert len(results) == 1 + 7 + 1
 
 
+# Python drops an exception that lands in a finaliser, such as an abandoned generator's.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @each_engine
 def test_ctrl_c_at_any_moment_leaves_the_engine_and_the_collector_as_they_were(build):
     engine, thresholds = build(Nim(), scattered), gc.get_threshold()
