@@ -63,4 +63,4 @@ class Scanner:
 
 
 def unquoted(text: str) -> str:
-    return re.sub(r'\\([\\"])', r"\1", text[1:-1]) if "\\" in text else text[1:-1]
+    return "\\".join(part.replace('\\"', '"') for part in text[1:-1].split("\\\\"))

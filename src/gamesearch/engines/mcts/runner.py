@@ -8,7 +8,7 @@ from gamesearch.engines.mcts.pool import Pool
 from gamesearch.protocols import A, S
 
 DEFAULT_TREE_SIZE = 300_000
-PATIENCE = 2_000
+PATIENCE = 10_000
 
 
 class Runner(Generic[S, A]):
