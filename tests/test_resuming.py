@@ -246,6 +246,17 @@ def test_a_timed_evaluator_is_held_to_its_arguments_where_no_probe_reaches(path)
         match(game, agents[1], First(game), record=path, max_steps=5)
 
 
+def test_a_timed_search_that_the_clock_did_not_cut_is_played_again(path):
+    game, liked = Nim(2500), [0.9]  # too long for a probe to reach its end
+    game.actions = lambda state: [1, 2] if 1 < state.stones < 9 else [1]
+    engine = AlphaBeta(game, lambda state, player: liked[0] * (state.stones == 5))
+    agents = Searcher(engine, Budget(depth=1, seconds=600)), First(game)
+    match(game, *agents, games=2, record=path)
+    liked[0] = -0.9
+    with pytest.raises(UsageError, match="it now gives"):
+        match(game, *agents, games=2, record=path)
+
+
 def test_an_edit_to_an_imported_file_counts_for_an_agent_with_a_clock(tmp_path):
     (tmp_path / "mine.py").write_text(f"{RULES}\nimport helper")
     arguments = "match", "mine.py:Nim", "mine.py:Hasty", "random", "--games=10", "--record=m"
@@ -263,13 +274,21 @@ def test_other_odds_are_refused_though_every_recorded_roll_is_still_possible(pat
         match(Duel(), Between(), Between(), games=2, record=path)
 
 
-@pytest.mark.parametrize("shared", [random, np.random])
-def test_recording_leaves_the_shared_generators_alone(path, shared):
-    game = Nim(30)
-    noisy = Searcher(AlphaBeta(game, lambda state, player: shared.random()), Budget(depth=1))
+@pytest.mark.parametrize(
+    "seeded",
+    [
+        lambda: random.seed(1) or random,
+        lambda: np.random.seed(1) or np.random,
+        lambda: random.Random(1),
+        lambda: np.random.default_rng(1),
+    ],
+)
+def test_recording_leaves_the_shared_generators_alone(program, path, seeded):
+    game, mine = Nim(30), program()
+    noisy = Searcher(AlphaBeta(game, lambda state, player: mine.RNG.random()), Budget(depth=1))
     results = []
     for record in None, path:
-        shared.seed(1)
+        mine.RNG = seeded()
         results.append(match(game, noisy, RandomAgent(game), games=20, record=record))
     assert results[0] == results[1]
 

@@ -12,7 +12,7 @@ from gamesearch.arena.fixtures import legs
 from gamesearch.arena.gamefile import GameFile, appending
 from gamesearch.arena.identity import settings_and_code
 from gamesearch.arena.ledger import Ledger
-from gamesearch.arena.lines import Contest, Marks
+from gamesearch.arena.lines import Contest, Header, Marks
 from gamesearch.arena.outcome import Match
 from gamesearch.arena.probes import Probe, probe_all
 from gamesearch.arena.recorder import header_of
@@ -43,7 +43,6 @@ class Director:
             sprt=sprt,
         )
         self._header = header_of(rules, title, contest)
-        self._contest = contest
         self._ledger = Ledger(
             contest, rules.players, lambda pairing, _, block: self._tallies[pairing].add(block)
         )
@@ -66,7 +65,7 @@ class Director:
         with nullcontext() if record is None else appending(record) as file:
             if file is not None:
                 probes = dispatch.run(executor, probe_all, parcel)
-                header = evolve(self._header, contest=_marked(self._contest, self._kit, probes))
+                header = _marked(self._header, self._kit, probes)
                 resume(file, header, ledger, self._kit, verify=self._verify)
 
             def take(batch: Batch) -> bool:
@@ -118,20 +117,22 @@ class Director:
         return error
 
 
-def _marked(contest: Contest, kit: Kit, probes: list[Probe]) -> Contest:
+def _marked(header: Header, kit: Kit, probes: list[Probe]) -> Header:
+    assert header.contest is not None
     makes = [settings_and_code(kit.game), *(settings_and_code(a, kit.game) for a in kit.agents)]
     game, *agents = marks = [
         Marks(**probe._asdict(), settings=settings, code=code)
         for probe, (settings, code) in zip(probes or [Probe()] * len(makes), makes, strict=True)
     ]
     # What `gamesearch results` tells namesakes apart by. A game's settings may hold a deal's seed.
-    return evolve(
-        contest,
+    contest = evolve(
+        header.contest,
         game_mark=game.answers or game.settings + game.code,
         agent_marks=[each.settings + (each.answers or each.code) for each in agents],
         marks=marks,
         library=kit.library,
     )
+    return evolve(header, contest=contest)
 
 
 def _warn_of_repeats(match: Match) -> None:

@@ -95,11 +95,11 @@ def _declared(value: object) -> dict[str, object]:
 
 def users_modules(homes: list[ModuleType | None]) -> list[ModuleType]:
     """Those of `homes` that are not installed packages, and all such that they import."""
-    found = [home for home in dict.fromkeys(homes) if home and _is_users(home)]
+    found = [home for home in dict.fromkeys(homes) if home and is_users(home)]
     for module in found:
         imported = (v for v in vars(module).values() if isinstance(v, ModuleType) or _is_code(v))
         for home in map(inspect.getmodule, imported):
-            if home and home not in found and _is_users(home):
+            if home and home not in found and is_users(home):
                 found.append(home)
     return found
 
@@ -108,8 +108,8 @@ def _is_code(value: object) -> bool:
     return isinstance(value, type | FunctionType) or hasattr(type(value), "cache_info")
 
 
-def _is_users(module: ModuleType) -> bool:
-    package, file = module.__name__.partition(".")[0], getattr(module, "__file__", None)
+def is_users(module: ModuleType) -> bool:
+    package, file = module.__name__.partition(".")[0], vars(module).get("__file__")
     installed = "-packages" in (file or "") or package in (*sys.stdlib_module_names, "gamesearch")
     return file is not None and not installed
 

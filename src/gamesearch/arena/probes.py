@@ -12,10 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from random import Random
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from gamesearch.arena.agents import Searcher
 from gamesearch.arena.encoding import action_data, digest, state_mark
+from gamesearch.arena.identity import is_users
 from gamesearch.arena.referee import final_utilities, roll
 from gamesearch.arena.starts import dealt
 from gamesearch.arena.worker import Kit
@@ -115,29 +117,35 @@ def _is_generator(value: object) -> bool:
 
 
 def _shared_generators() -> list[Any]:
-    return [random, *filter(None, [sys.modules.get("numpy.random")])]
+    """The modules that are generators themselves, and the generators in the user's globals."""
+    loaded = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
+    values = (value for module in filter(is_users, loaded) for value in vars(module).values())
+    return [
+        random,
+        *filter(None, [sys.modules.get("numpy.random")]),
+        *filter(_is_generator, values),
+    ]
 
 
 def _seed(generator: Any) -> None:
-    if bits := getattr(generator, "_bit_generator", None):
-        bits.state = type(bits)(0).state
-    else:
+    if hasattr(generator, "seed"):
         generator.seed(0)
+    else:
+        generator.bit_generator.state = type(generator.bit_generator)(0).state
 
 
 def _state_of(generator: Any) -> bytes:
-    state = getattr(generator, "getstate", None) or getattr(generator, "get_state", None)
-    return pickle.dumps(state() if state else generator.bit_generator.state)
+    get = getattr(generator, "getstate", None) or getattr(generator, "get_state", None)
+    return pickle.dumps(get() if get else generator.bit_generator.state)
 
 
 @contextmanager
 def _shared_generators_kept() -> Iterator[None]:
     """A program that seeds them gets the same games, recorded or not."""
-    numpy = sys.modules.get("numpy.random")
-    ours, theirs = random.getstate(), numpy and numpy.get_state()
+    kept = [(generator, _state_of(generator)) for generator in _shared_generators()]
     try:
         yield
     finally:
-        random.setstate(ours)
-        if numpy:
-            numpy.set_state(theirs)
+        for generator, state in kept:
+            put = getattr(generator, "setstate", None) or getattr(generator, "set_state", None)
+            (put or partial(setattr, generator.bit_generator, "state"))(pickle.loads(state))

@@ -1,8 +1,8 @@
 """Taking up a contest from its file, if its games are those that would be played now.
 
-The test is to play recorded games again. An agent with a time limit or randomness of its own cannot
-pass it, and is judged by its probe, its settings and its code. Another version of gamesearch may
-search differently, so its games are only held to the rules.
+The test is to play recorded games again. An agent that ran out of time, or has randomness of its
+own, cannot pass it, and is judged by its probe, its settings and its code. Another version of
+gamesearch may search differently, so its games are only held to the rules.
 """
 
 import math
@@ -25,6 +25,7 @@ from gamesearch.arena.referee import dice_for, final_utilities, roll, stream_for
 from gamesearch.arena.replaying import replayed
 from gamesearch.arena.tally import summary_of
 from gamesearch.arena.worker import Kit
+from gamesearch.budget import Budget
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules
@@ -110,7 +111,7 @@ class _Audit:
             for name in (self._kit.names[agent] for agent in asked if agent not in self._asked):
                 yield (
                     f"{shown(name)} does not repeat its recorded moves. That may be its own "
-                    "randomness, as its code and its settings are the same"
+                    "randomness, as no change is seen in its files or settings"
                 )
         else:
             for agent in range(len(self._agents)):
@@ -140,9 +141,19 @@ class _Audit:
             steady = now.draws or isinstance(self._kit.agents[agent], Searcher)
             if steady and before.answers_otherwise(now):
                 self._refuse_agent(agent, " (it answers some trial positions differently)")
-            if getattr(getattr(self._kit.agents[agent], "budget", None), "seconds", None):
-                self._asked.remove(agent)
+            if self._time_limit(agent) < math.inf:
                 self._check_make(agent)
+
+    def _time_limit(self, agent: int) -> float:
+        budget = getattr(self._kit.agents[agent], "budget", None)
+        return (isinstance(budget, Budget) and budget.seconds) or math.inf
+
+    def _hurried(self, played: Played) -> set[int]:
+        """The agents that came near enough to their time limits for the clock to have had a say."""
+        seats = self._seats(played)
+        moves = zip(played.movers, played.seconds, strict=True)
+        timed = ((seats[seat], seconds) for seat, seconds in moves if seconds is not None)
+        return {agent for agent, seconds in timed if seconds > self._time_limit(agent) / 10}
 
     def _check_make(self, agent: int) -> None:
         before, now = self._agents[agent]
@@ -184,7 +195,7 @@ class _Audit:
 
     def _check_by_playing(self, played: Played) -> None:
         try:
-            choices = self._play_again(played, self._asked)
+            choices = self._play_again(played, self._asked - self._hurried(played))
         except _DivergedError as error:
             self._refuse_game(f" (in the game on line {self._file.line}, {error})")
         for (index, agent), choice in choices.items():
