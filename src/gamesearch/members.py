@@ -56,17 +56,17 @@ def players(game: object) -> int:
 
 def utility_range(game: object) -> tuple[float, float]:
     ends = getattr(game, "utility_range", (-1.0, 1.0))
-    subject, largest = f"{type(game).__name__}.utility_range is {shown(ends)}", sys.float_info.max
+    mend = ". Make it a pair of finite numbers, the lower first."
     match ends.tolist() if hasattr(ends, "tolist") else ends:
         case (bottom, top) if is_number(bottom) and is_number(top) and bottom < top:
             with suppress(OverflowError):
                 if 0 < float(top) - float(bottom) < math.inf:
                     return float(bottom), float(top)
-            raise RulesError(
-                f"{subject}, which is too wide. Make it a pair of finite numbers, at most "
-                f"{largest:.2g} apart."
+            mend = (
+                ", which is too wide. Make it a pair of finite numbers, at most "
+                f"{sys.float_info.max:.2g} apart."
             )
-    raise RulesError(f"{subject}. Make it a pair of finite numbers, the lower first.")
+    raise RulesError(f"{type(game).__name__}.utility_range is {shown(ends)}{mend}")
 
 
 def action_name(game: object, state: object, action: object) -> str:

@@ -21,6 +21,7 @@ from gamesearch.engines.base import BaseEngine
 from gamesearch.errors import shown
 
 _DEEPEST = 8  # settings within settings
+_NOT_USERS = sys.stdlib_module_names | {"gamesearch"}
 _DRIVING = re.compile(r"\b(print\(|(match|tournament)\(.*\brecord=).*")
 
 
@@ -110,7 +111,7 @@ def _is_code(value: object) -> bool:
 
 def is_users(module: ModuleType) -> bool:
     package, file = module.__name__.partition(".")[0], vars(module).get("__file__")
-    installed = "-packages" in (file or "") or package in (*sys.stdlib_module_names, "gamesearch")
+    installed = "-packages" in (file or "") or package in _NOT_USERS
     return file is not None and not installed
 
 

@@ -20,7 +20,7 @@ from gamesearch.arena.encoding import action_data, digest, state_mark
 from gamesearch.arena.identity import is_users
 from gamesearch.arena.referee import final_utilities, roll
 from gamesearch.arena.starts import dealt
-from gamesearch.arena.worker import Kit
+from gamesearch.arena.worker import Kit, unpacked
 from gamesearch.budget import Budget
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules
@@ -38,14 +38,14 @@ class Probe(NamedTuple):
 def probe_all(parcel: Kit | bytes) -> list[Probe]:
     """The game's, and then each agent's. It is a task, as agents may work only on their workers."""
     with suppress(Exception, SystemExit):  # the first game will meet it too, and explain it
-        kit: Kit = pickle.loads(parcel) if isinstance(parcel, bytes) else parcel
+        kit = unpacked(parcel)
         dealer = any(map(_is_generator, getattr(kit.game, "__dict__", {}).values()))
         rules = Rules(copy.deepcopy(kit.game) if dealer else kit.game)
         with _shared_generators_kept():
             (probe, positions), (again, _) = _walk(rules), _walk(rules)
             if probe == again:
-                agents = (_twice(partial(_ask, kit.game, each, positions)) for each in kit.agents)
-                return [probe, *agents]
+                asks = (partial(_ask, kit, index, positions) for index in range(len(kit.agents)))
+                return [probe, *map(_twice, asks)]
     return []
 
 
@@ -81,10 +81,10 @@ def _walk(rules: Rules[Any, Any]) -> tuple[Probe, list[Any]]:
     return Probe(digest(facts), digest(order)), chosen + positions[-4::2]
 
 
-def _ask(game: Any, original: Any, positions: list[Any]) -> Probe:
+def _ask(kit: Kit, index: int, positions: list[Any]) -> Probe:
     """Its moves, and if it searches, their values."""
-    copies: dict[int, Any] = {id(game): game}
-    agent, rules, answers = copy.deepcopy(original, copies), Rules(game), []
+    copies: dict[int, Any] = {}
+    agent, rules, answers = kit.fresh(index, copies), Rules(kit.game), []
     generators = [*filter(_is_generator, copies.values()), *_shared_generators()]
     for generator in generators:
         _seed(generator)

@@ -32,8 +32,11 @@ class Kit:
     max_steps: int
     library: str | None  # the version to record the games under, if they are recorded
 
-    def fresh(self, agent: int) -> Agent[Any, Any]:
-        return copy.deepcopy(self.agents[agent], {id(self.game): self.game})
+    def fresh(self, agent: int, copies: dict[int, Any] | None = None) -> Agent[Any, Any]:
+        """A copy that shares the game. `copies` is filled with the objects that it holds."""
+        copies = {} if copies is None else copies
+        copies[id(self.game)] = self.game
+        return copy.deepcopy(self.agents[agent], copies)
 
     def start(self, rules: Rules[Any, Any], fixture: Fixture) -> Start[Any, Any]:
         return start_of(rules, fixture.block_seed(self.seed), self.opening)
@@ -68,9 +71,14 @@ class Batch:
     failure: Failure | None = None
 
 
+def unpacked(parcel: Kit | bytes) -> Kit:
+    kit: Kit = pickle.loads(parcel) if isinstance(parcel, bytes) else parcel
+    return kit
+
+
 def play_batch(parcel: Kit | bytes, fixtures: Sequence[Fixture]) -> Batch:
     try:
-        kit: Kit = pickle.loads(parcel) if isinstance(parcel, bytes) else parcel
+        kit = unpacked(parcel)
     except Exception as error:
         return Batch([], 0.0, Failure(None, error))
     rules, began = Rules(kit.game), perf_counter()
