@@ -33,10 +33,10 @@ from gamesearch.protocols import (
     HasSample,
     HasUtilityRange,
     State,
+    replaced,
 )
 from gamesearch.result import Result
-from gamesearch.squashing import squashed
-from gamesearch.tuples import replaced
+from gamesearch.values import squashed
 
 # Engines and the arena load on first use, so a module that only defines a game does not wait.
 _HOMES = {

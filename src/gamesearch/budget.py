@@ -2,7 +2,7 @@
 
 from attrs import field, frozen
 
-from gamesearch.arguments import positive_count, positive_number
+from gamesearch.errors import positive_count, positive_number
 
 
 def _nodes(value: float | None) -> int | None:

@@ -28,6 +28,7 @@ A = TypeVar("A", bound=Hashable)
 A_co = TypeVar("A_co", bound=Hashable, covariant=True)
 A_contra = TypeVar("A_contra", bound=Hashable, contravariant=True)
 O_co = TypeVar("O_co", bound=Hashable, covariant=True)
+T = TypeVar("T")
 
 
 class Game(Protocol[S, A]):
@@ -173,3 +174,14 @@ class HasParseAction(Protocol[S_contra, A_co]):
     def parse_action(self, state: S_contra, text: str, /) -> A_co:
         """The legal action that `text` names. Otherwise raise a `ValueError` that says why."""
         ...
+
+
+def replaced(items: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
+    """A copy of `items` with one item changed.
+
+    Raises:
+        IndexError: `items` has no such index.
+    """
+    changed = list(items)
+    changed[index] = value
+    return tuple(changed)

@@ -4,18 +4,33 @@ Native mode compiles the methods that a search calls, together with the user's f
 """
 
 import copy
+import math
 import operator
+import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from numbers import Integral
 from typing import Any, ClassVar, Generic, Self, TypeGuard
 
-from gamesearch import faults, members
-from gamesearch.errors import UsageError, shown
+from gamesearch import errors
+from gamesearch.errors import NOT_A_NUMBER, RulesError, UsageError, is_number, shown
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
-from gamesearch.squashing import Squashed
-from gamesearch.values import LOSS, NOT_A_NUMBER, WIN, midpoint
+from gamesearch.values import LOSS, WIN, Squashed, midpoint
 
 PROBABILITY_TOLERANCE = 1e-6
 _ABSENT = object()
+_REQUIRED = ("initial", "actions", "apply", "is_terminal", "utility")
+_OPTIONAL = (
+    "outcomes",
+    "key",
+    "bounds",
+    "candidates",
+    "sample",
+    "random_start",
+    "render",
+    "action_name",
+    "parse_action",
+)
 
 
 class Rules(Generic[S, A]):
@@ -37,15 +52,15 @@ class Rules(Generic[S, A]):
         hooks: bool = False,
         extend: Callable[[S], bool] | None = None,
     ) -> None:
-        members.check_methods(game)
+        check_methods(game)
         _check_guesses(evaluator, chance, shortlist, extend)
         self.game = game
-        self.players = members.players(game)
-        self.bottom, self.top = members.utility_range(game)
+        self.players = players_of(game)
+        self.bottom, self.top = utility_range_of(game)
         self.middle = midpoint(self.bottom, self.top)
 
         key, bounds, candidates = (
-            members.optional(game, name) if hooks else None
+            optional_method(game, name) if hooks else None
             for name in ("key", "bounds", "candidates")
         )
         if isinstance(evaluator, Squashed):
@@ -58,7 +73,7 @@ class Rules(Generic[S, A]):
         self.utility_function = game.utility
         self.evaluator_function = self._no_estimate if evaluator is None else evaluator
         self.bounds_function = self._no_bounds if bounds is None else bounds
-        self.outcomes_function: Any = members.optional(
+        self.outcomes_function: Any = optional_method(
             game if chance is None else chance, "outcomes"
         )
         self.options_function: Callable[[S], Sequence[A]]
@@ -74,7 +89,7 @@ class Rules(Generic[S, A]):
         self.has_chance = self.outcomes_function is not None
         self.ordered = shortlist is not None or candidates is not None
         self.plain_horizon = bounds is None and extend is None  # only the evaluator is asked there
-        true_odds = self.outcomes_function == members.optional(game, "outcomes")
+        true_odds = self.outcomes_function == optional_method(game, "outcomes")
         # Whether even a search to the end of the game may miss its true value.
         self.approximate = shortlist is not None or not true_odds
 
@@ -85,32 +100,32 @@ class Rules(Generic[S, A]):
         except TypeError:
             player = self.players
         if not CHANCE <= player < self.players:
-            raise faults.bad_player(state, self.players)
+            raise errors.bad_player(state, self.players)
         return player
 
     def options(self, state: S) -> Sequence[A]:
         """The actions worth searching."""
         actions = self.options_function(state)
         if actions is None or len(actions) == 0:
-            raise faults.no_actions(self._options_source, state)
+            raise errors.no_actions(self._options_source, state)
         return actions
 
     def outcomes(self, state: S) -> Sequence[tuple[A, float]]:
         if not self.has_chance:
-            raise faults.no_outcomes(state)
+            raise errors.no_outcomes(state)
         outcomes: Sequence[tuple[A, float]] = self.outcomes_function(state)
         try:
             if outcomes is None or len(outcomes) == 0:
-                raise faults.no_actions("outcomes", state)
+                raise errors.no_actions("outcomes", state)
             total = 0.0
             for outcome, probability in outcomes:
                 if not probability >= 0:
-                    raise faults.bad_probability(probability, outcome, state)
+                    raise errors.bad_probability(probability, outcome, state)
                 total += float(probability)
         except NOT_A_NUMBER:
-            raise faults.not_pairs("outcomes", "outcome, probability", outcomes, state) from None
+            raise errors.not_pairs("outcomes", "outcome, probability", outcomes, state) from None
         if not abs(total - 1) <= PROBABILITY_TOLERANCE:
-            raise faults.bad_total(total, state)
+            raise errors.bad_total(total, state)
         return outcomes
 
     def payoff(self, state: S, player: int) -> float:
@@ -121,7 +136,7 @@ class Rules(Generic[S, A]):
                 return self._certain(number)
         except NOT_A_NUMBER:
             pass
-        raise faults.bad_utility(value, state, player, self.bottom, self.top)
+        raise errors.bad_utility(value, state, player, self.bottom, self.top)
 
     def estimate(self, state: S, player: int) -> float:
         value = self.evaluator_function(state, player)
@@ -130,7 +145,7 @@ class Rules(Generic[S, A]):
                 return number
         except NOT_A_NUMBER:
             pass
-        raise faults.bad_estimate(value, state, player, self.bottom, self.top)
+        raise errors.bad_estimate(value, state, player, self.bottom, self.top)
 
     def bounds(self, state: S, player: int) -> tuple[float, float]:
         ends = self.bounds_function(state, player)
@@ -140,7 +155,7 @@ class Rules(Generic[S, A]):
                 return self._certain(float(low)), self._certain(float(high))
         except NOT_A_NUMBER:
             pass
-        raise faults.bad_bounds(ends, state, self.bottom, self.top)
+        raise errors.bad_bounds(ends, state, self.bottom, self.top)
 
     def _certain(self, value: float) -> float:
         return WIN if value >= self.top else LOSS if value <= self.bottom else value
@@ -156,7 +171,7 @@ class Rules(Generic[S, A]):
     def check_state(self, state: S) -> None:
         require_hashable("state", state)
         if not hasattr(state, "player"):
-            raise faults.bad_player(state, self.players)
+            raise errors.bad_player(state, self.players)
 
     def legal_actions(self, state: S) -> list[A]:
         return _checked_actions("actions", self.actions(state), state)
@@ -169,7 +184,7 @@ class Rules(Generic[S, A]):
         allowed = set(legal)
         for action in options:
             if action not in allowed:
-                raise faults.not_legal(self._options_source, action, state)
+                raise errors.not_legal(self._options_source, action, state)
         return options
 
     def watched(self, check: Callable[[], None]) -> Self:
@@ -192,11 +207,66 @@ class Rules(Generic[S, A]):
         return rules
 
 
+def check_methods(game: object) -> None:
+    if isinstance(game, type):
+        raise UsageError(f"Pass a game, not its class: write {game.__name__}().")
+    name = type(game).__name__
+    for member in _REQUIRED:
+        if not callable(getattr(game, member, None)):
+            raise RulesError(f"{name} has no method {member}. A game needs {', '.join(_REQUIRED)}.")
+    for member in _OPTIONAL:
+        found = getattr(game, member, None)
+        if found is not None and not callable(found):
+            raise RulesError(
+                f"{name}.{member} is {shown(found)}, but engines call a member of that name. "
+                "Make it a method, or rename it."
+            )
+
+
+def optional_method(game: object, member: str) -> Callable[..., Any] | None:
+    return getattr(game, member, None)
+
+
+def players_of(game: object) -> int:
+    count = getattr(game, "players", 2)
+    if not (is_number(count) and isinstance(count, Integral) and int(count) >= 1):
+        raise RulesError(
+            f"{type(game).__name__}.players is {shown(count)}. "
+            "Make it the number of seats: an int, 1 or more."
+        )
+    return int(count)
+
+
+def utility_range_of(game: object) -> tuple[float, float]:
+    ends = getattr(game, "utility_range", (-1.0, 1.0))
+    mend = ". Make it a pair of finite numbers, the lower first."
+    match ends.tolist() if hasattr(ends, "tolist") else ends:
+        case (bottom, top) if is_number(bottom) and is_number(top) and bottom < top:
+            with suppress(OverflowError):
+                if 0 < float(top) - float(bottom) < math.inf:
+                    return float(bottom), float(top)
+            mend = (
+                ", which is too wide. Make it a pair of finite numbers, at most "
+                f"{sys.float_info.max:.2g} apart."
+            )
+    raise RulesError(f"{type(game).__name__}.utility_range is {shown(ends)}{mend}")
+
+
+def action_name(game: object, state: object, action: object) -> str:
+    named = optional_method(game, "action_name")
+    return str(action if named is None else named(state, action))
+
+
+def render(game: object, state: object) -> str:
+    rendered = optional_method(game, "render")
+    return str(state if rendered is None else rendered(state))
+
+
 def require_hashable(kind: str, value: object) -> None:
     try:
         hash(value)
     except TypeError as error:
-        raise faults.unhashable(kind, value) from error
+        raise errors.unhashable(kind, value) from error
 
 
 def is_sequence(items: object) -> TypeGuard[Sequence[object]]:
@@ -215,9 +285,9 @@ def _never(state: S) -> bool:
 
 def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A]:
     if not is_sequence(actions):
-        raise faults.not_a_sequence(source, actions, state)
+        raise errors.not_a_sequence(source, actions, state)
     if len(actions) == 0:
-        raise faults.no_actions(source, state)
+        raise errors.no_actions(source, state)
     for action in actions:
         require_hashable("action", action)
     return list(actions)
@@ -232,7 +302,7 @@ def _check_guesses(evaluator: object, chance: object, shortlist: object, extend:
         if function is not None and not callable(function):
             raise UsageError(f"{name}= must be a function of a state, not {shown(function)}.")
     if chance is not None and (
-        isinstance(chance, type) or not callable(members.optional(chance, "outcomes"))
+        isinstance(chance, type) or not callable(optional_method(chance, "outcomes"))
     ):
         raise UsageError(
             f"chance= must be an object with a method outcomes(state), not {shown(chance)}."

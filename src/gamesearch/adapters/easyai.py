@@ -16,14 +16,13 @@ from gamesearch.adapters.moves import by_action, label
 from gamesearch.adapters.naming import distinct_names, illegal, named_action
 from gamesearch.adapters.snapshots import snapshot
 from gamesearch.arena.agents import Searcher
-from gamesearch.arguments import positive_number
 from gamesearch.budget import Budget
 from gamesearch.engines.alphabeta.engine import AlphaBeta
 from gamesearch.engines.base import BaseEngine
-from gamesearch.errors import RulesError, UsageError, shown
+from gamesearch.errors import RulesError, UsageError, positive_number, shown
 from gamesearch.protocols import Engine, Evaluator
 from gamesearch.result import Result
-from gamesearch.squashing import squashed
+from gamesearch.values import squashed
 
 with needing("The easyAI adapter", "easyai"):
     from easyAI import TwoPlayerGame

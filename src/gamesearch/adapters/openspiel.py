@@ -11,9 +11,8 @@ from attrs import field, frozen
 from gamesearch.adapters.extras import needing
 from gamesearch.adapters.naming import distinct_names, illegal, named_action
 from gamesearch.arena.agents import Searcher
-from gamesearch.arguments import is_number, whole_number
 from gamesearch.budget import Budget
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import UsageError, is_number, shown, whole_number
 from gamesearch.protocols import CHANCE, Engine
 from gamesearch.result import Result
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from gamesearch import members
 from gamesearch.arena.director import Director
 from gamesearch.arena.identity import agent_name, library_version, numbered
 from gamesearch.arena.outcome import Match
@@ -12,10 +11,10 @@ from gamesearch.arena.referee import MAX_STEPS, check_agent
 from gamesearch.arena.sprt import Sprt
 from gamesearch.arena.standings import Standings, standings_of
 from gamesearch.arena.worker import Kit
-from gamesearch.arguments import positive_count, whole_number
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import UsageError, positive_count, shown, whole_number
+from gamesearch.files import AnyPath
 from gamesearch.protocols import A, Agent, Game, S
-from gamesearch.textfiles import AnyPath
+from gamesearch.rules import check_methods
 
 AHEAD = 256
 
@@ -112,7 +111,7 @@ def _kit(
     max_steps: int,
     record: AnyPath | None,
 ) -> Kit:
-    members.check_methods(game)
+    check_methods(game)
     for place, agent in enumerate(agents, 1):
         check_agent(f"number {place}", agent)
     names = list(map(agent_name, agents)) if names is None else names

@@ -21,8 +21,8 @@ from gamesearch.arena.sprt import Sprt
 from gamesearch.arena.tally import Tally
 from gamesearch.arena.worker import Batch, Failure, Kit
 from gamesearch.errors import MatchError, shown
+from gamesearch.files import AnyPath
 from gamesearch.rules import Rules
-from gamesearch.textfiles import AnyPath
 
 Progress = Callable[[int, int], object]
 

@@ -13,9 +13,8 @@ from typing import Any
 
 import attrs
 
-from gamesearch import members
 from gamesearch.protocols import CHANCE, A, S
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, optional_method
 
 _MOST_ROLLS = 2_000
 
@@ -39,7 +38,7 @@ def action_from(rules: Rules[S, A], state: S, data: Any) -> list[A]:
     def first_among(actions: Iterable[A]) -> list[A]:
         return list(islice((a for a in actions if action_data(rules, state, a) == data), 1))
 
-    offered, sample = offered_in(rules, state), members.optional(rules.game, "sample")
+    offered, sample = offered_in(rules, state), optional_method(rules.game, "sample")
     if offered or sample is None or data == {"#": None}:
         return first_among(offered)
     # With no list of outcomes, only the game can make one of the right class.

@@ -9,8 +9,8 @@ from typing import BinaryIO, Literal
 
 from gamesearch.arena.lines import FORMAT, Header, Played, line_from
 from gamesearch.errors import FormatError, UsageError, shown
-from gamesearch.plaintext import INVISIBLE
-from gamesearch.textfiles import AnyPath, as_path
+from gamesearch.files import AnyPath, as_path
+from gamesearch.text import INVISIBLE
 
 LONGEST_LINE = 50_000_000  # characters
 _HEADER_START = json.dumps({"format": FORMAT})[:-1]

@@ -3,7 +3,7 @@
 from attrs import field, frozen
 
 from gamesearch.arena.sprt import Verdict
-from gamesearch.plaintext import counted, printable
+from gamesearch.text import counted, printable
 
 
 @frozen(kw_only=True)

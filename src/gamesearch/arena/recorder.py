@@ -12,9 +12,9 @@ from gamesearch.arena.record import Step
 from gamesearch.arena.referee import final_utilities
 from gamesearch.arena.starts import Start
 from gamesearch.errors import UsageError, shown
+from gamesearch.files import AnyPath
 from gamesearch.protocols import A, Game, S
 from gamesearch.rules import Rules
-from gamesearch.textfiles import AnyPath
 
 _PATIENCE = 10  # seconds to wait while another game is being saved to the same file
 

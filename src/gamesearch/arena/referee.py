@@ -5,13 +5,18 @@ from random import Random, SystemRandom
 from time import perf_counter
 from typing import cast
 
-from gamesearch import members
 from gamesearch.arena.record import Record, Step
-from gamesearch.arguments import positive_count, whole_number
-from gamesearch.errors import IllegalActionError, LimitError, UsageError, shown
+from gamesearch.errors import (
+    IllegalActionError,
+    LimitError,
+    UsageError,
+    positive_count,
+    shown,
+    whole_number,
+)
 from gamesearch.protocols import CHANCE, A, Agent, Game, S, State
 from gamesearch.result import Result
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, optional_method
 from gamesearch.values import clamp
 
 # The games of a pair have seeds that differ only above these bits. With the 7 bits that tell them
@@ -99,7 +104,7 @@ def final_utilities(rules: Rules[S, A], state: S) -> tuple[float, ...]:
 
 
 def roll(rules: Rules[S, A], state: S, dice: Random) -> A:
-    sample = members.optional(rules.game, "sample")
+    sample = optional_method(rules.game, "sample")
     if sample is not None:
         return cast(A, sample(state, dice))
     outcomes = rules.outcomes(state)

@@ -9,9 +9,9 @@ from gamesearch.arena.record import Record, Step
 from gamesearch.arena.referee import final_utilities
 from gamesearch.arena.starts import dealt
 from gamesearch.errors import shown
+from gamesearch.files import AnyPath
 from gamesearch.protocols import A, Game, S
 from gamesearch.rules import Rules
-from gamesearch.textfiles import AnyPath
 
 _MEND = "Give the game, with the options, that it was played with."
 

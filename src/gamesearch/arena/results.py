@@ -15,7 +15,7 @@ from gamesearch.arena.lines import Contest, Header, Played
 from gamesearch.arena.standings import Standings, standings_of
 from gamesearch.arena.tally import Leg, Tally, summary_of
 from gamesearch.errors import shown
-from gamesearch.textfiles import AnyPath
+from gamesearch.files import AnyPath
 
 
 class Results:

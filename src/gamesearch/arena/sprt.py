@@ -8,8 +8,7 @@ from attrs import frozen
 
 from gamesearch.arena.intervals import score_of
 from gamesearch.arena.likelihood import given_effect, given_mean
-from gamesearch.arguments import is_number
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import UsageError, is_number, shown
 
 Verdict = Literal["elo0", "elo1"]
 

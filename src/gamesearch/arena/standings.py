@@ -7,7 +7,7 @@ from attrs import frozen
 from gamesearch.arena.outcome import Match
 from gamesearch.arena.ratings import rate
 from gamesearch.errors import UsageError, shown
-from gamesearch.plaintext import printable, tabulated
+from gamesearch.text import printable, tabulated
 
 
 @frozen(kw_only=True)

@@ -6,11 +6,10 @@ from typing import Generic
 
 from attrs import frozen
 
-from gamesearch import members
 from gamesearch.arena.record import Step
 from gamesearch.arena.referee import roll
 from gamesearch.protocols import CHANCE, A, Game, S
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, optional_method
 
 _ENOUGH_OPENINGS = 1_000
 _LONGEST_OPENING = 12  # decisions, unless more are asked for
@@ -32,7 +31,7 @@ class Start(Generic[S, A]):
 
 
 def dealt(game: Game[S, A], deal: int | None) -> S:
-    random_start = members.optional(game, "random_start")
+    random_start = optional_method(game, "random_start")
     if deal is None or random_start is None:
         return game.initial()
     state: S = random_start(Random(f"{deal} deal"))
@@ -40,7 +39,7 @@ def dealt(game: Game[S, A], deal: int | None) -> S:
 
 
 def start_of(rules: Rules[S, A], seed: int, opening: int | None) -> Start[S, A]:
-    deal = seed if members.optional(rules.game, "random_start") else None
+    deal = seed if optional_method(rules.game, "random_start") else None
     origin = dealt(rules.game, deal)
     rules.check_state(origin)
     if opening == 0 or (opening is None and deal is not None):

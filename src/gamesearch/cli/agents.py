@@ -13,7 +13,7 @@ from gamesearch.cli.loading import load, load_source
 from gamesearch.cli.specs import Spec, build, parse_spec
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import Agent
-from gamesearch.squashing import squashed
+from gamesearch.values import squashed
 
 HUMAN = "human"
 DEFAULT_NODES = 10_000

@@ -5,7 +5,6 @@ from typing import Annotated
 import attrs
 import typer
 
-from gamesearch import members
 from gamesearch.budget import Budget
 from gamesearch.cli.agents import choose_agent
 from gamesearch.cli.commentary import line_names
@@ -13,8 +12,9 @@ from gamesearch.cli.games import after_moves, choose_game
 from gamesearch.cli.options import GameText, Json
 from gamesearch.cli.output import print_json, print_text
 from gamesearch.errors import UsageError
-from gamesearch.plaintext import counted, printable, tabulated
 from gamesearch.protocols import CHANCE
+from gamesearch.rules import render
+from gamesearch.text import counted, printable, tabulated
 
 
 def analyse(
@@ -66,7 +66,7 @@ def analyse(
         figures = [f"{result.value:+z.3f}", "yes" if result.exact else "no", str(result.depth)]
         rows.append([printable(line[0]), *figures, printable(comma.join(line))])
     print_text(
-        f"{members.render(rules, state)}\n\nValues are for seat {state.player}.\n"
+        f"{render(rules, state)}\n\nValues are for seat {state.player}.\n"
         f"{tabulated(rows, left={0, 4})}\n"
         f"{counted(results[0].nodes, 'node')} in {results[0].seconds:.2f} s; "
         f"stopped: {results[0].stopped}."

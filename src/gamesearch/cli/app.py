@@ -11,7 +11,7 @@ import typer
 
 from gamesearch.cli.output import finish_output, prepare_streams
 from gamesearch.errors import GameSearchError, MatchError
-from gamesearch.plaintext import printable_lines
+from gamesearch.text import printable_lines
 
 COMMANDS = "gamesearch.commands"
 

@@ -11,9 +11,9 @@ from gamesearch.cli.options import CODE_HELP, GameText, Json
 from gamesearch.cli.output import print_json, print_text
 from gamesearch.errors import UsageError
 from gamesearch.native import interpreted_places
-from gamesearch.plaintext import counted
 from gamesearch.protocols import Evaluator, Game
-from gamesearch.squashing import squashed
+from gamesearch.text import counted
+from gamesearch.values import squashed
 
 
 def check(

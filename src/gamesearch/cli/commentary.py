@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from gamesearch import members
 from gamesearch.arena.record import Step
-from gamesearch.plaintext import counted
 from gamesearch.protocols import CHANCE, Game
 from gamesearch.result import Result
+from gamesearch.rules import action_name
+from gamesearch.text import counted
 
 
 def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) -> str:
-    action, seat = members.action_name(game, step.before, step.action), step.before.player
+    action, seat = action_name(game, step.before, step.action), step.before.player
     if seat == CHANCE:
         return f"Chance: {action}"
     reasons = "" if step.result is None else f" ({outlook(step.result)})"
@@ -39,4 +39,4 @@ def ending(utilities: Sequence[float] | None, names: Sequence[str]) -> str:
 def line_names(game: Game[Any, Any], state: Any, line: Sequence[Any]) -> list[str]:
     """The last action is not applied, so naming every move of a large game costs little."""
     states = accumulate(line[:-1], game.apply, initial=state)
-    return [members.action_name(game, *step) for step in zip(states, line, strict=False)]
+    return [action_name(game, *step) for step in zip(states, line, strict=False)]

@@ -13,9 +13,8 @@ from pathlib import Path
 
 from gamesearch.arena.contests import AHEAD
 from gamesearch.arena.identity import users_modules
-from gamesearch.arguments import positive_count
 from gamesearch.cli import loading
-from gamesearch.errors import UsageError, missing_extra
+from gamesearch.errors import UsageError, missing_extra, positive_count
 
 _CONNECT_SECONDS = 10
 _MOST_JOBS_ON_WINDOWS = 61  # the processes that Python can wait for there

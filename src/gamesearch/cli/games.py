@@ -6,14 +6,13 @@ from typing import Any
 
 from attrs import frozen
 
-from gamesearch import members
 from gamesearch.arena.encoding import offered_in
 from gamesearch.cli.listing import Listing
 from gamesearch.cli.loading import load, load_source
 from gamesearch.cli.specs import build, parse_spec
 from gamesearch.errors import IllegalActionError, UsageError, shown
 from gamesearch.protocols import CHANCE, Game
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, action_name, check_methods, optional_method
 
 GAMES = "gamesearch.games"
 _MOST_LISTED = 30
@@ -52,7 +51,7 @@ def choose_game(text: str) -> Chosen:
     else:
         listing = Listing(found if callable(found) else lambda: found)
     game = build(spec, listing.game, **spec.options)
-    members.check_methods(game)
+    check_methods(game)
     return Chosen(spec.text, game, listing, spec.target.rpartition(":")[0] or None)
 
 
@@ -82,12 +81,12 @@ def after_moves(game: Game[Any, Any], moves: Sequence[str]) -> Any:
 
 def read_action(rules: Rules[Any, Any], state: Any, text: str) -> Any:
     """By the game's `parse_action`, or else by name, or by the start of one."""
-    offered, parse = offered_in(rules, state), members.optional(rules.game, "parse_action")
+    offered, parse = offered_in(rules, state), optional_method(rules.game, "parse_action")
     if parse is not None and state.player != CHANCE:
         if (action := parse(state, text)) not in offered:
             raise IllegalActionError(f"{shown(text, 40)} is not legal here.")
         return action
-    names = [members.action_name(rules.game, state, action) for action in offered]
+    names = [action_name(rules.game, state, action) for action in offered]
     typed = _loosely(text)
     for found in (
         [index for index, name in enumerate(names) if name == text],

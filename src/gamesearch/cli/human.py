@@ -3,13 +3,12 @@
 from random import Random
 from typing import Any
 
-from gamesearch import members
 from gamesearch.cli.agents import choose_agent
 from gamesearch.cli.commentary import outlook
 from gamesearch.cli.games import Chosen, listed, read_action
 from gamesearch.cli.terminal import Terminal
 from gamesearch.protocols import Agent
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, action_name, render
 
 
 class Human:
@@ -20,8 +19,8 @@ class Human:
 
     def choose(self, state: Any, rng: Random, /) -> Any:
         game, say = self._chosen.game, self._terminal.say
-        names = [members.action_name(game, state, each) for each in game.actions(state)]
-        say(f"\n{members.render(game, state)}\n\nMoves: {listed(names)}")
+        names = [action_name(game, state, each) for each in game.actions(state)]
+        say(f"\n{render(game, state)}\n\nMoves: {listed(names)}")
         while True:
             answer = self._terminal.ask(f"Your move, in seat {state.player}: ")
             command = "" if answer in names else answer.lower() or "help"
@@ -38,6 +37,6 @@ class Human:
     def _hint(self, state: Any) -> str:
         if self._adviser is None:
             _, self._adviser = choose_agent(self._chosen.listing.opponent, self._chosen)
-        name = members.action_name(self._chosen.game, state, self._adviser.choose(state, Random(0)))
+        name = action_name(self._chosen.game, state, self._adviser.choose(state, Random(0)))
         result = getattr(self._adviser, "last_result", None)
         return f"Hint: {name}" + (f" ({outlook(result)})" if result else "")

@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 
 from gamesearch.errors import UsageError
-from gamesearch.plaintext import printable_lines
+from gamesearch.text import printable_lines
 
 
 class _Stdout(io.TextIOWrapper):

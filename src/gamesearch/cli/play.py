@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from gamesearch import members
 from gamesearch.arena import referee
 from gamesearch.arena.record import Step
 from gamesearch.arena.recorder import Recorder
@@ -19,8 +18,9 @@ from gamesearch.cli.options import AGENT_HELP, GameText, Json
 from gamesearch.cli.output import print_json
 from gamesearch.cli.terminal import Quit, Terminal
 from gamesearch.errors import UsageError
-from gamesearch.plaintext import counted
 from gamesearch.protocols import Agent
+from gamesearch.rules import action_name, players_of, render
+from gamesearch.text import counted
 
 
 def play(
@@ -59,7 +59,7 @@ def play(
             played = referee.play(chosen.game, seated, seed=seed, on_step=on_step)
             utilities = played.utilities
             if watched:
-                terminal.say(f"\n{members.render(chosen.game, played.final)}\n")
+                terminal.say(f"\n{render(chosen.game, played.final)}\n")
         except Quit:
             pass
         finally:
@@ -68,14 +68,14 @@ def play(
         if watched:
             terminal.say(f"{ending(utilities, names)} The seed was {seed}.")
     if json:
-        moves = [members.action_name(chosen.game, step.before, step.action) for step in steps]
+        moves = [action_name(chosen.game, step.before, step.action) for step in steps]
         print_json({"seats": names, "seed": seed, "moves": moves, "utilities": utilities})
 
 
 def _seated(
     texts: list[str], chosen: Chosen, terminal: Terminal
 ) -> tuple[list[str], list[Agent[Any, Any]]]:
-    players = members.players(chosen.game)
+    players = players_of(chosen.game)
     if len(texts) > players:
         raise UsageError(
             f"The game has {counted(players, 'seat')}, but {len(texts)} agents are named."

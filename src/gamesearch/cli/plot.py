@@ -7,8 +7,8 @@ from typing import Any
 
 from gamesearch.arena.standings import Standings
 from gamesearch.errors import UsageError, missing_extra
-from gamesearch.plaintext import printable
-from gamesearch.textfiles import write_file
+from gamesearch.files import write_file
+from gamesearch.text import printable
 
 _ENDINGS = (".svg", ".png", ".pdf")
 _LONGEST_NAME = 70

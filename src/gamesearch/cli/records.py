@@ -6,23 +6,21 @@ from typing import Annotated
 
 import typer
 
-from gamesearch import members
 from gamesearch.arena.gamefile import GameFile, opened
 from gamesearch.arena.lines import Header, Played
 from gamesearch.arena.replaying import replayed
 from gamesearch.arena.results import Results, read_results
 from gamesearch.arena.standings import Standings
-from gamesearch.arguments import positive_count
 from gamesearch.cli.commentary import ending, step_text
 from gamesearch.cli.games import Chosen, choose_game, registered
 from gamesearch.cli.options import Json, Plot
 from gamesearch.cli.output import print_json, print_text
 from gamesearch.cli.plot import check_plot
 from gamesearch.cli.plot import plot as draw_plot
-from gamesearch.errors import UsageError, shown
-from gamesearch.plaintext import counted, printable
+from gamesearch.errors import UsageError, positive_count, shown
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, action_name, render
+from gamesearch.text import counted, printable
 
 
 def replay(
@@ -58,17 +56,17 @@ def _show(chosen: Chosen, played: Played, file: GameFile, json: bool) -> None:
     game = chosen.game
     origin, steps = replayed(Rules(game), played, file)
     if json:
-        moves = [members.action_name(game, step.before, step.action) for step in steps]
+        moves = [action_name(game, step.before, step.action) for step in steps]
         fields = "seats", "seed", "opening", "movers", "nodes", "seconds", "utilities"
         print_json({"moves": moves} | {name: getattr(played, name) for name in fields})
         return
-    print_text(f"{printable(chosen.title)}\n\n{members.render(game, origin)}\n")
+    print_text(f"{printable(chosen.title)}\n\n{render(game, origin)}\n")
     for index, (step, nodes) in enumerate(zip(steps, played.nodes, strict=True)):
         note = " (random opening)" if index < played.opening else ""
         note += "" if nodes is None else f" ({counted(nodes, 'node')})"
         print_text(f"{index + 1}. {printable(step_text(game, step, played.seats))}{note}")
         if game.is_terminal(step.after) or step.after.player != CHANCE:
-            print_text(f"\n{members.render(game, step.after)}\n")
+            print_text(f"\n{render(game, step.after)}\n")
     print_text(printable(ending(played.utilities, played.seats)))
 
 

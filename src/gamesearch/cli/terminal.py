@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Mapping
 
-from gamesearch.plaintext import INVISIBLE, printable_lines
+from gamesearch.text import INVISIBLE, printable_lines
 
 _QUIT = ("q", "quit", "exit")
 

@@ -13,7 +13,7 @@ from gamesearch.cli.games import after_moves, choose_game
 from gamesearch.cli.options import CODE_HELP, Json
 from gamesearch.cli.output import print_lines
 from gamesearch.errors import UsageError, shown
-from gamesearch.textfiles import read_stream
+from gamesearch.files import read_stream
 from gamesearch.trees import Tree, numerals, read, unfold
 from gamesearch.trees.drawing import draw_worked
 from gamesearch.trees.export import json_lines

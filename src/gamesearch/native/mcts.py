@@ -4,11 +4,11 @@ import ctypes
 from typing import Any, Generic
 
 from gamesearch.engines.base import Compiled
+from gamesearch.engines.layout import Kept
 from gamesearch.engines.mcts.guesses import Guesses
 from gamesearch.engines.mcts.kernel import ROLLING_OUT, Kernel
 from gamesearch.engines.mcts.pool import MOST_SOUGHT
 from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, PATIENCE, Runner
-from gamesearch.layout import Kept
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import set_context
 from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap

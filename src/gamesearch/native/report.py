@@ -17,7 +17,7 @@ from gamesearch.native.compiler.inference import Gap
 from gamesearch.native.compiler.memory import OUT_OF_MEMORY, SHARED
 from gamesearch.native.runtime.machine import Failure
 from gamesearch.rules import Rules
-from gamesearch.squashing import Squashed
+from gamesearch.values import Squashed
 
 _FUNCTIONS = {
     "payoff": "utility_function",

@@ -9,9 +9,8 @@ from typing import Any
 
 from attrs import define, field
 
-from gamesearch import members
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, optional_method
 
 _MOST_PLAYOUTS = 100
 _MOST_STATES = 1_000
@@ -33,7 +32,7 @@ class Samples:
 
 def sample(rules: Rules[Any, Any]) -> Samples:
     samples, rng, began = Samples(), Random(0), process_time()
-    deal = members.optional(rules.game, "random_start")
+    deal = optional_method(rules.game, "random_start")
     for playout in range(_MOST_PLAYOUTS):
         state = deal(rng) if deal and playout % 2 else rules.game.initial()
         # A fault in the rules ends this playout. A search that meets it will report it.

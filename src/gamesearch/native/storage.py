@@ -9,7 +9,7 @@ from typing import Any, Generic
 from gamesearch.engines.alphabeta.entries import Ring
 from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.storage import E
-from gamesearch.layout import Byte, Int32
+from gamesearch.engines.layout import Byte, Int32
 from gamesearch.native.compiler.classes import outline
 from gamesearch.native.compiler.comparisons import HASH_SEED
 from gamesearch.native.compiler.primitives import advanced, array_like, combined, hash_of, prefetch

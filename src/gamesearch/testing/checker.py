@@ -5,11 +5,9 @@ from typing import Any
 
 from attrs import frozen
 
-from gamesearch import members
-from gamesearch.arguments import positive_count, whole_number
-from gamesearch.plaintext import counted
+from gamesearch.errors import positive_count, whole_number
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, action_name
 from gamesearch.testing.exploring import Explorer
 from gamesearch.testing.inspection import Inspector
 from gamesearch.testing.reporting import check_error
@@ -17,6 +15,7 @@ from gamesearch.testing.shrinking import shrunk
 from gamesearch.testing.soundness import Auditor
 from gamesearch.testing.viewpoint import SignTest, check_player_matters, is_cooperative
 from gamesearch.testing.visits import Fault, Visit
+from gamesearch.text import counted
 
 _GAMES, _STEPS_A_GAME, _FEWEST_STEPS = 200, 100, 2_000
 
@@ -136,6 +135,6 @@ def _oddities(rules: Rules[Any, Any], visits: list[Visit], played: list[Visit]) 
             yield "The game has sample but no outcomes, so an engine needs chance= to search it."
         try:
             for outcome in visit.offered:
-                members.action_name(rules.game, visit.state, outcome)
+                action_name(rules.game, visit.state, outcome)
         except Exception as error:
             yield f"The commands name chance outcomes too, for which action_name raised {error!r}."

@@ -1,7 +1,7 @@
 """Counting lines of play, to compare rules with published figures."""
 
-from gamesearch.arguments import whole_number
 from gamesearch.engines import limits
+from gamesearch.errors import whole_number
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules
 

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from random import Random
 from typing import Any
 
-from gamesearch import members
 from gamesearch.errors import shown
-from gamesearch.rules import Rules, require_hashable
+from gamesearch.rules import Rules, optional_method, require_hashable
 from gamesearch.testing.visits import Fault, Visit, blaming
 
 _KIND = "sample disagrees with outcomes"
@@ -22,7 +21,7 @@ _FEW_ROLLS = 4
 class Dice:
     def __init__(self, rules: Rules[Any, Any], rng: Random) -> None:
         self._rules, self._rng = rules, rng
-        self._sample: Any = members.optional(rules.game, "sample")
+        self._sample: Any = optional_method(rules.game, "sample")
         self._states = 0
         self._rolled: dict[object, Counter[Any]] = {}  # by the odds that they should follow
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from gamesearch.arguments import positive_count
 from gamesearch.budget import Budget
-from gamesearch.errors import GameSearchError, UsageError, shown
+from gamesearch.errors import GameSearchError, UsageError, positive_count, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.testing.contract import check_depth, check_result, require
 from gamesearch.testing.endless import check_limits

@@ -3,8 +3,8 @@
 from collections import deque
 from random import Random
 
-from gamesearch import members
 from gamesearch.protocols import CHANCE
+from gamesearch.rules import optional_method
 from gamesearch.testing.inspection import Inspector
 from gamesearch.testing.visits import Visit
 
@@ -19,7 +19,7 @@ class Explorer:
     def __init__(self, inspector: Inspector, steps: int, seed: int) -> None:
         self._inspector, self._steps = inspector, steps
         self._rng = Random(f"{seed} games")
-        self._deals = members.optional(inspector.rules.game, "random_start") is not None
+        self._deals = optional_method(inspector.rules.game, "random_start") is not None
         self.played: list[Visit] = []  # where each game ended, or was cut off
         self.complete = False
 

@@ -7,11 +7,10 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from gamesearch import members
 from gamesearch.arena.starts import dealt
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules, require_hashable
+from gamesearch.rules import Rules, render, require_hashable
 from gamesearch.testing.dice import Dice
 from gamesearch.testing.likeness import Likeness
 from gamesearch.testing.names import check_names
@@ -124,7 +123,7 @@ class Inspector:
                     rules.bounds(state, seat)
         if len(self.likeness.distinct) <= _STATES_NAMED_IN_FULL:
             with blaming("A bad state", visit, "render"):
-                members.render(rules.game, state)
+                render(rules.game, state)
 
     def _check_repeatable(self, visit: Visit, again: Any, member: str) -> None:
         state = visit.state

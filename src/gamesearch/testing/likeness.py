@@ -3,10 +3,9 @@
 from collections import defaultdict, deque
 from typing import Any
 
-from gamesearch import members
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules, require_hashable
+from gamesearch.rules import Rules, optional_method, require_hashable
 from gamesearch.testing.visits import TOLERANCE, Fault, Visit, blaming
 
 # A broken hash hides equal states from a dict, so likely pairs are compared by hand.
@@ -22,7 +21,7 @@ _MEND_EQUALITY = (
 class Likeness:
     def __init__(self, rules: Rules[Any, Any]) -> None:
         self._rules = rules
-        self._keyed = members.optional(rules.game, "key") is not None
+        self._keyed = optional_method(rules.game, "key") is not None
         self._tolerance = TOLERANCE * (rules.top - rules.bottom)
         self.distinct: dict[Any, Visit] = {}  # the first arrival at each state
         self.namesakes: list[tuple[Visit, Visit]] = []  # unequal states that share a key

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gamesearch import members
 from gamesearch.errors import shown
+from gamesearch.rules import action_name, optional_method
 from gamesearch.testing.visits import Fault, Visit, blaming
 
 _KIND = "A name that does not parse back"
 
 
 def check_names(game: object, visit: Visit, actions: Sequence[Any]) -> None:
-    parse, state = members.optional(game, "parse_action"), visit.state
+    parse, state = optional_method(game, "parse_action"), visit.state
     with blaming(_KIND, visit, "action_name"):
         tried = visit.offered if parse is None else actions
-        named = [(members.action_name(game, state, action), action) for action in tried]
+        named = [(action_name(game, state, action), action) for action in tried]
     first: dict[str, Any] = {}
     for name, action in named:
         if first.setdefault(name, action) != action:

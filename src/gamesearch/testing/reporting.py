@@ -4,8 +4,8 @@ from contextlib import suppress
 from textwrap import indent
 from typing import Any
 
-from gamesearch import members
 from gamesearch.errors import RulesError, shown
+from gamesearch.rules import action_name, optional_method, render
 from gamesearch.testing.visits import Fault, Visit
 
 _MOST_LINES_SHOWN = 40
@@ -46,11 +46,11 @@ def _way_to(game: object, visit: Visit) -> str:
         return f"  take {start}"
     moves = [shown(move, 100) for move in visit.moves]
     way = f"  from {start}, apply [{', '.join(moves)}]"
-    if members.optional(game, "action_name") is not None:
+    if optional_method(game, "action_name") is not None:
         with suppress(Exception):  # the names may be what is broken
             history = visit.history()
             pairs = zip(history, visit.moves, strict=False)
-            names = [members.action_name(game, before.state, move) for before, move in pairs]
+            names = [action_name(game, before.state, move) for before, move in pairs]
             if names != moves:
                 way += f"\n    by name: {'; '.join(names)}"
     return way
@@ -59,9 +59,9 @@ def _way_to(game: object, visit: Visit) -> str:
 def _picture(game: object, visit: Visit) -> str:
     """The game's own view of the state, or of the one before if `apply` gave none."""
     place, label = (visit.parent, "before the last") if visit.state is None else (visit, "to get")
-    if place is not None and members.optional(game, "render") is not None:
+    if place is not None and optional_method(game, "render") is not None:
         with suppress(Exception):  # a faulty state may be more than render can show
-            lines = members.render(game, place.state).splitlines()
+            lines = render(game, place.state).splitlines()
             if len(lines) > _MOST_LINES_SHOWN:
                 lines[_MOST_LINES_SHOWN:] = ["..."]
             return f"\n  {label}:\n" + indent("\n".join(lines), "    ")

@@ -2,12 +2,10 @@
 
 from random import Random
 
-from gamesearch import members
 from gamesearch.arena.starts import dealt
-from gamesearch.arguments import positive_count, whole_number
-from gamesearch.errors import UsageError, missing_extra
+from gamesearch.errors import UsageError, missing_extra, positive_count, whole_number
 from gamesearch.protocols import CHANCE, A, Game, S
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, optional_method
 from gamesearch.testing.generation import random_root
 from gamesearch.testing.graphs import Graph
 
@@ -35,8 +33,8 @@ def states(
             Chance before the first decision is then played, whatever `max_steps` is.
     """
     rules, max_steps = Rules(game), whole_number("max_steps", max_steps, 0)
-    deals = members.optional(game, "random_start") is not None
-    sample = members.optional(game, "sample")
+    deals = optional_method(game, "random_start") is not None
+    sample = optional_method(game, "sample")
 
     def move(draw: st.DrawFn, state: S) -> A:
         if rules.mover(state) != CHANCE:

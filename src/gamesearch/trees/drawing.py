@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from gamesearch import graphviz
+from gamesearch import files
 from gamesearch.errors import UsageError
+from gamesearch.files import AnyPath, as_path, write_file
 from gamesearch.protocols import CHANCE
-from gamesearch.textfiles import AnyPath, as_path, write_file
 from gamesearch.trees.layout import LEAF
 from gamesearch.trees.limits import MOST_DRAWN, MOST_MERMAID_CHARACTERS, MOST_MERMAID_EDGES
 from gamesearch.trees.numerals import Number
@@ -46,7 +46,7 @@ def draw(
 
 def draw_worked(worked: Worked, path: AnyPath) -> None:
     ending = as_path(path).suffix.lower()
-    if ending not in (*graphviz.ENDINGS, ".mmd", ".mermaid"):
+    if ending not in (*files.ENDINGS, ".mmd", ".mermaid"):
         raise UsageError(
             f"Cannot tell what to draw from the name {path}. End it in .svg, .png, .pdf, .dot "
             "or, for Mermaid, .mmd."
@@ -56,8 +56,8 @@ def draw_worked(worked: Worked, path: AnyPath) -> None:
             f"A picture can hold {MOST_DRAWN:,} nodes, and this tree has more. Draw its first few "
             "levels with --levels, or levels= in Python."
         )
-    if ending in graphviz.ENDINGS:
-        graphviz.save_dot("\n".join(_dot(worked)), path)
+    if ending in files.ENDINGS:
+        files.save_dot("\n".join(_dot(worked)), path)
     else:
         write_file(path, _mermaid_text(worked).encode())
 
@@ -91,7 +91,7 @@ def _wrapped(texts: list[str]) -> list[str]:
 
 def _dot(worked: Worked) -> Iterator[str]:
     def text(lines: list[str], gap: str = "") -> str:
-        return graphviz.dot_label([f"{gap}{line}{gap}" for line in lines])
+        return files.dot_label([f"{gap}{line}{gap}" for line in lines])
 
     yield "digraph tree {"
     yield "  graph [ordering=out, nodesep=0.2, ranksep=0.35, splines=line, pad=0.2];"

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gamesearch.errors import UsageError, shown
-from gamesearch.plaintext import counted
 from gamesearch.protocols import CHANCE
+from gamesearch.text import counted
 from gamesearch.trees import limits
 from gamesearch.trees.commas import CommaWatch
 from gamesearch.trees.layout import Layout, Payoffs, probability, scaled_to_one

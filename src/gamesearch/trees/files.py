@@ -1,7 +1,7 @@
 """Trees from text and from files, and back."""
 
 from gamesearch.errors import FormatError, UsageError, shown
-from gamesearch.textfiles import AnyPath, as_path, read_text, write_file
+from gamesearch.files import AnyPath, as_path, read_text, write_file
 from gamesearch.trees.efg import EfgReader, is_efg
 from gamesearch.trees.limits import MOST_BYTES
 from gamesearch.trees.notation import NotationReader

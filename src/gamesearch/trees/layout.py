@@ -7,8 +7,8 @@ from functools import cached_property
 from attrs import define, field
 
 from gamesearch.errors import UsageError
-from gamesearch.plaintext import counted
 from gamesearch.protocols import CHANCE
+from gamesearch.text import counted
 from gamesearch.trees import limits
 from gamesearch.trees.numerals import displayed
 

@@ -9,8 +9,7 @@ from functools import lru_cache
 from numbers import Rational
 from typing import Any
 
-from gamesearch.arguments import is_number
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import UsageError, is_number, shown
 from gamesearch.trees.limits import LARGEST_NUMBER, MOST_DIGITS
 
 Number = float | Fraction | Decimal

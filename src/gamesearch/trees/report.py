@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gamesearch.plaintext import counted, printable
 from gamesearch.protocols import CHANCE
+from gamesearch.text import counted, printable
 from gamesearch.trees.layout import LEAF
 from gamesearch.trees.numerals import Number, displayed
 from gamesearch.trees.tree import Tree

@@ -3,7 +3,7 @@
 import re
 
 from gamesearch.errors import FormatError, shown
-from gamesearch.plaintext import INVISIBLE
+from gamesearch.text import INVISIBLE
 from gamesearch.trees import numerals
 
 _BREAKS = "\n\r\x85\u2028\u2029"

@@ -3,12 +3,10 @@
 from collections.abc import Generator, Hashable
 from fractions import Fraction
 
-from gamesearch import members
-from gamesearch.arguments import positive_count
 from gamesearch.engines.unpruned import recurse
-from gamesearch.errors import LimitError
+from gamesearch.errors import LimitError, positive_count
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
-from gamesearch.rules import PROBABILITY_TOLERANCE, Rules
+from gamesearch.rules import PROBABILITY_TOLERANCE, Rules, action_name
 from gamesearch.trees.layout import Builder, Payoffs, scaled_to_one
 from gamesearch.trees.numerals import exact
 from gamesearch.trees.tree import Tree, tree_of
@@ -51,7 +49,7 @@ def unfold(
         mover = rules.mover(state)
         node = builder.open(mover, label, odds)
         for action, each in _branches(rules, state):
-            name = members.action_name(game, state, action)
+            name = action_name(game, state, action)
             yield rules.apply(state, action), depth - (mover != CHANCE), name, each
         builder.close()
         return node

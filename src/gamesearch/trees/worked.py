@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gamesearch.arguments import positive_count
-from gamesearch.plaintext import printable
+from gamesearch.errors import positive_count
+from gamesearch.text import printable
 from gamesearch.trees.numerals import Number, displayed
 from gamesearch.trees.pruning import Cut, Pruning
 from gamesearch.trees.tree import Tree, layout_of, solution_of

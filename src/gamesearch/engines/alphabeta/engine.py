@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
-from gamesearch.arguments import positive_count
 from gamesearch.engines.alphabeta.kernel import Kernel
 from gamesearch.engines.alphabeta.pruned_search import PrunedSearch
 from gamesearch.engines.alphabeta.runner import DEFAULT_TABLE_SIZE, Runner
 from gamesearch.engines.depth_first import DeepeningEngine
 from gamesearch.engines.meter import Meter
 from gamesearch.engines.search import Search
+from gamesearch.errors import positive_count
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 

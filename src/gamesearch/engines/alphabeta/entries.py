@@ -3,7 +3,7 @@
 from typing import Any, Generic
 
 from gamesearch.engines.alphabeta.frame import K
-from gamesearch.layout import Int32, Kept
+from gamesearch.engines.layout import Int32, Kept
 from gamesearch.protocols import A
 from gamesearch.values import LOSS, WIN
 

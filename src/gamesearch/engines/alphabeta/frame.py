@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from attrs import define
 
-from gamesearch.layout import Kept
+from gamesearch.engines.layout import Kept
 from gamesearch.protocols import A, S
 from gamesearch.values import clamp
 

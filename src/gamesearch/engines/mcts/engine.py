@@ -7,7 +7,6 @@ from threading import Event
 
 from attrs import evolve
 
-from gamesearch.arguments import is_number, positive_count, whole_number
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import BaseEngine
 from gamesearch.engines.mcts.guesses import Guesses
@@ -17,7 +16,7 @@ from gamesearch.engines.mcts.reading import Reading
 from gamesearch.engines.mcts.result import MCTSResult
 from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, Runner
 from gamesearch.engines.meter import Meter
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import UsageError, is_number, positive_count, shown, whole_number
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 
 _EXPLORATION = 0.6

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 
-from gamesearch import faults
-from gamesearch.errors import UsageError, shown
+from gamesearch import errors
+from gamesearch.errors import NOT_A_NUMBER, UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules, is_sequence
-from gamesearch.values import NOT_A_NUMBER
 
 _FEW = 30  # actions, among which looking is quicker than hashing
 
@@ -42,7 +41,7 @@ class Guesses(Rules[S, A]):
     def playable(self, state: S) -> Sequence[A]:
         actions = self.rollout_function(state)
         if actions is None or len(actions) == 0:
-            raise faults.no_actions(self._rollout_source, state)
+            raise errors.no_actions(self._rollout_source, state)
         return actions
 
     def priors(self, state: S) -> list[tuple[A, float]]:
@@ -52,16 +51,16 @@ class Guesses(Rules[S, A]):
         shares, places = [0.0] * len(actions), _places(actions, given)
         for index, (action, prior) in enumerate(given):
             if places[index] < 0:
-                raise faults.not_legal("priors", action, state)
+                raise errors.not_legal("priors", action, state)
             try:
                 weight = float(prior)
             except NOT_A_NUMBER:
                 weight = math.nan
             if not 0 <= weight < math.inf:
-                raise faults.bad_prior(prior, action, state)
+                raise errors.bad_prior(prior, action, state)
             total += weight
         if not total > 0:
-            raise faults.no_actions("priors", state)
+            raise errors.no_actions("priors", state)
         for index, (_, prior) in enumerate(given):
             shares[places[index]] += float(prior) / total
         return [(action, shares[index]) for index, action in enumerate(actions)]
@@ -71,14 +70,14 @@ class Guesses(Rules[S, A]):
         if self.has_priors:
             given: object = self.priors_function(state)
             if not (is_sequence(given) and all(map(_is_pair, given))):
-                raise faults.not_pairs("priors", "action, weight", given, state)
+                raise errors.not_pairs("priors", "action, weight", given, state)
         if self._has_rollout:
             actions, legal = self.rollout_function(state), set(self.legal_actions(state))
             if not is_sequence(actions):
-                raise faults.not_a_sequence(self._rollout_source, actions, state)
+                raise errors.not_a_sequence(self._rollout_source, actions, state)
             for action in actions:
                 if not (isinstance(action, Hashable) and action in legal):
-                    raise faults.not_legal(self._rollout_source, action, state)
+                    raise errors.not_legal(self._rollout_source, action, state)
 
     def _no_priors(self, state: S) -> list[tuple[A, float]]:
         return [(action, 1.0) for action in self.options(state)]

@@ -2,7 +2,7 @@
 
 from typing import Generic
 
-from gamesearch.layout import Kept
+from gamesearch.engines.layout import Kept
 from gamesearch.protocols import A, S
 
 # What is known of a node.

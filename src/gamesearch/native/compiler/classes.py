@@ -14,7 +14,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import attrs
 
-from gamesearch.layout import KEPT, Bits
+from gamesearch.engines.layout import KEPT, Bits
 from gamesearch.native.compiler import types
 from gamesearch.native.compiler.types import Cell, Instance, Type
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, TypeVar
 
-from gamesearch.layout import Int32
+from gamesearch.engines.layout import Int32
 from gamesearch.native.compiler.classes import outline
 from gamesearch.native.compiler.primitives import (
     admit,

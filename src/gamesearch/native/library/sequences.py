@@ -22,7 +22,7 @@ from gamesearch.native.compiler.primitives import (
     view,
     window,
 )
-from gamesearch.tuples import replaced
+from gamesearch.protocols import replaced
 
 Items = tuple[Any, ...]
 _LONGEST = 2**28

@@ -1,6 +1,6 @@
 """Random Python functions, and their comparison with CPython.
 
-For a long campaign: python tests/programs.py FIRST_SEED LAST_SEED
+For a long campaign: python tests/support/programs.py FIRST_SEED LAST_SEED
 """
 
 import re

@@ -19,7 +19,7 @@ from gamesearch.cli.specs import parse_spec
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Table
 
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1] / "support"
 DUEL, BETWEEN = f"{TESTS / 'players.py'}:Duel", f"{TESTS / 'players.py'}:Between"
 
 

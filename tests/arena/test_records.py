@@ -27,7 +27,7 @@ from gamesearch.arena.results import read_results
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Pig
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 
 @pytest.fixture
