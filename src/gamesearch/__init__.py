@@ -41,12 +41,12 @@ from gamesearch.values import squashed
 # Engines and the arena load on first use, so a module that only defines a game does not wait.
 _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
-    "Expectiminimax": "engines.expectiminimax",
+    "Expectiminimax": "engines.minimax",
     "MCTS": "engines.mcts.engine",
-    "MCTSResult": "engines.mcts.result",
+    "MCTSResult": "engines.mcts.results",
     "Match": "arena.outcome",
     "MaxN": "engines.maxn",
-    "Minimax": "engines.expectiminimax",
+    "Minimax": "engines.minimax",
     "RandomAgent": "arena.agents",
     "Rating": "arena.standings",
     "Record": "arena.record",
@@ -72,10 +72,10 @@ if TYPE_CHECKING:
     from gamesearch.arena.sprt import Sprt
     from gamesearch.arena.standings import Rating, Standings
     from gamesearch.engines.alphabeta.engine import AlphaBeta
-    from gamesearch.engines.expectiminimax import Expectiminimax, Minimax
     from gamesearch.engines.maxn import MaxN
     from gamesearch.engines.mcts.engine import MCTS
-    from gamesearch.engines.mcts.result import MCTSResult
+    from gamesearch.engines.mcts.results import MCTSResult
+    from gamesearch.engines.minimax import Expectiminimax, Minimax
 else:
 
     def __getattr__(name: str) -> object:

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Generic, Self, TypeGuard
 from gamesearch import errors
 from gamesearch.errors import NOT_A_NUMBER, RulesError, UsageError, is_number, shown
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
-from gamesearch.values import LOSS, WIN, Squashed, midpoint
+from gamesearch.values import LOSS, WIN, Squashed, clamp, midpoint
 
 PROBABILITY_TOLERANCE = 1e-6
 _ABSENT = object()
@@ -157,6 +157,10 @@ class Rules(Generic[S, A]):
             pass
         raise errors.bad_bounds(ends, state, self.bottom, self.top)
 
+    def as_utility(self, value: float) -> float:
+        """A search's value as users see it, with `WIN` and `LOSS` as the ends of the range."""
+        return clamp(value, self.bottom, self.top) + 0.0  # never -0.0
+
     def _certain(self, value: float) -> float:
         return WIN if value >= self.top else LOSS if value <= self.bottom else value
 
@@ -202,7 +206,7 @@ class Rules(Generic[S, A]):
         rules = copy.copy(self)
         rules.check = check
         for name in self.user_calls:
-            if (function := getattr(self, name)) is not _itself:
+            if (function := getattr(self, name)) is not _itself and function is not None:
                 setattr(rules, name, watching(function))
         return rules
 

@@ -1,14 +1,15 @@
-"""The arithmetic of values, shared by every engine so that all of them round alike.
+"""Values and their arithmetic: wins and losses, bounds, windows, means, and squashed scores.
 
-Inside a search a certain win is `WIN`, above any estimate, even one at the top of the utility
-range. That is how a proven win beats an equal estimate. Users see the ends of the range.
+Inside a search a certain win is `WIN`, which is above any estimate, even one at the top of the
+utility range. So a proven win beats a position that only looks won. Users see the ends of the range
+instead. Every engine uses these functions, so that all of them round alike.
 """
 
 import math
 from collections.abc import Sequence
 from typing import Generic
 
-from attrs import frozen
+from attrs import define, frozen
 
 from gamesearch.errors import NOT_A_NUMBER, UsageError, positive_number, shown
 from gamesearch.protocols import Evaluator, S
@@ -16,8 +17,32 @@ from gamesearch.protocols import Evaluator, S
 WIN = math.inf
 LOSS = -math.inf
 
+# Where a value can fall, in relation to a search window.
+FAIL_LOW, INSIDE, FAIL_HIGH = -1, 0, 1
+
 # No score, however large, may pass for a finished game.
 _ALMOST_ONE = 1 - 1e-12
+
+
+@define
+class Window:
+    """What a caller wants to know: the value itself only if it is between `alpha` and `beta`."""
+
+    alpha: float = LOSS
+    beta: float = WIN
+
+
+@define
+class Bounds:
+    """What is known of a value: it is at least `lower`, and at most `upper`."""
+
+    lower: float = LOSS
+    upper: float = WIN
+
+    def tighten(self, lower: float, upper: float) -> None:
+        """Add new bounds, as far as they agree with the old ones."""
+        least, most = self.lower, self.upper
+        self.lower, self.upper = clamp(lower, least, most), clamp(upper, least, most)
 
 
 def midpoint(low: float, high: float) -> float:
@@ -39,10 +64,10 @@ def just_below(value: float) -> float:
 def expectation(
     odds: Sequence[float], values: Sequence[float], count: int, bottom: float, top: float
 ) -> float:
-    """The mean of `count` values: within their range, and a `WIN` or `LOSS` only if all are.
+    """The weighted mean of the first `count` values. It is a `WIN` or a `LOSS` only if all are.
 
-    Raising one value never lowers the result, rounding included. So bounds on the values give
-    true bounds on their mean.
+    Raising one value never lowers the result, even by rounding. So bounds on the values give true
+    bounds on their mean.
     """
     total, least, most = 0.0, WIN, LOSS
     for index in range(count):
@@ -57,6 +82,8 @@ def expectation(
 
 @frozen
 class Squashed(Generic[S]):
+    """What `squashed` returns. Its estimates lie within `reach` of `middle`."""
+
     evaluator: Evaluator[S]
     scale: float
     middle: float = 0.0
@@ -67,7 +94,7 @@ class Squashed(Generic[S]):
         try:
             score = float(given) / self.scale
         except NOT_A_NUMBER:
-            return given  # for the engine to name
+            return given  # the engine will report it, together with the state
         if abs(score) > 1 / (1 - _ALMOST_ONE):
             return self.middle + self.reach * math.copysign(_ALMOST_ONE, score)
         return self.middle + self.reach * (score / (1 + abs(score)))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks.chance import Drift
 from gamesearch import CHANCE, AlphaBeta, Budget, Expectiminimax, MaxN, UsageError
-from gamesearch.engines.meter import Meter
+from gamesearch.engines.base import Meter
 from gamesearch.examples.pig import HOLD, ROLL, Pig, Table
 from gamesearch.testing.contract import check_depth, check_result
 from gamesearch.testing.oracle import Oracle
@@ -38,7 +38,7 @@ def test_a_window_at_the_very_value_gets_a_true_bound(game, rng):
     state, depth = game.apply(game.initial(), 0), rng.randint(1, 3)
     value = Expectiminimax(game, game.estimate).value(state, 0, Budget(depth=depth))
     edges = {LOSS, math.nextafter(value, LOSS), value, math.nextafter(value, WIN), value + 0.1, WIN}
-    search = AlphaBeta(game, game.estimate)._begin(Meter(Budget(), None), state, 0)
+    search = AlphaBeta(game, game.estimate)._new_search(Meter(Budget(), None), state, 0)
     for _ in range(4):
         alpha, beta = sorted(rng.sample(sorted(edges), 2))
         found = search.score(state, depth, alpha, beta).value

@@ -27,7 +27,7 @@ from gamesearch import (
     replaced,
     squashed,
 )
-from gamesearch.engines import meter
+from gamesearch.engines import base
 
 each_engine = pytest.mark.parametrize("engine", [AlphaBeta, Expectiminimax, MaxN])
 
@@ -142,7 +142,7 @@ def test_the_clock_is_read_after_every_call_of_the_users_code(engine, monkeypatc
 
         return call
 
-    monkeypatch.setattr(meter, "perf_counter", lambda: now)
+    monkeypatch.setattr(base, "perf_counter", lambda: now)
     names = "actions", "apply", "is_terminal", "utility"
     game = Counted(nim_with(**{name: slow(getattr(Nim, name)) for name in names}))
     for seconds in range(2, 120):

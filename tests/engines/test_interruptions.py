@@ -11,7 +11,7 @@ import pytest
 from games import Nim, Pile, Wide, scattered
 
 from gamesearch import MCTS, AlphaBeta, Budget, Expectiminimax
-from gamesearch.engines import meter
+from gamesearch.engines import base
 from gamesearch.native import driver
 
 each_engine = pytest.mark.parametrize("build", [AlphaBeta, Expectiminimax, MCTS])
@@ -49,8 +49,8 @@ def test_a_search_is_timed_from_its_turn(build, monkeypatch):
         if now > 50:
             released.set()
 
-    monkeypatch.setattr(meter, "perf_counter", lambda: now)
-    monkeypatch.setattr(meter, "sleep", sleep)
+    monkeypatch.setattr(base, "perf_counter", lambda: now)
+    monkeypatch.setattr(base, "sleep", sleep)
     with occupied(build) as (engine, released):
         result = engine.search(Pile(2, 0), Budget(nodes=100, seconds=1))
     assert (result.nodes, result.stopped, result.seconds) == (100, "nodes", 0)
@@ -120,5 +120,5 @@ def test_a_compiled_search_of_wide_states_looks_at_the_clock_after_each(monkeypa
             return range(20_000)
 
     engine, looks = MCTS(Broad(), scattered, native=True), count()
-    monkeypatch.setattr(meter, "perf_counter", lambda: next(looks))
+    monkeypatch.setattr(base, "perf_counter", lambda: next(looks))
     assert engine.search(Pile(1, 0), Budget(seconds=50)).nodes < 250

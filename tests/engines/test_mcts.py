@@ -229,7 +229,7 @@ def test_the_subtree_is_reused_and_memory_is_bounded():
     engine, state = MCTS(game, tree_size=600), game.initial()
     for _ in range(4):
         result = engine.search(state, Budget(nodes=8000))
-        assert (result.nodes, len(engine._runner.kernel.pool.nodes) <= 601) == (8000, True)
+        assert (result.nodes, len(engine._kernel.tree.nodes) <= 601) == (8000, True)
         state = game.apply(state, result.action)
         assert sum(each.visits for each in engine.analyse(state, Budget(nodes=1))) > 10
     for fresh in copy.deepcopy(engine), pickle.loads(pickle.dumps(engine)):

@@ -15,7 +15,7 @@ VARIED = [
 
 
 def traps(engine):
-    return engine._runner._driver.machine.exchange.traps
+    return engine._kernel.machine.exchange.traps
 
 
 @pytest.mark.parametrize("name", VARIED)

@@ -339,9 +339,9 @@ def test_a_state_that_outgrows_its_type_is_compiled_again_but_never_against_the_
     expected = build(Labelled()).value(Pile(994, 0), 0, Budget(depth=4))
     with pytest.warns(NativeWarning, match=r"stones=990.0.* does not fit"):
         assert engine.value(Pile(994, 0), 0, Budget(depth=4, seconds=60)) == expected
-    assert engine._runner._driver.machine is None
+    assert engine._kernel.machine is None
     assert engine.value(Pile(994, 0), 0, Budget(depth=4)) == expected
-    assert engine._runner._driver.machine is not None
+    assert engine._kernel.machine is not None
 
 
 def test_a_strict_filter_leaves_the_engine_usable():
@@ -360,9 +360,9 @@ def test_ints_that_often_overflow_are_widened():
     expected = AlphaBeta(Wide(), cubed).value(start, 0, Budget(depth=7))
     assert engine.value(start, 0, Budget(depth=7)) == expected
     engine.clear()
-    engine._runner._driver.machine.exchange.traps.clear()
+    engine._kernel.machine.exchange.traps.clear()
     engine.value(start, 0, Budget(depth=7))
-    assert not engine._runner._driver.machine.exchange.traps
+    assert not engine._kernel.machine.exchange.traps
 
 
 def by_set_order(state, player):
@@ -409,7 +409,7 @@ def counting(state, player):
 def test_a_cached_function_need_not_compile():
     engine, start = AlphaBeta(Nim(), counting, native=True), Pile(1010, 0)
     assert answer(engine, start) == answer(AlphaBeta(Nim(), counting), start)
-    assert not engine._runner._driver.machine.exchange.traps
+    assert not engine._kernel.machine.exchange.traps
 
 
 class Trail:
@@ -456,7 +456,7 @@ def test_a_rule_that_changes_its_state_and_undoes_it_is_interpreted():
 
 def test_an_unpickled_engine_is_compiled_once_in_a_process(wide):
     first, second = (pickle.loads(pickle.dumps(wide)) for _ in range(2))
-    assert first._runner._driver.build is second._runner._driver.build
+    assert first._kernel.build is second._kernel.build
 
 
 def test_check_lists_what_stays_interpreted(tmp_path):

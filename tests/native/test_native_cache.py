@@ -155,5 +155,5 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, folder):
 def test_machine_code_is_made_for_other_platforms(tmp_path, triple, magic):
     module = module_of(tmp_path / "nim.py", SOURCE)
     engine = AlphaBeta(module.Nim(), module.evaluator, native=True)
-    text = engine._runner._driver.build.executable.module.text
+    text = engine._kernel.build.executable.module.text
     assert llvm.object_code(text, triple).startswith(magic)

@@ -1,8 +1,12 @@
-"""Annotations that say how native mode holds a field. The interpreter ignores them."""
+"""How the kernels' classes say what native mode must know to lay them out in memory.
+
+Compiled, a class is a C struct with one field for each annotation, and a `list` is a bare array.
+The interpreter ignores the annotations below.
+"""
 
 from typing import Annotated, TypeVar
 
-from attrs import frozen
+from attrs import define, frozen
 
 T = TypeVar("T")
 
@@ -12,8 +16,14 @@ class Bits:
     count: int
 
 
-KEPT = "outlives the node that made it, so it is copied out of the arena"
-
 Byte = Annotated[int, Bits(8)]
 Int32 = Annotated[int, Bits(32)]
+
+# Compiled code frees a node's memory when it leaves the node. A `Kept` field gets its own copy.
+KEPT = "kept"
 Kept = Annotated[T, KEPT]
+
+
+def struct(cls: type[T]) -> type[T]:
+    """Give a class a slot for each annotation, which makes its instances small and quick."""
+    return define(cls, init=False, eq=False, repr=False, weakref_slot=False)

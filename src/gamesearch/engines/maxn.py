@@ -1,15 +1,20 @@
-"""Max-n (Luckhardt and Irani, 1986): every seat maximises its own utility."""
+"""Max-n (Luckhardt and Irani, 1986): every seat maximises its own utility.
+
+A state has a value for each seat, and the mover picks the action that is best for the mover. The
+other seats get whatever that action gives them. So their values are proven only as far as they
+hold for every action that the mover might still pick at a greater depth.
+"""
 
 from collections.abc import Generator, Hashable, Sequence
+from random import Random
 from typing import NamedTuple
 
 from attrs import evolve
 
-from gamesearch.engines.depth_first import DeepeningEngine
-from gamesearch.engines.meter import Halt, Meter
-from gamesearch.engines.questions import Choice, Finding
-from gamesearch.engines.search import Line, Score, Search
-from gamesearch.engines.unpruned import UnprunedSearch, recurse
+from gamesearch.engines.base import Halt, Meter
+from gamesearch.engines.iterative_deepening import DeepeningEngine
+from gamesearch.engines.minimax import recurse
+from gamesearch.engines.root import UNSEARCHED, BestMove, Line, Score, Search
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, clamp, expectation
@@ -22,12 +27,13 @@ class MaxN(DeepeningEngine[S, A]):
 
     Every seat maximises its own utility, and a chance state is worth the mean of its outcomes.
     Ties go to the first action, at the root too, so `rng` changes nothing. It does not prune, and
-    uses none of `key`, `bounds` or `candidates`.
+    ignores `key`, `bounds` and `candidates`.
 
     Args:
         game: The rules.
-        evaluator: Asked for every seat at the depth limit; by default, the middle of the range.
-        chance: Odds to reason with in place of the game's own.
+        evaluator: Estimates the states at the depth limit, and is called for every seat. Without
+            one, they are all worth the middle of the utility range.
+        chance: A model of the odds, to search with in place of the game's own.
     """
 
     def __init__(
@@ -39,38 +45,40 @@ class MaxN(DeepeningEngine[S, A]):
     ) -> None:
         super().__init__(Rules(game, evaluator, chance), evaluator=evaluator, chance=chance)
 
-    def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
+    def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return _MaxNSearch(self._rules, meter, root, seat)
 
-    def _choice(self, search: Search[S, A], actions: list[A]) -> Choice[S, A]:
-        return _FirstBest(search, actions)
+    def _new_root(
+        self, search: Search[S, A], actions: list[A], rng: Random | None
+    ) -> BestMove[S, A]:
+        return _FirstBestMove(search, actions, None)
 
 
-class _Worth(NamedTuple):
-    """One seat's value at this depth. At every greater depth it stays from `low` to `high`."""
+class _SeatScore(NamedTuple):
+    """One seat's value at this depth, and proven bounds, which hold at every greater depth too."""
 
     value: float
-    low: float
-    high: float
+    lower: float
+    upper: float
 
 
-class _Prospect(NamedTuple):
-    worths: Sequence[_Worth]  # one a seat
+class _Scores(NamedTuple):
+    seats: Sequence[_SeatScore]
     line: Line = None
 
 
-class _MaxNSearch(UnprunedSearch[S, A]):
+class _MaxNSearch(Search[S, A]):
     ties_to_first = True
 
-    def maxn(self, state: S, depth: int) -> Generator[tuple[S, int], _Prospect, _Prospect]:
-        """Read `yield child, depth` as a recursive call."""
+    def maxn(self, state: S, depth: int) -> Generator[tuple[S, int], _Scores, _Scores]:
+        """Read `yield child, depth` as a recursive call, as in `minimax.py`."""
         rules, seats = self.rules, range(self.rules.players)
         bottom, top = rules.bottom, rules.top
         if rules.is_terminal(state):
             utilities = [clamp(rules.payoff(state, seat), bottom, top) for seat in seats]
-            return _Prospect([_Worth(utility, utility, utility) for utility in utilities])
+            return _Scores([_SeatScore(utility, utility, utility) for utility in utilities])
         if depth == 0:
-            return _Prospect([_Worth(rules.estimate(state, seat), bottom, top) for seat in seats])
+            return _Scores([_SeatScore(rules.estimate(state, seat), bottom, top) for seat in seats])
 
         children, mover = [], rules.mover(state)
         if mover == CHANCE:
@@ -79,7 +87,7 @@ class _MaxNSearch(UnprunedSearch[S, A]):
                 if float(probability) > 0:
                     odds.append(float(probability))
                     children.append((yield self.apply(state, outcome), depth))
-            return _Prospect([_mean(odds, _column(children, seat), rules) for seat in seats])
+            return _Scores([_mean(odds, _column(children, seat), rules) for seat in seats])
 
         actions = list(rules.options(state))
         for action in actions:
@@ -87,63 +95,66 @@ class _MaxNSearch(UnprunedSearch[S, A]):
         own = _column(children, mover)
         chosen = _first_best(own, rules)
         contenders = [children[index] for index in _contenders(own, rules)]
-        worths = [
-            _either(children[chosen].worths[seat].value, _column(contenders, seat))
-            for seat in seats
+        scores = [
+            _either(children[chosen].seats[seat].value, _column(contenders, seat)) for seat in seats
         ]
-        worths[mover] = _highest(own)
-        return _Prospect(worths, (actions[chosen], children[chosen].line))
+        scores[mover] = _highest(own)
+        return _Scores(scores, (actions[chosen], children[chosen].line))
 
     def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
-        prospect = recurse(self.maxn, state, depth)
-        value, low, high = prospect.worths[self.seat]
-        if low == self.rules.top:
-            value = low = high = WIN
-        return Score(value, low, high, prospect.line)
+        found = recurse(self.maxn, state, depth)
+        value, lower, upper = found.seats[self.seat]
+        if lower == self.rules.top:
+            value = lower = upper = WIN
+        return Score(value, lower, upper, found.line)
 
 
-class _FirstBest(Choice[S, A]):
-    """The root, solved once no deeper pass could change the action or its value."""
+class _FirstBestMove(BestMove[S, A]):
+    """Keeps the moves in order. It is solved once no depth could change the action or its value."""
 
-    def look_ahead(self, depth: int, leaping: bool) -> bool:
+    def iterate(self, depth: int, skipped: bool) -> bool:
         search, scores = self.search, []
         try:
-            for move in self._moves:
+            for move in self.moves:
                 scores.append(search.score(search.after(move), depth - 1))
         except Halt:
-            if self._best is None and scores:
-                chosen = _first_best(self._worths(scores), search.rules)
-                self._best = Finding(self._moves[chosen], Score(scores[chosen].value), 0)
+            if self.best.score is UNSEARCHED and scores:
+                chosen = _first_best(self._as_utilities(scores), search.rules)
+                self.best = self.moves[chosen]
+                self.best.record(Score(scores[chosen].value), 0)
             raise
-        own = self._worths(scores)
-        chosen, (value, low, high) = _first_best(own, search.rules), _highest(own)
-        if own[chosen].low < low - _margin(search.rules):
-            low = own[chosen].low  # what the best action proves is not proven of this one
-        score = evolve(scores[chosen], value=value, low=low, high=high)
-        self._best = Finding(self._moves[chosen], score, depth)
-        self.solved = score.proven and _contenders(own, search.rules) == [chosen]
+        own = self._as_utilities(scores)
+        chosen, (value, lower, upper) = _first_best(own, search.rules), _highest(own)
+        if own[chosen].lower < lower - _margin(search.rules):
+            lower = own[chosen].lower  # what another action proves is not proven of this one
+        self.best = self.moves[chosen]
+        self.best.record(evolve(scores[chosen], value=value, lower=lower, upper=upper), depth)
+        self.solved = self.best.score.proven and _contenders(own, search.rules) == [chosen]
         return True
 
-    def _worths(self, scores: list[Score]) -> list[_Worth]:
+    def _as_utilities(self, scores: list[Score]) -> list[_SeatScore]:
         top = self.search.rules.top
-        return [_Worth(*(min(end, top) for end in (s.value, s.low, s.high))) for s in scores]
+        return [_SeatScore(min(s.value, top), min(s.lower, top), min(s.upper, top)) for s in scores]
 
 
-def _column(prospects: list[_Prospect], seat: int) -> list[_Worth]:
-    return [prospect.worths[seat] for prospect in prospects]
+def _column(children: list[_Scores], seat: int) -> list[_SeatScore]:
+    return [child.seats[seat] for child in children]
 
 
-def _mean(odds: list[float], worths: list[_Worth], rules: Rules[S, A]) -> _Worth:
-    columns = zip(*worths, strict=True)
-    return _Worth(*(expectation(odds, c, len(odds), rules.bottom, rules.top) for c in columns))
+def _mean(odds: list[float], scores: list[_SeatScore], rules: Rules[S, A]) -> _SeatScore:
+    columns = zip(*scores, strict=True)
+    return _SeatScore(*(expectation(odds, c, len(odds), rules.bottom, rules.top) for c in columns))
 
 
-def _highest(worths: list[_Worth]) -> _Worth:
-    return _Worth(*map(max, zip(*worths, strict=True)))
+def _highest(scores: list[_SeatScore]) -> _SeatScore:
+    return _SeatScore(*map(max, zip(*scores, strict=True)))
 
 
-def _either(value: float, worths: list[_Worth]) -> _Worth:
-    return _Worth(value, min(worth.low for worth in worths), max(worth.high for worth in worths))
+def _either(value: float, scores: list[_SeatScore]) -> _SeatScore:
+    """`value`, with bounds that hold whichever of `scores` the mover picks."""
+    return _SeatScore(
+        value, min(score.lower for score in scores), max(score.upper for score in scores)
+    )
 
 
 def _margin(rules: Rules[S, A]) -> float:
@@ -151,19 +162,19 @@ def _margin(rules: Rules[S, A]) -> float:
     return _ROUNDING * max(abs(rules.bottom), abs(rules.top)) if rules.has_chance else 0.0
 
 
-def _first_best(own: list[_Worth], rules: Rules[S, A]) -> int:
-    enough = max(worth.value for worth in own) - _margin(rules)
-    return next(index for index, worth in enumerate(own) if worth.value >= enough)
+def _first_best(own: list[_SeatScore], rules: Rules[S, A]) -> int:
+    enough = max(score.value for score in own) - _margin(rules)
+    return next(index for index, score in enumerate(own) if score.value >= enough)
 
 
-def _contenders(own: list[_Worth], rules: Rules[S, A]) -> list[int]:
+def _contenders(own: list[_SeatScore], rules: Rules[S, A]) -> list[int]:
     """The actions that the mover might choose, at this depth or a greater one."""
     highest, margin = _highest(own), _margin(rules)
     indexes, earlier = [], LOSS
-    for index, worth in enumerate(own):
-        if worth.high > earlier and worth.high >= highest.low - margin:
+    for index, score in enumerate(own):
+        if score.upper > earlier and score.upper >= highest.lower - margin:
             indexes.append(index)
-        if worth.low >= highest.high - margin:
+        if score.lower >= highest.upper - margin:
             break
-        earlier = max(earlier, worth.low)
+        earlier = max(earlier, score.lower)
     return indexes

@@ -1,50 +1,60 @@
-"""AlphaBeta, compiled: when its kernel frees memory, and the runner that drives it."""
+"""AlphaBeta, compiled: when its kernel frees memory, and how that memory is set up."""
 
 import ctypes
-import sys
 from typing import Any, Generic
 
-from gamesearch.engines import limits
-from gamesearch.engines.alphabeta import storage as interpreted
-from gamesearch.engines.alphabeta.chance import ChanceSearch, chance_search
-from gamesearch.engines.alphabeta.frame import Frame, K
-from gamesearch.engines.alphabeta.kernel import Kernel
-from gamesearch.engines.alphabeta.runner import DEFAULT_TABLE_SIZE, Runner
-from gamesearch.engines.base import Compiled
+from gamesearch.engines.alphabeta.move_ordering import History, MoveList
+from gamesearch.engines.alphabeta.pvs import PVS, Frame
+from gamesearch.engines.alphabeta.star import ChanceNode
+from gamesearch.engines.alphabeta.transposition_table import (
+    DEFAULT_SIZE,
+    K,
+    TranspositionTable,
+)
+from gamesearch.engines.base import MAX_STEPS, Compiled
 from gamesearch.native import storage
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import get_context, set_context
-from gamesearch.native.compiler.types import Cell, Constant
+from gamesearch.native.compiler.types import Cell
 from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap
 from gamesearch.native.runtime.machine import Machine, OutgrownError
-from gamesearch.native.structs import Encoded, allocate
+from gamesearch.native.structs import Encoded, allocate, zero
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
 
 _DEFAULT_TABLE_SIZE = 2_000_000
 _LARGEST_TABLE_SIZE = 2**30
 _MOST_ENCODED = 1_000
-_LONGEST_SWEEP = 16  # nodes, before their memory is freed
+_MOST_LEAVES = 16  # searched before their memory is freed
 _SHORT_SEARCH = 2**14  # entries
 _INDEX_LEAD, _MOST_TOUCHED = 20, 2**16  # places in the index: for each entry, and at one time
 
 
-class NativeKernel(Kernel[S, A], Generic[S, A]):
+class NativePVS(PVS[S, A], Generic[S, A]):
     """All that was allocated for one move is dead by the time that the next is tried."""
 
-    marks: list[int]  # for each ply, the top of the arena once its frame was opened
+    marks: list[int]  # for each ply, the top of the arena once its moves were listed
+    deepest: int  # the highest ply that may have a killer move
 
-    def open(self, frame: Frame[S, A, Any]) -> None:
-        super().open(frame)
+    def expand(self, frame: Frame[S, A, Any]) -> None:
+        super().expand(frame)
         self.marks[self.ply] = get_context("top")
+        self.deepest = max(self.deepest, self.ply)
 
     def descend(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         set_context("top", self.marks[self.ply])
         super().descend(frame, child)
 
-    def sweep(self, frame: Frame[S, A, Any], pause: int) -> None:
+    def search_leaves(self, frame: Frame[S, A, Any], pause: int) -> None:
         set_context("top", self.marks[self.ply])
-        super().sweep(frame, min(pause, self.nodes + _LONGEST_SWEEP))
+        super().search_leaves(frame, min(pause, self.nodes + _MOST_LEAVES))
+
+    def clear(self) -> None:
+        self.table.clear()
+        self.history.clear()
+        for ply in range(self.deepest + 1):
+            self.frames[ply].moves.has_killer = False
+        self.deepest = 0
 
 
 def _rule_names(rules: Rules[Any, Any]) -> list[str]:
@@ -55,91 +65,81 @@ def _rule_names(rules: Rules[Any, Any]) -> list[str]:
 def _bindings(rules: Rules[Any, Any]) -> dict[Any, Any]:
     return {
         K: Cell(),
-        ChanceSearch: Cell(Constant(chance_search(rules)), fixed=True),
-        interpreted.Table: storage.Table,
-        interpreted.Stack: storage.Stack,
-        interpreted.History: storage.History,
+        TranspositionTable: storage.NativeTable,
+        MoveList: storage.NativeMoveList,
+        History: storage.NativeHistory,
+        ChanceNode: storage.NativeChanceNode,
     }
 
 
-_ACCESSORS = "write_Frame_state", "read_Frame_state", "read_Frame_hint"
-BLUEPRINT = Blueprint(NativeKernel, _rule_names, _bindings, _ACCESSORS)
+_ACCESSORS = "write_Frame_state", "read_Frame_state", "read_NativeMoveList_hash_move"
+BLUEPRINT = Blueprint(NativePVS, _rule_names, _bindings, _ACCESSORS)
 
 
-class NativeRunner(Runner[S, A]):
-    def __init__(self, rules: Rules[S, A], table_size: int | None, compiled: Compiled) -> None:
-        self._rules, self._table_size = rules, table_size
-        self._driver = Driver(BLUEPRINT, rules, compiled)
-        self._start()
+class CompiledPVS(Driver):
+    """What the engine holds in place of a `PVS`."""
 
-    def _start(self) -> None:
-        self._encoded: dict[
-            int, tuple[S, Encoded]
-        ] = {}  # by id, which holding the state keeps unique
-        if self._driver.machine is None:
-            super().__init__(Kernel(self._rules, self._table_size or DEFAULT_TABLE_SIZE))
-        else:
-            self._allocate(self._driver.machine, self._driver.kernel)
-            super().__init__(self._driver.kernel)
+    def __init__(
+        self, rules: Rules[S, A], table_size: int | None, star2: bool, compiled: Compiled
+    ) -> None:
+        self._table_size, self._star2 = table_size, star2
+        super().__init__(BLUEPRINT, rules, compiled)
 
-    def _allocate(self, machine: Machine, kernel: Any) -> None:
-        allocate(machine, kernel.stack, "frames", limits.MAX_STEPS + 2)
-        allocate(machine, kernel, "marks", limits.MAX_STEPS + 2)
-        allocate(machine, kernel.history, "merits", storage.HISTORY_SLOTS)
+    def _interpreted_kernel(self) -> PVS[Any, Any]:
+        return PVS(self._rules, self._table_size or DEFAULT_SIZE, star2=self._star2)
+
+    def _prepare(self, machine: Machine, kernel: Any) -> None:
+        kernel.star2, kernel.table.players = self._star2, self._rules.players
+        allocate(machine, kernel, "frames", MAX_STEPS + 2)
+        allocate(machine, kernel, "marks", MAX_STEPS + 2)
+        allocate(machine, kernel.history, "rewards", storage.HISTORY_SLOTS)
         self._tables, self._touched = (kernel.table.proofs, kernel.table.estimates), 0
-        driver, kinds = self._driver, self._driver.build.kinds
+        # Root states, by their ids. Holding a state keeps its id from being used again.
+        self._encoded: dict[int, tuple[object, Encoded]] = {}
+        kinds = self.build.kinds
         assert kinds is not None
-        samples = driver.build.evidence.samples
-        key = driver.heap_bytes(kinds.key.type, samples.keys)
-        kept = 2 * key + driver.heap_bytes(kinds.action.type, samples.actions)
-        fixed = sum(ctypes.sizeof(table.entries._type_) + 24 for table in self._tables)
+        samples = self.build.evidence.samples
+        key = self.heap_bytes(kinds.key.type, samples.keys)
+        kept = 2 * key + self.heap_bytes(kinds.action.type, samples.actions)
+        fixed = sum(ctypes.sizeof(table.slots._type_) + 24 for table in self._tables)
         size = self._table_size or min(_DEFAULT_TABLE_SIZE, DEFAULT_BYTES // (fixed + kept))
         size = min(size, _LARGEST_TABLE_SIZE)
         reserve_heap(machine, size * kept)
         for table in self._tables:
             table.size, table.widest_mask = size, (1 << (size + size // 2).bit_length()) - 1
             table.mask = min(storage.FIRST_MASK, table.widest_mask)
-            allocate(machine, table, "entries", size, skip=1)
+            allocate(machine, table, "slots", size, skip=1)
             allocate(machine, table, "marks", table.widest_mask + 1)
             allocate(machine, table, "index", table.widest_mask + 1)
             allocate(machine, table, "codes", size + 1 + storage.LOOKAHEAD)
             allocate(machine, table, "recent", storage.RECENT_WORDS)
-            table.entries[-1].reset()
+            table.slots[-1].reset()
 
-    def begin(self) -> None:
-        for table in self._tables if self._driver.machine else ():
-            _zero(table.recent, storage.RECENT_WORDS)
-            table.patience = storage.PATIENCE
+    def start(self, state: object, seat: int, depth: int, alpha: float, beta: float) -> None:
+        self._arguments, self.misfit = (state, seat, depth, alpha, beta), None
+        if self.machine is not None:
+            try:
+                state = self._encode(self.machine, state)
+            except OutgrownError as error:
+                self.misfit, self.kernel.nodes = error, 0  # `advance` will replace the kernel
+                return
+            self.machine.empty_arena()
+        self.kernel.start(state, seat, depth, alpha, beta)
 
-    def pose(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
-        self._question = state, seat, depth, alpha, beta
-        super().pose(state, seat, depth, alpha, beta)
-
-    def put_at_root(self, state: S) -> None:
-        """Every pass comes back to the same states, and encoding one can cost as much as a pass."""
-        machine, kinds = self._driver.machine, self._driver.build.kinds
-        if machine is None or kinds is None:
-            return super().put_at_root(state)
+    def _encode(self, machine: Machine, state: object) -> Encoded:
+        """Every iteration comes back to the same states, and encoding one can cost as much."""
         if id(state) not in self._encoded:
             if len(self._encoded) == _MOST_ENCODED:
                 self._encoded.clear()
-            try:
-                self._encoded[id(state)] = (
-                    state,
-                    Encoded(machine.exchange.encoded([state], [kinds.state.type])),
-                )
-            except OutgrownError as error:
-                self._driver.misfit = error
-                return None
-        self._driver.misfit = None
-        machine.empty_arena()
-        return super().put_at_root(self._encoded[id(state)][1])  # type: ignore[arg-type]
+            assert self.build.kinds is not None
+            data = machine.exchange.encoded([state], [self.build.kinds.state.type])
+            self._encoded[id(state)] = state, Encoded(data)
+        return self._encoded[id(state)][1]
 
-    def advance(self, rules: Rules[S, A], room: int = sys.maxsize) -> bool:
-        if self._driver.machine is not None:
+    def advance(self, pause: int) -> bool:
+        if self.machine is not None:
             self._touch_index()
-        finished = self._driver.advance(rules, room, self._ask_again)
-        return super().advance(rules, room) if finished is None else finished
+        return super().advance(pause)
 
     def _touch_index(self) -> None:
         """Fetch its pages early: widening writes all over the index, with no time to wait."""
@@ -149,33 +149,10 @@ class NativeRunner(Runner[S, A]):
             stop = min(wanted, self._touched + _MOST_TOUCHED)
             for table in self._tables:
                 start = max(self._touched, table.mask + 1)
-                _zero(table.marks, stop - start, start)
-                _zero(table.index, stop - start, start)
+                zero(table.marks, stop - start, start)
+                zero(table.index, stop - start, start)
             self._touched = stop
 
-    def _ask_again(self) -> None:
-        """Of a new kernel. The nodes that the old one spent still count."""
-        star2, nodes = self.kernel.star2, self.kernel.nodes
-        self._start()
-        self.pose(*self._question)
-        self.kernel.star2, self.kernel.nodes = star2, nodes
-
-    def clear(self) -> None:
-        if self._driver.machine is None:
-            return super().clear()
-        kernel: Any = self.kernel
-        for ply in range(kernel.stack.deepest + 2):
-            kernel.stack.frames[ply].has_killer = False
-        kernel.stack.deepest = 0
-        _zero(kernel.history.merits, storage.HISTORY_SLOTS)
-        for table in self._tables:
-            if table.used:
-                _zero(table.marks, table.mask + 1)
-            table.used = table.hand = 0
-            table.mask = min(storage.FIRST_MASK, table.widest_mask)
-        return None
-
-
-def _zero(array: Any, count: int, start: int = 0) -> None:
-    size = ctypes.sizeof(array._type_)
-    ctypes.memset(ctypes.addressof(array.contents) + start * size, 0, max(0, count) * size)
+    def _take_over(self, old: Any) -> None:
+        self.start(*self._arguments)
+        self.kernel.nodes = old.nodes

@@ -1,6 +1,7 @@
 """Driving a compiled kernel, whichever search it is: its pauses, and what to do if it fails."""
 
 import ctypes
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter, thread_time
@@ -59,17 +60,40 @@ class _Load:
         return wall * self._share
 
 
-class Driver:
-    """`machine` is None while the search is interpreted."""
+class Driver(ABC):
+    """Stands in for a kernel, which it may have to replace in the middle of a search.
+
+    A value may outgrow the types that were compiled. The driver then compiles again, or falls back
+    on the interpreter, in which case `machine` is None. Whatever it does not define itself is read
+    from the `kernel` of the moment. A compiled one is a ctypes structure with the same fields.
+    """
+
+    kernel: Any = None
 
     def __init__(self, blueprint: Blueprint, rules: Rules[Any, Any], compiled: Compiled) -> None:
         self._blueprint, self._rules, self._compiled = blueprint, rules, compiled
+        self.rules = rules  # the engine puts watched ones here for a timed search
         self._rebuilds, self._owes_rebuild = 0, False
         self._load = _Load()
         self._told: set[tuple[object, str]] = set()
         if compiled.build is None:
             compiled.build = self._built(build(blueprint, rules))
-        self._start(compiled.build)
+        self._use(compiled.build)
+        self._make_kernel()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.kernel, name)
+
+    @abstractmethod
+    def _interpreted_kernel(self) -> Any: ...
+
+    @abstractmethod
+    def _prepare(self, machine: Machine, kernel: Any) -> None:
+        """Allocate a compiled kernel's arrays, and do what else its `__init__` would have done."""
+
+    @abstractmethod
+    def _take_over(self, old: Any) -> None:
+        """Start the search again on the new kernel. The nodes that the `old` one spent count."""
 
     def _built(self, made: Build) -> Build:
         self._tell(made.gaps, whole=made.executable is None)
@@ -80,14 +104,19 @@ class Driver:
         self._told |= {(gap.place, gap.cause) for gap in new}
         report.warn(new, whole=whole)
 
-    def _start(self, made: Build) -> None:
+    def _use(self, made: Build) -> None:
         self.build, self._stretch, self._nodes = made, 1, 0
         self._told |= {(gap.place, gap.cause) for gap in made.gaps}
         self.machine = Machine(made.executable) if made.executable else None
         self.misfit: OutgrownError | None = None  # the root, if it does not fit
-        if self.machine and made.kernel:
-            self.kernel: Any = structs.structure(Embedded(made.kernel), self.machine)()
+
+    def _make_kernel(self) -> None:
+        if self.machine is None or self.build.kernel is None:
+            self.kernel = self._interpreted_kernel()
+        else:
+            self.kernel = structs.structure(Embedded(self.build.kernel), self.machine)()
             self._address = ctypes.addressof(self.kernel)
+            self._prepare(self.machine, self.kernel)
 
     def heap_bytes(self, kind: Type, values: list[Any]) -> int:
         """About how much of the heap one kept value takes."""
@@ -96,30 +125,27 @@ class Driver:
         chosen = values[:: max(1, len(values) // _SIZED_SAMPLES)]
         return max(len(self.machine.exchange.encoded([value], [kind])) for value in chosen) + 8
 
-    def advance(
-        self, rules: Rules[Any, Any], pause: int, ask_again: Callable[[], None]
-    ) -> bool | None:
-        """Run for about a millisecond, or give None if the interpreter must.
-
-        Whenever the kernel is replaced, `ask_again` must pose the question to the new one.
-        """
-        timed = rules.check is not None
+    def advance(self, pause: int) -> bool:
+        """As the kernel's own, but it also pauses after about a millisecond."""
+        timed = self.rules.check is not None
         if self._owes_rebuild and not timed:
-            self._replace(self._rebuild, ask_again)
+            self._replace(self._rebuild)
         while self.machine is not None:
             try:
-                return self._run(self.machine, rules, pause)
+                return self._run(self.machine, self.rules, pause)
             except (OutgrownError, TrapError, RecurringOverflowError) as setback:
                 recovery = partial(self._recover, setback, timed=timed)
-            self._replace(recovery, ask_again)
-        return None
+            self._replace(recovery)
+        self.kernel.rules = self.rules
+        return bool(self.kernel.advance(pause))
 
-    def _replace(self, recovery: Callable[[], None], ask_again: Callable[[], None]) -> None:
-        self.machine = self.misfit = None
+    def _replace(self, recovery: Callable[[], None]) -> None:
+        old, self.machine, self.misfit = self.kernel, None, None
         try:
             recovery()
         finally:  # its warning may be raised as an error
-            ask_again()
+            self._make_kernel()
+            self._take_over(old)
 
     def _run(self, machine: Machine, rules: Rules[Any, Any], pause: int) -> bool:
         if self.misfit is not None:
@@ -195,4 +221,4 @@ class Driver:
     def _rebuild(self) -> None:
         self._rebuilds, self._owes_rebuild = self._rebuilds + 1, False
         self._compiled.build = build(self._blueprint, self._rules, self.build.evidence)
-        self._start(self._built(self._compiled.build))
+        self._use(self._built(self._compiled.build))

@@ -16,7 +16,7 @@ from gamesearch.rules import Rules
 _MOST_SAMPLED_SYMBOLS = 150
 _FACTS = (
     *("players", "bottom", "top", "middle", "ordered", "plain_horizon"),
-    *("has_bounds", "has_chance", "has_extend", "has_priors"),
+    *("has_bounds", "has_chance", "has_extend", "has_priors", "selection"),
 )
 
 
@@ -59,7 +59,7 @@ class GuardedRules:
                 ("payoff", "estimate"), lambda rule: Guarded(rule, [state, number], real)
             ),
             **dict.fromkeys(
-                ("options", "legal", "playable"),
+                ("options", "legal", "rollout_actions"),
                 lambda rule: Guarded(rule, [state], action, many=True),
             ),
             **dict.fromkeys(

@@ -1,14 +1,13 @@
-"""MCTS, compiled: when its kernel frees memory, and the runner that drives it."""
+"""MCTS, compiled: when its kernel frees memory, and how that memory is set up."""
 
 import ctypes
 from typing import Any, Generic
 
 from gamesearch.engines.base import Compiled
 from gamesearch.engines.layout import Kept
-from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.kernel import ROLLING_OUT, Kernel
-from gamesearch.engines.mcts.pool import MOST_SOUGHT
-from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, PATIENCE, Runner
+from gamesearch.engines.mcts.policies import MCTSRules
+from gamesearch.engines.mcts.search import FIRST_SEED, SIMULATE, MonteCarlo
+from gamesearch.engines.mcts.tree import DEFAULT_SIZE, MOST_SOUGHT
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import set_context
 from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap
@@ -16,94 +15,85 @@ from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import allocate
 from gamesearch.protocols import A, S
 
-_PATIENCE = 100_000
-_LONGEST_RUN = 32  # steps of a rollout, before their memory is freed
-_SETTINGS = "exploration", "rollout_steps", "random", "nodes"
+_MOST_WORK = 100_000
+_MOST_STEPS = 32  # of a rollout, before their memory is freed
 
 
-class NativeKernel(Kernel[S, A], Generic[S, A]):
+class NativeMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
     """The tree is packed, so the arena holds nothing that matters but the state being played."""
 
     floor: int  # of the arena
     saved: Kept[S]
 
-    def descend(self) -> None:
+    def select(self) -> None:
         set_context("top", self.floor)
-        super().descend()
+        super().select()
 
-    def roll_out(self, pause: int) -> None:
-        super().roll_out(min(pause, self.nodes + _LONGEST_RUN))
-        if self.stage == ROLLING_OUT:
+    def simulate(self, pause: int) -> None:
+        super().simulate(min(pause, self.nodes + _MOST_STEPS))
+        if self.phase == SIMULATE:
             self.saved = self.state
             set_context("top", self.floor)
             self.state = self.saved
 
+    def clear(self) -> None:
+        self.tree.forget()
+        self.random = FIRST_SEED
 
-def _rule_names(rules: Guesses[Any, Any]) -> list[str]:
-    always = ["apply", "is_terminal", "mover", "outcomes", "playable", "payoff", "estimate"]
+
+def _rule_names(rules: MCTSRules[Any, Any]) -> list[str]:
+    always = ["apply", "is_terminal", "mover", "outcomes", "rollout_actions", "payoff", "estimate"]
     return always + (["priors"] if rules.has_priors else ["options", "legal"])
 
 
-_ACCESSORS = "write_NativeKernel_state", "read_Node_state", "read_Node_action"
-BLUEPRINT = Blueprint(NativeKernel, _rule_names, lambda _: {}, _ACCESSORS)
+_ACCESSORS = "write_NativeMonteCarlo_state", "read_Node_state", "read_Node_action"
+BLUEPRINT = Blueprint(NativeMonteCarlo, _rule_names, lambda _: {}, _ACCESSORS)
 
 
-class NativeMCTSRunner(Runner[S, A]):
-    def __init__(self, rules: Guesses[S, A], tree_size: int | None, compiled: Compiled) -> None:
-        self._rules, self._tree_size = rules, tree_size
-        self._driver = Driver(BLUEPRINT, rules, compiled)
-        super().__init__(*self._new_kernel())
+class CompiledMonteCarlo(Driver):
+    """What the engine holds in place of a `MonteCarlo`."""
 
-    def _new_kernel(self) -> tuple[Kernel[S, A], int]:
-        if self._driver.machine is None:
-            return Kernel(self._rules, self._tree_size or DEFAULT_TREE_SIZE), PATIENCE
-        self._allocate(self._driver.machine, self._driver.kernel)
-        return self._driver.kernel, _PATIENCE
+    def __init__(
+        self,
+        rules: MCTSRules[S, A],
+        tree_size: int | None,
+        exploration: float,
+        rollout_steps: int,
+        compiled: Compiled,
+    ) -> None:
+        self._mcts_rules, self._tree_size = rules, tree_size
+        self._settings = exploration, rollout_steps
+        super().__init__(BLUEPRINT, rules, compiled)
 
-    def _allocate(self, machine: Machine, kernel: Any) -> None:
-        driver, kinds, pool, players = (
-            self._driver,
-            self._driver.build.kinds,
-            kernel.pool,
-            self._rules.players,
-        )
+    def _interpreted_kernel(self) -> MonteCarlo[Any, Any]:
+        return MonteCarlo(self._mcts_rules, self._tree_size or DEFAULT_SIZE, *self._settings)
+
+    def _prepare(self, machine: Machine, kernel: Any) -> None:
+        kernel.exploration, kernel.rollout_steps = self._settings
+        kernel.random, kernel.most_work = FIRST_SEED, _MOST_WORK
+        tree, kinds, samples = kernel.tree, self.build.kinds, self.build.evidence.samples
         assert kinds is not None
-        samples = driver.build.evidence.samples
-        kept = driver.heap_bytes(kinds.state.type, samples.states)
-        kept += driver.heap_bytes(kinds.action.type, samples.actions)
-        node_bytes = ctypes.sizeof(pool.nodes._type_) + 8 * players + kept
-        pool.size = size = self._tree_size or DEFAULT_BYTES // node_bytes
+        tree.players = players = self._rules.players
+        kept = self.heap_bytes(kinds.state.type, samples.states)
+        kept += self.heap_bytes(kinds.action.type, samples.actions)
+        node_bytes = ctypes.sizeof(tree.nodes._type_) + 8 * players + kept
+        tree.size = size = self._tree_size or DEFAULT_BYTES // node_bytes
         reserve_heap(machine, size * kept)
-        allocate(machine, pool, "nodes", size + 1)
-        allocate(machine, pool, "settled", (size + 1) * players)
-        allocate(machine, pool, "queue", MOST_SOUGHT)
+        allocate(machine, tree, "nodes", size + 1)
+        allocate(machine, tree, "settled", (size + 1) * players)
+        allocate(machine, tree, "queue", MOST_SOUGHT)
         allocate(machine, kernel, "values", players)
         allocate(machine, kernel, "sums", players)
         kernel.floor = machine.context.top
 
-    def pose(self, state: S, max_depth: int, every_action: bool) -> None:
-        self._question, self._driver.misfit = (state, max_depth, every_action), None
-        if self._driver.machine is not None:
-            self._driver.machine.empty_arena()
+    def start(self, state: object, max_depth: int, every_action: bool, *counts: Any) -> None:
+        self._arguments, self.misfit = (state, max_depth, every_action), None
+        if self.machine is not None:
+            self.machine.empty_arena()
         try:
-            super().pose(state, max_depth, every_action)
+            self.kernel.start(state, max_depth, every_action, *counts)
         except OutgrownError as error:
-            self._driver.misfit = error
+            self.misfit = error  # `advance` will replace the kernel
 
-    def advance(self, rules: Guesses[S, A], pause: int) -> bool:
-        finished = self._driver.advance(rules, pause, self._ask_again)
-        return super().advance(rules, pause) if finished is None else finished
-
-    def _ask_again(self) -> None:
-        """Of a new kernel, with an empty tree. The nodes that the old one spent still count."""
-        settings = {name: getattr(self.kernel, name) for name in _SETTINGS}
-        self.kernel, patience = self._new_kernel()
-        for name, value in (settings | {"patience": patience, "simulations": 0}).items():
-            setattr(self.kernel, name, value)
-        self.pose(*self._question)
-
-    def clear(self) -> None:
-        if self._driver.machine is None:
-            super().clear()
-        else:
-            self.forget()
+    def _take_over(self, old: Any) -> None:
+        self.start(*self._arguments, old.random, old.nodes, 0)

@@ -1,20 +1,30 @@
-"""AlphaBeta's storage in compiled form, with the methods of `engines.alphabeta.storage`.
+"""The compiled forms of what AlphaBeta's kernel keeps in Python's lists and dicts.
 
-A `list` field here is an unchecked array. The runner allocates those that last, filled with zeros.
+A `list` field here is an unchecked array. Those that last are allocated by `alphabeta.py`, and
+start as zeros. `clear` and `new_search` are run by Python, and the other methods are compiled.
 """
 
 from collections.abc import Sequence
 from typing import Any, Generic
 
-from gamesearch.engines.alphabeta.entries import Ring
-from gamesearch.engines.alphabeta.frame import Frame
-from gamesearch.engines.alphabeta.storage import E
+from gamesearch.engines.alphabeta.move_ordering import MoveList
+from gamesearch.engines.alphabeta.star import ChanceNode
+from gamesearch.engines.alphabeta.transposition_table import (
+    E,
+    Estimate,
+    Proof,
+    TranspositionTable,
+    slot_to_evict,
+)
+from gamesearch.engines.base import UNLIMITED
 from gamesearch.engines.layout import Byte, Int32
 from gamesearch.native.compiler.classes import outline
 from gamesearch.native.compiler.comparisons import HASH_SEED
 from gamesearch.native.compiler.primitives import advanced, array_like, combined, hash_of, prefetch
 from gamesearch.native.library.hashing import scrambled
-from gamesearch.protocols import A, S
+from gamesearch.native.structs import zero
+from gamesearch.protocols import A
+from gamesearch.values import LOSS, WIN, Bounds
 
 HISTORY_SLOTS = 2**14
 FIRST_MASK = 2**10 - 1
@@ -30,18 +40,42 @@ def _code(key: Any, tag: int) -> int:
     return scrambled(combined(combined(HASH_SEED, tag), hash_of(key)))
 
 
-class Table(Ring, Generic[E]):
+class NativeTable(TranspositionTable[A], Generic[A]):
+    """Asks for memory some time before it is read, since waiting for it is most of a probe."""
+
+    proofs: "NativeEntries[Proof[Any, Any]]"  # type: ignore[assignment]
+    estimates: "NativeEntries[Estimate[Any]]"  # type: ignore[assignment]
+
+    def prefetch(self, key: Any, seat: int) -> None:
+        self.proofs.prefetch(key, seat)
+
+    def probe(
+        self, key: Any, seat: int, depth: int, bounds: Bounds, proven: Bounds, moves: MoveList[A]
+    ) -> None:
+        if depth != UNLIMITED:
+            self.estimates.prefetch(key, depth * self.players + seat)
+        super().probe(key, seat, depth, bounds, proven, moves)
+
+    def new_search(self) -> None:
+        for entries in self.proofs, self.estimates:
+            zero(entries.recent, RECENT_WORDS)
+            entries.patience = PATIENCE
+
+
+class NativeEntries(Generic[E]):
     """Entries fill up in order, and are found by linear probing in an index that grows with them.
 
     Waiting for memory is most of a lookup's cost. So a miss reads only `marks`, and an eviction
     reads no other entry. Whole keys are compared.
 
     In a large table even `marks` is slow to read. While what earlier searches left there is of no
-    use, `find` trusts a Bloom filter of this search's keys. `claim` still looks, by which time the
-    memory has been fetched, and so sees at once if old entries become useful again.
+    use, `find` trusts a Bloom filter of this search's keys. `find_or_add` still looks, by which
+    time the memory has been fetched, and so sees at once if old entries become useful again.
     """
 
-    entries: list[E]  # the one before the first stays blank
+    slots: list[E]  # the one before the first stays blank
+    size: int
+    hand: int
     marks: list[Byte]  # for each place in the index, some bits of its hash; or 0 if it is empty
     index: list[int]  # a hash in the high half, and a slot, from 1, in the low half
     codes: list[Int32]  # each slot's hash, so that filing it again costs the same for any key
@@ -51,7 +85,13 @@ class Table(Ring, Generic[E]):
     recent: list[int]  # the Bloom filter, with one bit for a key
     patience: int  # lookups to go, before old entries are taken to be of no use
 
-    def expect(self, key: Any, tag: int) -> None:
+    def clear(self) -> None:
+        if self.used:
+            zero(self.marks, self.mask + 1)
+        self.used = self.hand = 0
+        self.mask = min(FIRST_MASK, self.widest_mask)
+
+    def prefetch(self, key: Any, tag: int) -> None:
         place = _code(key, tag) & self.mask
         prefetch(advanced(self.marks, place))
         prefetch(advanced(self.index, place))
@@ -60,27 +100,27 @@ class Table(Ring, Generic[E]):
         code = _code(key, tag)
         self.patience -= 1
         if self.patience < 0 and self.mask > _LARGEST_CACHED and not self.is_recent(code):
-            return self.entries[-1]
-        return self.entries[self.slot(key, tag, code) - 1]
+            return self.slots[-1]
+        return self.slots[self.slot(key, tag, code) - 1]
 
     def is_recent(self, code: int) -> bool:
         return self.recent[(code >> 6) % RECENT_WORDS] >> (code & 63) & 1 != 0
 
-    def claim(self, key: Any, tag: int) -> E:
+    def find_or_add(self, key: Any, tag: int) -> E:
         code = _code(key, tag)
         slot = self.slot(key, tag, code)
         self.recent[(code >> 6) % RECENT_WORDS] |= 1 << (code & 63)
         if slot != 0:
-            return self.entries[slot - 1]
+            return self.slots[slot - 1]
         if self.used < self.size:
             if self.mask < self.widest_mask and 2 * self.used > self.mask:
                 self.widen()
             self.used += 1
             slot = self.used
         else:
-            slot = self.victim() + 1
+            slot = slot_to_evict(self) + 1
             self.unlink(slot)
-        entry = self.entries[slot - 1]
+        entry = self.slots[slot - 1]
         entry.reset()
         entry.key, entry.tag = key, tag
         self.codes[slot] = code
@@ -91,7 +131,7 @@ class Table(Ring, Generic[E]):
         place = code & self.mask
         while (mark := self.marks[place]) != 0:
             if mark == _mark(code) and self.index[place] >> 32 == code:
-                entry = self.entries[(self.index[place] & _SLOT) - 1]
+                entry = self.slots[(self.index[place] & _SLOT) - 1]
                 if entry.tag == tag and entry.key == key:
                     if not self.is_recent(code):
                         self.patience = PATIENCE
@@ -109,7 +149,7 @@ class Table(Ring, Generic[E]):
     def unlink(self, slot: int) -> None:
         """Each later word of the run moves back into the gap, unless that is before its home."""
         marks, index, mask = self.marks, self.index, self.mask
-        self.expect_slot(slot + LOOKAHEAD)  # victims come in order
+        self.prefetch_slot(slot + LOOKAHEAD)  # victims come in order
         gap = self.codes[slot] & mask
         while index[gap] & _SLOT != slot:
             gap = (gap + 1) & mask
@@ -120,7 +160,7 @@ class Table(Ring, Generic[E]):
             place = (place + 1) & mask
         marks[gap] = 0
 
-    def expect_slot(self, slot: int) -> None:
+    def prefetch_slot(self, slot: int) -> None:
         place = self.codes[slot] & self.mask
         prefetch(advanced(self.marks, place))
         prefetch(advanced(self.index, place))
@@ -134,7 +174,7 @@ class Table(Ring, Generic[E]):
         wider = 8 * self.mask + 7 if self.used < _MOST_REFILED else self.widest_mask
         self.mask = min(wider, self.widest_mask)
         for slot in range(1, self.used + 1):
-            self.expect_slot(slot + LOOKAHEAD)
+            self.prefetch_slot(slot + LOOKAHEAD)
             self.link(slot)
 
 
@@ -142,56 +182,62 @@ def _mark(code: int) -> int:
     return (code >> 24) - 128
 
 
-class Stack(Generic[S, A]):
-    """A frame's state and moves are in the arena, above those of the frame below it."""
+class NativeMoveList(MoveList[A], Generic[A]):
+    """A frame's moves are in the arena, above those of the frame below it."""
 
-    frames: list[Frame[S, A, Any]]
-    deepest: int
-
-    def hold_actions(self, ply: int, actions: Sequence[A]) -> None:
-        frame = self.frames[ply]
-        frame.moves = moves = array_like(frame.moves, len(actions))
-        frame.count, self.deepest = len(actions), max(self.deepest, ply)
+    def fill(self, actions: Sequence[A]) -> None:
+        self.actions = held = array_like(self.actions, len(actions))
+        self.count, self.tried = len(actions), 0
         for index, action in enumerate(actions):
-            moves[index] = action
+            held[index] = action
 
-    def hold_outcomes(self, ply: int, outcomes: Sequence[tuple[A, float]]) -> None:
-        frame, room = self.frames[ply], len(outcomes)
-        frame.moves, frame.odds = array_like(frame.moves, room), array_like(frame.odds, room)
-        frame.floors, frame.ceilings = array_like(frame.odds, room), array_like(frame.odds, room)
-        frame.lows, frame.highs = array_like(frame.odds, room), array_like(frame.odds, room)
-        frame.count = 0
-        for outcome, odds in outcomes:
-            if odds > 0:
-                frame.moves[frame.count], frame.odds[frame.count] = outcome, odds
-                frame.count += 1
-
-    def promote(self, frame: Frame[S, A, Any], action: A) -> None:
-        moves = frame.moves
-        for found in range(frame.count):
-            move = moves[found]
+    def move_to_front(self, action: A) -> None:
+        actions = self.actions
+        for found in range(self.count):
+            move = actions[found]
             if move == action:
                 for index in range(found, 0, -1):
-                    moves[index] = moves[index - 1]
-                moves[0] = move
+                    actions[index] = actions[index - 1]
+                actions[0] = move
                 return
 
 
-class History(Generic[A]):
-    """Actions that hash alike share their merit, which can only change the order of search."""
+class NativeHistory(Generic[A]):
+    """Actions that hash alike share their rewards, which can only change the order of search."""
 
-    merits: list[int]
+    rewards: list[int]
 
-    def reward(self, side: bool, action: A, amount: int) -> None:
-        self.merits[_code(action, side) % HISTORY_SLOTS] += amount
+    def clear(self) -> None:
+        zero(self.rewards, HISTORY_SLOTS)
 
-    def sort(self, side: bool, frame: Frame[Any, A, Any]) -> None:
-        moves, merits = frame.moves, array_like(self.merits, frame.count)
-        for unsorted in range(frame.count):
-            action = moves[unsorted]
-            merit = self.merits[_code(action, side) % HISTORY_SLOTS]
+    def reward(self, maximising: bool, action: A, amount: int) -> None:
+        self.rewards[_code(action, maximising) % HISTORY_SLOTS] += amount
+
+    def sort(self, maximising: bool, moves: MoveList[A]) -> None:
+        """An insertion sort, which keeps equals in order as Python's sort does."""
+        actions, rewards = moves.actions, array_like(self.rewards, moves.count)
+        for unsorted in range(moves.count):
+            action = actions[unsorted]
+            reward = self.rewards[_code(action, maximising) % HISTORY_SLOTS]
             place = unsorted
-            while place > 0 and merits[place - 1] < merit:
-                moves[place], merits[place] = moves[place - 1], merits[place - 1]
+            while place > 0 and rewards[place - 1] < reward:
+                actions[place], rewards[place] = actions[place - 1], rewards[place - 1]
                 place -= 1
-            moves[place], merits[place] = action, merit
+            actions[place], rewards[place] = action, reward
+
+
+class NativeChanceNode(ChanceNode[A], Generic[A]):
+    def fill(self, outcomes: Sequence[tuple[A, float]]) -> float:
+        bounds, proven, room = self.bounds, self.proven, len(outcomes)
+        self.outcomes, self.odds = array_like(self.outcomes, room), array_like(self.odds, room)
+        bounds.lower, bounds.upper = array_like(self.odds, room), array_like(self.odds, room)
+        proven.lower, proven.upper = array_like(self.odds, room), array_like(self.odds, room)
+        count, total = 0, 0.0
+        for outcome, odds in outcomes:
+            if odds > 0:
+                self.outcomes[count], self.odds[count] = outcome, odds
+                bounds.lower[count] = proven.lower[count] = LOSS
+                bounds.upper[count] = proven.upper[count] = WIN
+                count, total = count + 1, total + odds
+        self.count = count
+        return total

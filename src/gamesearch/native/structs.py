@@ -46,7 +46,7 @@ def _instances(kind: Type) -> Iterator[Instance]:
 
 
 def accessors(kernel: Instance, wanted: Collection[str]) -> dict[str, Entry]:
-    """Entries for the fields that hold a game's values, named as "read_Frame_hint" is."""
+    """Entries for the fields that hold a game's values, named as "read_Frame_state" is."""
     entries = {}
     for instance in _instances(Embedded(kernel)):
         for name, cell in instance.fields.items():
@@ -85,9 +85,11 @@ def structure(kind: Type, machine: Machine) -> Any:
         fields.append((f"_{name}" if is_exposed else name, _field_type(cell, machine)))
         if is_exposed:
             properties[name] = _property(machine, entry, offset, _value_cell(cell).type)
+    # Python calls those that set up a search or read its result, such as `start` and `clear`.
     methods = {
         name: each
-        for name, each in vars(instance.cls).items()
+        for cls in reversed(instance.cls.__mro__)
+        for name, each in vars(cls).items()
         if isinstance(each, FunctionType) and name[0] != "_"
     }
     return type(
@@ -134,3 +136,8 @@ def allocate(machine: Machine, struct: Any, field: str, count: int, skip: int = 
     size = ctypes.sizeof(pointer._type_)
     start = machine.reserve((count + skip) * size)
     setattr(struct, field, ctypes.cast(start + skip * size, pointer))
+
+
+def zero(array: Any, count: int, start: int = 0) -> None:
+    size = ctypes.sizeof(array._type_)
+    ctypes.memset(ctypes.addressof(array.contents) + start * size, 0, max(0, count) * size)

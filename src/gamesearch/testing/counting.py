@@ -1,6 +1,6 @@
 """Counting lines of play, to compare rules with published figures."""
 
-from gamesearch.engines import limits
+from gamesearch.engines.base import MAX_STEPS, line_too_long
 from gamesearch.errors import whole_number
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules
@@ -26,8 +26,8 @@ def perft(game: Game[S, A], depth: int, state: S | None = None) -> int:
             lines += 1
         elif rules.is_terminal(state):
             continue
-        elif steps == limits.MAX_STEPS:
-            raise limits.line_too_long(state)
+        elif steps == MAX_STEPS:
+            raise line_too_long(state)
         elif rules.mover(state) == CHANCE:
             possible = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
             waiting += [(rules.apply(state, outcome), left, steps + 1) for outcome in possible]

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gamesearch.budget import Budget
-from gamesearch.engines.alphabeta.kernel import Kernel
-from gamesearch.engines.alphabeta.runner import Runner
-from gamesearch.engines.meter import Halt, Meter
-from gamesearch.engines.search import Score
+from gamesearch.engines.alphabeta.engine import AlphaBetaSearch
+from gamesearch.engines.alphabeta.pvs import PVS
+from gamesearch.engines.base import Halt, Meter
+from gamesearch.engines.root import Score
 from gamesearch.errors import LimitError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules
@@ -40,7 +40,7 @@ class Auditor:
 
     def __init__(self, rules: Rules[Any, Any], nodes: int) -> None:
         self._rules, self._plain = rules, Rules(rules.game)
-        self._runner = Runner(Kernel(self._plain, _TABLE_SIZE))
+        self._kernel = PVS(self._plain, _TABLE_SIZE)
         self._meter = Meter(Budget(nodes=nodes), None)
         self._tolerance = TOLERANCE * (rules.top - rules.bottom)
         self._proofs: dict[tuple[Any, int], _Proof] = {}
@@ -148,7 +148,7 @@ class Auditor:
                 while low < high and depth < _DEEPEST_PROOF:
                     if (score := self._score(visit, state, seat, depth + 1)) is None:
                         break
-                    low, high, depth = max(low, score.low), min(high, score.high), depth + 1
+                    low, high, depth = max(low, score.lower), min(high, score.upper), depth + 1
             self._proofs[state, seat] = _Proof(self._utility(low), self._utility(high), depth)
         return self._proofs[state, seat]
 
@@ -158,7 +158,9 @@ class Auditor:
             suppress(Halt, LimitError),
             self._meter.allowing(_NODES_A_PROOF),
         ):
-            return self._runner.score(self._plain, self._meter, state, seat, depth, LOSS, WIN)
+            return AlphaBetaSearch(self._plain, self._meter, state, seat, self._kernel).score(
+                state, depth
+            )
         return None
 
     def _utility(self, value: float) -> float:

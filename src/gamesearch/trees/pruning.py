@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from attrs import frozen
 
-from gamesearch.engines.unpruned import recurse
+from gamesearch.engines.minimax import recurse
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.trees.layout import LEAF, Layout

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Hashable
 from fractions import Fraction
 
-from gamesearch.engines.unpruned import recurse
+from gamesearch.engines.minimax import recurse
 from gamesearch.errors import LimitError, positive_count
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import PROBABILITY_TOLERANCE, Rules, action_name

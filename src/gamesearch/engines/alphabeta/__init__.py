@@ -1,1 +1,1 @@
-"""Alpha-beta: one kernel, which runs interpreted or compiled, and the Python that drives it."""
+"""Alpha-beta search. Start with `pvs.py`, which is the algorithm itself."""

@@ -1,36 +1,49 @@
-"""The AlphaBeta engine."""
+"""The AlphaBeta engine. It runs the kernel in `pvs.py`, and reads back the principal variation."""
 
-from collections.abc import Callable, Hashable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import cast
 
-from gamesearch.engines.alphabeta.kernel import Kernel
-from gamesearch.engines.alphabeta.pruned_search import PrunedSearch
-from gamesearch.engines.alphabeta.runner import DEFAULT_TABLE_SIZE, Runner
-from gamesearch.engines.depth_first import DeepeningEngine
-from gamesearch.engines.meter import Meter
-from gamesearch.engines.search import Search
+from gamesearch.engines.alphabeta.pvs import PVS
+from gamesearch.engines.alphabeta.transposition_table import DEFAULT_SIZE
+from gamesearch.engines.base import (
+    UNLIMITED,
+    UNLIMITED_STEPS,
+    Halt,
+    Meter,
+    line_too_long,
+    require_native_extra,
+)
+from gamesearch.engines.iterative_deepening import DeepeningEngine
+from gamesearch.engines.root import RootMove, Score, Search, one_less
 from gamesearch.errors import positive_count
-from gamesearch.protocols import A, Chance, Evaluator, Game, S
+from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
+from gamesearch.values import LOSS, WIN, just_above, just_below
 
 
 class AlphaBeta(DeepeningEngine[S, A]):
     """Finds the value that `Expectiminimax` finds, with far less work.
 
-    It deepens, remembers positions from one search to the next, orders moves, and prunes both
-    decisions and chance. It uses the game's `key`, `bounds` and `candidates` if it has them.
+    It is alpha-beta with iterative deepening, move ordering, and a transposition table that lasts
+    from one search to the next. Star1 and Star2 prune chance states. It uses the game's `key`,
+    `bounds` and `candidates` if it has them.
 
     Args:
         game: The rules.
-        evaluator: Estimates states at the depth limit; by default, as the middle of the range.
-        chance: Odds to reason with in place of the game's own.
+        evaluator: Estimates the states at the depth limit. Without one, they are all worth the
+            middle of the utility range.
+        chance: A model of the odds, to search with in place of the game's own.
         shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
-        extend: True for a state to search through, such as one in mid-turn. It is not evaluated,
-            and a decision in it costs no depth, except at the root.
-        native: Compile the search together with the game. Needs the extra `native`. What does
-            not compile runs interpreted, with a `NativeWarning`.
-        table_size: The most states to remember, and the most estimates of them. By default
-            100,000 interpreted; compiled, 2,000,000 or as many as fit in 256 MB.
-        star2: Probe the outcomes of chance states. Without it, only Star1 prunes them.
+        extend: Gives True for a state at which the search must not stop, such as one in mid-turn.
+            It is never evaluated, and a decision in it costs no depth, except at the root.
+        native: Compile the search together with the game. This needs the extra `native`. What
+            does not compile runs interpreted, with a `NativeWarning`.
+        table_size: The most states that the transposition table holds, and the most estimates of
+            them. The default is 100,000, or when compiled, 2,000,000 if they fit in 256 MB.
+        star2: Use Star2 at chance states. Without it, only Star1 prunes them.
 
     Raises:
         RulesError: The game lacks a method, or an optional member is malformed.
@@ -61,21 +74,117 @@ class AlphaBeta(DeepeningEngine[S, A]):
         )
         self._native, self._star2 = native, bool(star2)
         self._table_size = None if table_size is None else positive_count("table_size", table_size)
-        self._start_runner()
+        self._build_kernel()
 
-    def _start_runner(self) -> None:
-        runner: Runner[S, A]
+    def _build_kernel(self) -> None:
+        rules, size, star2 = self._rules, self._table_size, self._star2
         if self._native:
-            from gamesearch.native import native_runner
+            require_native_extra()
+            from gamesearch.native.alphabeta import CompiledPVS
 
-            runner = native_runner(self._rules, self._table_size, self._compiled)
+            self._kernel = cast("PVS[S, A]", CompiledPVS(rules, size, star2, self._compiled))
         else:
-            runner = Runner(Kernel(self._rules, self._table_size or DEFAULT_TABLE_SIZE))
-        runner.kernel.star2 = self._star2
-        self._runner = runner
+            self._kernel = PVS(rules, size or DEFAULT_SIZE, star2=star2)
 
-    def _begin(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
-        return PrunedSearch(self._rules, meter, root, seat, self._runner)
+    def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
+        return AlphaBetaSearch(self._rules, meter, root, seat, self._kernel)
 
     def _forget(self) -> None:
-        self._runner.clear()
+        self._kernel.clear()
+
+
+class AlphaBetaSearch(Search[S, A]):
+    prunes = True
+
+    def __init__(
+        self, rules: Rules[S, A], meter: Meter, root: S, seat: int, kernel: PVS[S, A]
+    ) -> None:
+        super().__init__(rules, meter, root, seat)
+        self._kernel, self._begun = kernel, False
+
+    def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
+        """Run the kernel, and hold it to the budget each time that it pauses."""
+        kernel, meter, room = self._kernel, self.meter, self.meter.room
+        if meter.timed:  # first of all, as a cancelled search may not even have its turn
+            meter.check_clock()
+        if not self._begun:
+            self._begun = True
+            kernel.table.new_search()
+        kernel.rules = self.rules
+        kernel.start(state, self.seat, depth, alpha, beta)
+        try:
+            while not kernel.advance(room):
+                if kernel.ply >= kernel.max_ply:
+                    raise line_too_long(kernel.frames[kernel.ply].state)
+                if kernel.nodes >= room:
+                    raise meter.out_of_room()
+                meter.check_clock()
+        finally:
+            meter.nodes += kernel.nodes
+        frame = kernel.frames[0]
+        return Score(frame.value, frame.proven.lower, frame.proven.upper)
+
+    def principal_variation(self, move: RootMove[S, A]) -> tuple[A, ...]:
+        """The kernel keeps no line, so we follow moves that the table shows to keep the value."""
+        former, move.continuation = move.continuation, []
+        if move.state is not None and (move.depth > 1 or self.rules.has_extend):
+            depth = one_less(move.depth)
+            steps = self._best_play(move.state, depth, move.score.value, iter(former))
+            with suppress(Halt):
+                self.meter.check_clock()
+                longest = UNLIMITED_STEPS + (0 if depth == UNLIMITED else depth)
+                for step in islice(steps, longest):
+                    move.continuation.append(step)
+        return (move.action, *(action for action, _ in move.continuation))
+
+    def _best_play(
+        self, state: S, depth: int, value: float, former: Iterator[tuple[A, S]]
+    ) -> Iterator[tuple[A, S]]:
+        """Each action and the state after it. Those that repeat the `former` line cost no nodes."""
+        while not self.rules.is_terminal(state) and state.player != CHANCE:
+            extended = self.rules.has_extend and self.rules.extend(state)
+            if depth == 0 and not extended:
+                return
+            known, depth_left = next(former, None), depth if extended else one_less(depth)
+            for action, forced in self._likely_actions(state, depth):
+                if known is not None and known[0] == action:
+                    step = known
+                else:
+                    step = action, self.apply(state, action)
+                if forced or self._keeps_value(state, step[1], depth_left, value):
+                    break
+            else:
+                return
+            if step is not known:
+                former = iter(())
+            yield step
+            state, depth = step[1], depth_left
+
+    def _likely_actions(self, state: S, depth: int) -> Iterator[tuple[A, bool]]:
+        """Each action, with the hash move first, and whether it is the only one."""
+        rules = self.rules
+        actions = list(rules.options(state) if rules.approximate else rules.actions(state))
+        if len(actions) == 1:
+            yield actions[0], True
+            return
+        # The hash move may belong to a mirror image of this state, so it too must be checked.
+        self._look_up(state, depth, LOSS, WIN)
+        moves, first = self._kernel.frames[0].moves, []
+        if moves.has_hash_move and (hash_move := moves.hash_move) in actions:
+            first = [actions[actions.index(hash_move)]]
+            yield first[0], False
+        options = rules.options(state)
+        yield from ((action, len(options) == 1) for action in options if action not in first)
+
+    def _keeps_value(self, state: S, child: S, depth: int, value: float) -> bool:
+        """Whether `child` is known to be as good for the mover as `state`, which has `value`."""
+        if state.player == self.seat:
+            return value == LOSS or self._look_up(child, depth, just_below(value), value) >= value
+        return value == WIN or self._look_up(child, depth, value, just_above(value)) <= value
+
+    def _look_up(self, state: S, depth: int, alpha: float, beta: float) -> float:
+        """The value, if it can be had without a node. If not, NaN, which fails every comparison."""
+        kernel = self._kernel
+        kernel.rules = self.rules
+        kernel.start(state, self.seat, depth, alpha, beta)
+        return kernel.frames[0].value if kernel.advance(0) else math.nan

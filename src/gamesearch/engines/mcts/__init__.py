@@ -1,1 +1,1 @@
-"""Monte Carlo tree search: one kernel, interpreted or compiled, and the Python that drives it."""
+"""Monte Carlo tree search. Start with `search.py`, which is the algorithm itself."""

@@ -1,53 +1,60 @@
-"""The MCTS engine."""
+"""The MCTS engine. It checks its arguments, and runs the kernel in `search.py` within a budget."""
 
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
 from threading import Event
+from typing import cast
 
 from attrs import evolve
 
 from gamesearch.budget import UNTIL_SOLVED, Budget
-from gamesearch.engines.base import BaseEngine
-from gamesearch.engines.mcts.guesses import Guesses
-from gamesearch.engines.mcts.inquiry import Inquiry
-from gamesearch.engines.mcts.kernel import MODULUS, Kernel
-from gamesearch.engines.mcts.reading import Reading
-from gamesearch.engines.mcts.result import MCTSResult
-from gamesearch.engines.mcts.runner import DEFAULT_TREE_SIZE, Runner
-from gamesearch.engines.meter import Meter
-from gamesearch.errors import UsageError, is_number, positive_count, shown, whole_number
-from gamesearch.protocols import A, Chance, Evaluator, Game, S
+from gamesearch.engines.base import BaseEngine, Halt, Meter, require_native_extra
+from gamesearch.engines.mcts.policies import MCTSRules
+from gamesearch.engines.mcts.results import MCTSResult, Run, TreeReader
+from gamesearch.engines.mcts.search import MODULUS, MonteCarlo
+from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, PROVEN
+from gamesearch.errors import LimitError, UsageError, is_number, positive_count, shown, whole_number
+from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
+from gamesearch.result import Stopped
 
 _EXPLORATION = 0.6
 _ROLLOUT_STEPS = 1_000
 _LARGEST_UTILITY = 1e300
 _FIRST_REPORT = 64  # nodes, after which `deepen` reports at each doubling
+_MOST_ROLLS = 200  # in a row, under a budget that has only a depth
 
 
 class MCTS(BaseEngine[S, A]):
     """Monte Carlo tree search, which needs no evaluator. Every seat maximises its own utility.
 
-    It proves what it can, and keeps its tree from move to move. Rollout steps count as nodes. It
-    uses none of `key`, `bounds` or `candidates`, and refuses a budget with no limit.
+    It proves wins, losses and draws where it can (MCTS-Solver), and keeps its tree from one move to
+    the next. Each step of a rollout counts as a node. It ignores `key`, `bounds` and `candidates`,
+    and refuses a budget that has no limit.
 
     Args:
         game: The rules.
-        evaluator: Values new leaves in place of rollouts, and rollouts that are cut off.
-        chance: Odds to reason with in place of the game's own.
+        evaluator: Values each new leaf in place of a rollout. If there are rollouts too, it values
+            those that are cut off.
+        chance: A model of the odds, to search with in place of the game's own.
         shortlist: Gives the actions worth trying in the tree, in order.
-        native: Compile the search together with the game. Needs the extra `native`. What does
-            not compile runs interpreted, with a `NativeWarning`.
-        priors: Gives `(action, weight)` pairs for a state, and turns UCT into PUCT. Weights need
-            not sum to 1, and an action left out has 0.
-        rollout: Gives the actions that a rollout picks among at random; by default, all.
-        rollout_steps: Where a rollout is cut off: 1,000, or 0 with an evaluator and no `rollout`.
-        exploration: How much to favour moves tried less, as a share of the utility range: 0.6.
-        tree_size: The most nodes to keep: 300,000 interpreted; compiled, as many as fit in 256 MB.
+        native: Compile the search together with the game. This needs the extra `native`. What
+            does not compile runs interpreted, with a `NativeWarning`.
+        priors: Gives `(action, weight)` pairs for a state, and changes the selection policy from
+            UCT to PUCT. The weights need not sum to 1, and an action that is left out gets 0.
+        rollout: Gives the actions among which a rollout picks at random. By default, all of them.
+        rollout_steps: How many steps a rollout may take. The default is 1,000, or 0 if there is an
+            evaluator and no `rollout`.
+        exploration: How much to favour moves with few visits, as a share of the utility range.
+            The default is 0.6.
+        tree_size: The most nodes to keep. The default is 300,000, or when compiled, as many as fit
+            in 256 MB.
 
     Raises:
         NativeError: `native` is set, and its extra is not installed.
     """
+
+    _rules: MCTSRules[S, A]
 
     def __init__(
         self,
@@ -63,10 +70,10 @@ class MCTS(BaseEngine[S, A]):
         exploration: float = _EXPLORATION,
         tree_size: int | None = None,
     ) -> None:
-        self._guesses = Guesses(game, evaluator, chance, shortlist, priors, rollout)
+        rules = MCTSRules(game, evaluator, chance, shortlist, priors, rollout)
         if not (is_number(exploration) and 0 <= exploration <= 1e6):
             raise UsageError(f"exploration must be from 0 to a million, not {shown(exploration)}.")
-        if max(-self._guesses.bottom, self._guesses.top) > _LARGEST_UTILITY:
+        if max(-rules.bottom, rules.top) > _LARGEST_UTILITY:
             raise UsageError(
                 f"MCTS adds up utilities, so the ends of the utility_range must be within "
                 f"{_LARGEST_UTILITY:g} of 0, or the sums would overflow. Scale them down."
@@ -77,14 +84,14 @@ class MCTS(BaseEngine[S, A]):
         self._rollout_steps = min(whole_number("rollout_steps", rollout_steps, 0), sys.maxsize)
         self._tree_size = None if tree_size is None else positive_count("tree_size", tree_size)
         super().__init__(
-            self._guesses,
+            rules,
             guesses=(evaluator, chance, shortlist, priors, rollout),
             native=native or None,
             rollout_steps=self._rollout_steps,
             exploration=self._exploration,
             tree_size=self._tree_size,
         )
-        self._start_runner()
+        self._build_kernel()
 
     def search(
         self,
@@ -94,9 +101,9 @@ class MCTS(BaseEngine[S, A]):
         rng: Random | None = None,
         stop: Event | None = None,
     ) -> MCTSResult[A]:
-        """Find the best action. `rng` seeds the rollouts; without it they repeat on every run."""
-        inquiry, actions = self._inquiry(state, budget, rng, stop), self._actions(state)
-        return self._in_turn(inquiry.meter, lambda: _searched(inquiry).best_move(actions))
+        """Find the best action. `rng` seeds the rollouts, which otherwise repeat on every run."""
+        run, actions = self._new_run(state, budget, rng, stop), self._root_actions(state)
+        return self._in_turn(run.meter, lambda: self._searched(run).best_move(actions))
 
     def deepen(
         self,
@@ -106,53 +113,68 @@ class MCTS(BaseEngine[S, A]):
         rng: Random | None = None,
         stop: Event | None = None,
     ) -> Iterator[MCTSResult[A]]:
-        """Like `search`, but yield a result each time the nodes double, and last the final one."""
-        return self._improving(self._inquiry(state, budget, rng, stop), self._actions(state))
+        """Like `search`, but yield a result each time that the nodes double, and then the last."""
+        run, actions = self._new_run(state, budget, rng, stop), self._root_actions(state)
+
+        def results() -> Iterator[MCTSResult[A]]:
+            def step() -> tuple[bool, MCTSResult[A]]:
+                over = self._grow(run, until)
+                return over, TreeReader(self._kernel, self._rules, run).best_move(actions)
+
+            until, over, latest = _FIRST_REPORT, False, None
+            while not over:
+                over, result = self._in_turn(run.meter, step)
+                if run.meter.gave_up and latest is not None:
+                    result = evolve(latest, stopped=result.stopped)
+                yield (latest := result)
+                until *= 2
+
+        return results()  # and not a generator itself, so that bad arguments are refused at once
 
     def analyse(
         self, state: S, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
     ) -> list[MCTSResult[A]]:
-        """Every legal action's value and visits, best value first, from one shared budget."""
-        inquiry = self._inquiry(state, budget, None, stop, every_action=True)
-        self._check_root(state)
-        actions = self._rules.legal_actions(state)
-        return self._in_turn(inquiry.meter, lambda: _searched(inquiry).every_move(actions))
+        """List every legal action's value and visits, with the best first, from one budget."""
+        run = self._new_run(state, budget, None, stop, every_action=True)
+        actions = self._root_actions(state, every_action=True)
+        return self._in_turn(run.meter, lambda: self._searched(run).every_move(actions))
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
     ) -> float:
-        """What any state, chance and terminal ones too, is worth to `player`.
+        """What a state is worth to `player`. It may be a chance state or a terminal one.
 
-        For the mover it is the best action's value. For the rest it is the mean of all simulations.
+        For the mover this is the best action's value, and for others the mean of all simulations.
         """
         rules = self._rules
         self._check_seat(player)
         rules.check_state(state)
         if rules.is_terminal(state):
-            return self._utility(rules.payoff(state, player))
+            return rules.as_utility(rules.payoff(state, player))
         if rules.mover(state) == player:
             return self.search(state, budget, stop=stop).value
-        inquiry = self._inquiry(state, budget, None, stop)
-        return self._utility(self._in_turn(inquiry.meter, lambda: _searched(inquiry).value(player)))
+        run = self._new_run(state, budget, None, stop)
+        return rules.as_utility(self._in_turn(run.meter, lambda: self._searched(run).value(player)))
 
-    def _start_runner(self) -> None:
-        self._runner: Runner[S, A]
+    def _build_kernel(self) -> None:
+        rules, size, steps = self._rules, self._tree_size, self._rollout_steps
+        exploration = self._exploration * (rules.top - rules.bottom)
         if self._native:
-            from gamesearch.native import native_mcts_runner
+            require_native_extra()
+            from gamesearch.native.mcts import CompiledMonteCarlo
 
-            self._runner = native_mcts_runner(self._guesses, self._tree_size, self._compiled)
+            compiled = CompiledMonteCarlo(rules, size, exploration, steps, self._compiled)
+            self._kernel = cast("MonteCarlo[S, A]", compiled)
         else:
-            self._runner = Runner(Kernel(self._guesses, self._tree_size or DEFAULT_TREE_SIZE))
-        kernel, rules = self._runner.kernel, self._rules
-        kernel.exploration = self._exploration * (rules.top - rules.bottom)
-        kernel.rollout_steps = self._rollout_steps
-        self._forget()
+            self._kernel = MonteCarlo(rules, size or DEFAULT_SIZE, exploration, steps)
+        self._owner: object = None  # the token of the run that the kernel was last started for
+        self._reusable = False  # whether the next run may start from its tree
 
     def _forget(self) -> None:
-        self._runner.clear()
-        self._runner.kernel.random = MODULUS // 3
+        self._kernel.clear()
+        self._owner = None
 
-    def _inquiry(
+    def _new_run(
         self,
         state: S,
         budget: Budget,
@@ -160,7 +182,7 @@ class MCTS(BaseEngine[S, A]):
         stop: Event | None,
         *,
         every_action: bool = False,
-    ) -> Inquiry[S, A]:
+    ) -> Run[S]:
         meter = Meter(budget, stop)
         self._check_rng(rng)
         if not meter.runs_out and budget.depth is None and stop is None:
@@ -168,29 +190,82 @@ class MCTS(BaseEngine[S, A]):
                 "MCTS may never finish, so its budget needs a limit, such as Budget(nodes=10_000) "
                 "or Budget(seconds=1)."
             )
-        return Inquiry(self._runner, self._guesses, state, meter, rng, every_action=every_action)
+        return Run(state, meter, rng, every_action)
 
-    def _check_root(self, state: S) -> None:
+    def _root_actions(self, state: S, *, every_action: bool = False) -> list[A]:
+        rules = self._rules
         self._deciding_seat(state)
-        self._guesses.check_policies(state)
+        rules.check_policies(state)
+        return rules.legal_actions(state) if every_action else rules.legal_options(state)
 
-    def _actions(self, state: S) -> list[A]:
-        self._check_root(state)
-        return self._rules.legal_options(state)
+    def _searched(self, run: Run[S]) -> TreeReader[S, A]:
+        self._grow(run, sys.maxsize)
+        return TreeReader(self._kernel, self._rules, run)
 
-    def _improving(self, inquiry: Inquiry[S, A], actions: list[A]) -> Iterator[MCTSResult[A]]:
-        def step() -> tuple[bool, MCTSResult[A]]:
-            return inquiry.run(until), Reading(inquiry).best_move(actions)
+    def _grow(self, run: Run[S], until: int) -> bool:
+        """Grow the tree to the end of the search (True), or only to `until` nodes in all."""
+        if run.meter.gave_up:
+            run.stopped = "cancelled"
+            return True
+        if self._owner is not run.token:  # another call may come between the results of `deepen`
+            self._start(run)
+        try:
+            stopped = self._advance(run, until)
+        except Halt as halt:
+            stopped = halt.reason
+        except BaseException:
+            self._reusable = False  # Ctrl-C can land in the middle of a change to the tree
+            raise
+        run.meter.nodes, run.simulations = self._kernel.nodes, self._kernel.simulations
+        run.stopped = stopped or "depth"
+        return stopped is not None
 
-        until, ended, latest = _FIRST_REPORT, False, None
-        while not ended:
-            ended, result = self._in_turn(inquiry.meter, step)
-            if inquiry.meter.gave_up and latest is not None:
-                result = evolve(latest, stopped=result.stopped)
-            yield (latest := result)
-            until *= 2
+    def _start(self, run: Run[S]) -> None:
+        kernel, depth = self._kernel, run.meter.budget.depth
+        # A tree with a depth limit, or a root wider than the shortlist, suits no other search.
+        ordinary = depth is None and not (run.every_action and self._rules.ordered)
+        if not (ordinary and self._reusable):
+            kernel.tree.forget()
+        self._reusable, self._owner = ordinary, run.token
+        seed = None if run.rng is None else run.rng.randrange(1, MODULUS)
+        max_depth = min(depth or sys.maxsize, sys.maxsize)
+        kernel.start(run.state, max_depth, run.every_action, seed, run.meter.nodes, run.simulations)
 
+    def _advance(self, run: Run[S], until: int) -> Stopped | None:
+        """Run the kernel, and hold it to the budget each time that it pauses."""
+        kernel, meter = self._kernel, run.meter
+        kernel.rules = self._rules.watched(meter.check_clock) if meter.timed else self._rules
+        pause = min(meter.nodes + meter.room, until)
+        meter.check_clock()
+        while not kernel.advance(pause):
+            self._check_growth(run)
+            meter.check_clock()
+            if kernel.nodes >= pause:
+                return "nodes" if pause < until or pause == meter.budget.nodes else None
+        return "solved" if kernel.tree.nodes[kernel.tree.root].status == PROVEN else "depth"
 
-def _searched(inquiry: Inquiry[S, A]) -> Reading[S, A]:
-    inquiry.run()
-    return Reading(inquiry)
+    def _check_growth(self, run: Run[S]) -> None:
+        """Refuse to go on with a search that could never finish."""
+        tree = self._kernel.tree
+        if tree.full and tree.nodes[tree.root].first_child == NONE:
+            raise UsageError(
+                f"A tree_size of {tree.size:,} cannot hold the moves of {shown(run.state)}."
+            )
+        if run.meter.runs_out or run.meter.budget.depth is None:
+            return
+        if tree.full:
+            raise LimitError(
+                f"The tree is full at {tree.size:,} nodes, short of the depth asked for from "
+                f"{shown(run.state)}. Give the budget nodes or seconds too, or raise tree_size."
+            )
+        # Re-rolls cost no depth, and a chain of them would take hours to fill the tree.
+        rolls, index = 0, tree.nodes[tree.used].parent
+        while index != NONE and (node := tree.nodes[index]).player == CHANCE:
+            rolls += tree.nodes[node.first_child].next_sibling != NONE
+            index = node.parent
+            if rolls > _MOST_ROLLS:
+                raise LimitError(
+                    f"Chance moves more than {_MOST_ROLLS} times in a row after "
+                    f"{shown(node.state)}, as in an endless re-roll, so the depth asked for may "
+                    "never be reached. Give the budget nodes or seconds too."
+                )

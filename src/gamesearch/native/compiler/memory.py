@@ -39,6 +39,7 @@ SHARED = "an object that outlives the call is changed"
 WORDS = types.Seq(INT)  # a packed value
 _MOST_ITEMS = 2**28
 _ARENA = "arena"
+_KERNEL_MODULES = "gamesearch.engines.", "gamesearch.native.", "gamesearch.values"
 
 
 def leaf_size(leaf: str) -> int:
@@ -61,7 +62,7 @@ def leaf_layout(leaves: tuple[str, ...]) -> tuple[list[int], int, int]:
 
 def is_users(instance: Instance) -> bool:
     """A user's object starts with a word that says which of its attributes are set."""
-    ours = instance.cls.__module__.startswith(("gamesearch.engines.", "gamesearch.native."))
+    ours = instance.cls.__module__.startswith(_KERNEL_MODULES)
     return not (ours or classes.is_container(instance.cls))
 
 

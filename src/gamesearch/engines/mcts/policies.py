@@ -1,7 +1,15 @@
-"""The rules, with the guesses that only MCTS takes. Native mode compiles these methods too."""
+"""The policies of MCTS: which child to select in the tree, and which actions a rollout may take.
+
+A selection policy scores each child, and the search enters the one that scores highest. The score
+is the child's mean value (exploitation) plus a bonus for having few visits (exploration).
+
+To add a selection policy, write a class like `UCT`, and choose it where `MCTSRules` sets
+`selection`. The loop needs no change, and native mode compiles the class as it stands.
+"""
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from typing import Any, ClassVar, Protocol
 
 from gamesearch import errors
 from gamesearch.errors import NOT_A_NUMBER, UsageError, shown
@@ -11,7 +19,43 @@ from gamesearch.rules import Rules, is_sequence
 _FEW = 30  # actions, among which looking is quicker than hashing
 
 
-class Guesses(Rules[S, A]):
+class SelectionPolicy(Protocol):
+    tries_each_first: ClassVar[bool]  # whether each child gets one visit before any is scored
+
+    def exploration_rate(self, parent_visits: int) -> float:
+        """The part of the bonus that all the children share, and so is worked out only once."""
+
+    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
+        """A child's score. `rate` is the `exploration_rate` times the engine's `exploration`."""
+
+
+class UCT:
+    """Upper confidence bounds for trees (Kocsis and Szepesvári, 2006)."""
+
+    tries_each_first: ClassVar[bool] = True
+
+    def exploration_rate(self, parent_visits: int) -> float:
+        return math.sqrt(math.log(parent_visits + 1.0))
+
+    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
+        return mean + rate / math.sqrt(visits)
+
+
+class PUCT:
+    """AlphaZero's policy. The bonus follows the prior, so an unlikely move may never be tried."""
+
+    tries_each_first: ClassVar[bool] = False
+
+    def exploration_rate(self, parent_visits: int) -> float:
+        return math.sqrt(parent_visits + 1.0)
+
+    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
+        return mean + rate * prior / (visits + 1)
+
+
+class MCTSRules(Rules[S, A]):
+    """The rules, together with the policies. Like `Rules`, it checks what the user's code gives."""
+
     user_calls = (*Rules.user_calls, "priors_function", "rollout_function")
 
     def __init__(
@@ -30,7 +74,8 @@ class Guesses(Rules[S, A]):
         if priors is not None and shortlist is not None:
             raise UsageError("Give priors= or shortlist=, not both: a prior can be 0.")
         self.has_priors = priors is not None
-        self.priors_function = self._no_priors if priors is None else priors
+        self.selection: SelectionPolicy = PUCT() if self.has_priors else UCT()
+        self.priors_function: Any = priors
         self.rollout_function = game.actions if rollout is None else rollout
         self._has_rollout = rollout is not None
         self._rollout_source = "actions" if rollout is None else "The rollout policy"
@@ -38,14 +83,14 @@ class Guesses(Rules[S, A]):
     def legal(self, state: S) -> Sequence[A]:
         return self.actions(state)
 
-    def playable(self, state: S) -> Sequence[A]:
+    def rollout_actions(self, state: S) -> Sequence[A]:
         actions = self.rollout_function(state)
         if actions is None or len(actions) == 0:
             raise errors.no_actions(self._rollout_source, state)
         return actions
 
     def priors(self, state: S) -> list[tuple[A, float]]:
-        """A share for every legal action, so that a proof misses none."""
+        """Priors that sum to 1. Every legal action gets one, even if 0, so a proof misses none."""
         given, total = self.priors_function(state), 0.0
         actions = list(self.options(state))
         shares, places = [0.0] * len(actions), _places(actions, given)
@@ -66,7 +111,7 @@ class Guesses(Rules[S, A]):
         return [(action, shares[index]) for index, action in enumerate(actions)]
 
     def check_policies(self, state: S) -> None:
-        """At the root only, as these checks cost too much to make at every node."""
+        """These checks cost too much to make at every node, so they are made at the root."""
         if self.has_priors:
             given: object = self.priors_function(state)
             if not (is_sequence(given) and all(map(_is_pair, given))):
@@ -78,9 +123,6 @@ class Guesses(Rules[S, A]):
             for action in actions:
                 if not (isinstance(action, Hashable) and action in legal):
                     raise errors.not_legal(self._rollout_source, action, state)
-
-    def _no_priors(self, state: S) -> list[tuple[A, float]]:
-        return [(action, 1.0) for action in self.options(state)]
 
 
 def _places(actions: list[A], given: Sequence[tuple[A, float]]) -> list[int]:

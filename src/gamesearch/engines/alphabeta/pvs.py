@@ -1,0 +1,365 @@
+"""Alpha-beta, in the form known as principal variation search (PVS).
+
+A textbook writes it as a recursive function. Each line of that is a method of `PVS` here:
+
+    def alphabeta(state, depth, alpha, beta):
+        if the game is over or depth == 0: return the state's value    # enter
+        for action in the actions, the most promising first:           # expand
+            value = alphabeta(apply(state, action), depth - 1, ...)    # descend, back_up
+            raise alpha to value, or on an opponent's turn lower beta  # update
+            if alpha >= beta: break                                    # cut_off
+        return the best value                                          # finish
+
+The calls are kept on a stack of our own. So the search can pause before any node, for the caller
+to look at the clock, and it can go deeper than Python's own stack allows.
+
+Every value is for the seat that moves at the root, which maximises while the others minimise.
+There is no negamax, because a player may move twice in a row.
+
+This is the kernel: native mode compiles it as it stands. It compares with `if` where `min` and
+`max` would be shorter, because those cost the interpreter a call at every node.
+"""
+
+from collections import defaultdict
+from typing import Any, Generic
+
+from gamesearch.engines.alphabeta.move_ordering import History, MoveList
+from gamesearch.engines.alphabeta.star import FINISHED, SEARCH_AGAIN, ChanceNode
+from gamesearch.engines.alphabeta.transposition_table import K, TranspositionTable
+from gamesearch.engines.base import MAX_STEPS, UNLIMITED, UNLIMITED_STEPS
+from gamesearch.engines.layout import struct
+from gamesearch.protocols import CHANCE, A, S
+from gamesearch.rules import Rules
+from gamesearch.values import (
+    FAIL_HIGH,
+    FAIL_LOW,
+    INSIDE,
+    LOSS,
+    WIN,
+    Bounds,
+    Window,
+    clamp,
+    just_above,
+    just_below,
+)
+
+# How far a call has got.
+CALLED, SEARCHING, RETURNED = 0, 1, 2
+
+
+@struct
+class Frame(Generic[S, A, K]):
+    """One call of the recursive function.
+
+    A `value` inside the window is the state's true value at this depth. One at or below alpha
+    "fails low", and is only an upper bound. One at or above beta "fails high", and is only a lower
+    bound. The search is fail-soft: such a bound may lie well outside the window.
+    """
+
+    # Its arguments.
+    state: S
+    depth: int
+    window: Window
+    expected: int  # a prediction: FAIL_LOW, INSIDE or FAIL_HIGH
+    is_probe: bool  # Star2 wants only the bound that one good move gives
+    probe_target: float  # a bound that would be good enough for that
+
+    # Its results.
+    value: float
+    bounds: Bounds  # on the value at this depth, which may rest on estimates
+    proven: Bounds  # on the value at this and every greater depth, and so on the true value
+
+    # Its local variables.
+    stage: int
+    key: K
+    player: int
+    extended: bool  # by the engine's extend=, so its moves cost no depth
+    nodes_before: int
+    narrowed: Window  # the textbook's alpha and beta, which close in as moves are searched
+    moves: MoveList[A]
+    proven_by_moves: Bounds
+    chance: ChanceNode[A]  # in place of `moves`, if the dice are to move
+
+    def __init__(self) -> None:
+        self.window, self.narrowed = Window(), Window()
+        self.bounds, self.proven, self.proven_by_moves = Bounds(), Bounds(), Bounds()
+        self.moves, self.chance = MoveList(), ChanceNode()
+
+    def call(self, depth: int, alpha: float, beta: float, expected: int) -> None:
+        self.window.alpha, self.window.beta = alpha, beta
+        self.depth, self.expected, self.is_probe, self.stage = depth, expected, False, CALLED
+
+    def return_exactly(self, value: float) -> None:
+        self.value = self.bounds.lower = self.bounds.upper = value
+        self.stage = RETURNED
+
+    def return_if_known(self) -> bool:
+        """No search is needed if the bounds meet, or already put the value outside the window."""
+        bounds = self.bounds
+        if bounds.lower >= self.window.beta or bounds.lower >= bounds.upper:
+            self.value = bounds.lower
+        elif bounds.upper <= self.window.alpha:
+            self.value = bounds.upper
+        else:
+            return False
+        self.stage = RETURNED
+        return True
+
+
+class PVS(Generic[S, A]):
+    """Call `start`, and then `advance` until it is true. The answer is in `frames[0]`."""
+
+    rules: Rules[S, A]
+    table: TranspositionTable[A]
+    history: History[A]
+    star2: bool
+
+    frames: list[Frame[S, A, Any]]  # the stack
+    ply: int  # the index of its top frame
+    max_ply: int
+    seat: int
+    nodes: int
+
+    def __init__(self, rules: Rules[S, A], table_size: int, *, star2: bool = False) -> None:
+        self.rules, self.star2 = rules, star2
+        self.table, self.history = TranspositionTable(table_size, rules.players), History()
+        self.frames = defaultdict(Frame)  # type: ignore[assignment]  # a list that grows on demand
+
+    def clear(self) -> None:
+        self.table.clear()
+        self.history.clear()
+        self.frames.clear()
+
+    def start(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
+        self.seat, self.ply, self.nodes = seat, 0, 0
+        self.max_ply = UNLIMITED_STEPS if depth == UNLIMITED else MAX_STEPS
+        frame = self.frames[0]
+        frame.state = state
+        # The root passes an alpha when it has a best move, which this one is unlikely to beat.
+        frame.call(depth, alpha, beta, FAIL_LOW if alpha > LOSS else INSIDE)
+
+    def advance(self, pause: int) -> bool:
+        """Search until the first call returns (True), or up to `pause` nodes or `max_ply`."""
+        frames = self.frames
+        while True:
+            frame = frames[self.ply]
+            if frame.stage == CALLED:
+                self.enter(frame)
+            if frame.stage == SEARCHING:
+                if self.nodes >= pause or self.ply >= self.max_ply:
+                    return False
+                if frame.depth == 1 and frame.player != CHANCE and self.rules.plain_horizon:
+                    self.search_leaves(frame, pause)
+                else:
+                    self.descend(frame, frames[self.ply + 1])
+            elif self.ply == 0:
+                return True
+            else:
+                self.back_up(frames[self.ply - 1], frame)
+
+    def enter(self, frame: Frame[S, A, Any]) -> None:
+        """Return without a search if the rules, the game's `bounds` or the table allow it."""
+        rules, state, bounds, proven = self.rules, frame.state, frame.bounds, frame.proven
+        frame.moves.has_hash_move = False
+        if rules.is_terminal(state):
+            proven.lower = proven.upper = rules.payoff(state, self.seat)
+            frame.return_exactly(proven.lower)
+            return
+        frame.extended = rules.has_extend and bool(rules.extend(state))
+        at_horizon = frame.depth == 0 and not frame.extended
+        if not at_horizon:
+            frame.key = rules.key(state)
+            if rules.has_bounds:
+                self.table.prefetch(frame.key, self.seat)
+        lower, upper = rules.bounds(state, self.seat) if rules.has_bounds else (LOSS, WIN)
+        bounds.lower = proven.lower = lower
+        bounds.upper = proven.upper = upper
+        if rules.has_bounds and frame.return_if_known():
+            return
+        if at_horizon:
+            frame.return_exactly(clamp(rules.estimate(state, self.seat), lower, upper))
+            return
+        self.table.probe(frame.key, self.seat, frame.depth, bounds, proven, frame.moves)
+        if not frame.return_if_known():
+            self.expand(frame)
+
+    def expand(self, frame: Frame[S, A, Any]) -> None:
+        """List the state's moves, in the order in which to search them."""
+        rules, window, bounds, narrowed = self.rules, frame.window, frame.bounds, frame.narrowed
+        frame.player = rules.mover(frame.state)
+        frame.nodes_before, frame.stage, frame.moves.best = self.nodes, SEARCHING, -1
+        # The value is known to lie within its bounds, so the window need not reach past them.
+        narrowed.alpha = window.alpha if window.alpha > bounds.lower else bounds.lower
+        narrowed.beta = window.beta if window.beta < bounds.upper else bounds.upper
+        if frame.player == CHANCE:
+            outcomes = rules.outcomes(frame.state)
+            expected = frame.expected if self.star2 else INSIDE
+            frame.chance.begin(outcomes, rules.bottom, rules.top, expected, frame.is_probe)
+            return
+        maximising = frame.player == self.seat
+        if frame.is_probe:
+            self.begin_probe(frame, maximising)
+        worst = LOSS if maximising else WIN
+        frame.value = frame.proven_by_moves.lower = frame.proven_by_moves.upper = worst
+        frame.moves.fill(rules.options(frame.state))
+        frame.moves.order(self.history, maximising, rules.ordered)
+
+    def descend(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
+        """Apply the next move, and call the search on the state that it leads to."""
+        rules = self.rules
+        self.nodes += 1
+        if rules.has_chance and frame.player == CHANCE:
+            self.descend_by_chance(frame, child)
+            return
+        moves = frame.moves
+        child.state = rules.apply(frame.state, moves.actions[moves.tried])
+        alpha, beta, expected = frame.narrowed.alpha, frame.narrowed.beta, frame.expected
+        # The idea of PVS: the first move is usually the best, so of the others we ask only whether
+        # they are better. A null window, with no number inside it, asks that and prunes the most.
+        if moves.tried > 0 and (frame.depth > 1 or rules.has_extend):
+            if frame.player == self.seat:
+                beta, expected = just_above(alpha), FAIL_LOW
+            else:
+                alpha, expected = just_below(beta), FAIL_HIGH
+        costs_depth = not frame.extended and frame.depth != UNLIMITED
+        child.call(frame.depth - 1 if costs_depth else frame.depth, alpha, beta, expected)
+        self.ply += 1
+
+    def back_up(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
+        """Hand the child's value to its parent."""
+        narrowed, is_exact = frame.narrowed, child.bounds.lower >= child.bounds.upper
+        if self.rules.has_chance and frame.player == CHANCE:
+            self.back_up_by_chance(frame, child)
+        elif narrowed.alpha < child.value < narrowed.beta and not is_exact:
+            # The null window showed that this move is better, but not by how much: re-search.
+            child.call(child.depth, narrowed.alpha, narrowed.beta, INSIDE)
+        elif self.update(frame, child.value, child.proven.lower, child.proven.upper):
+            self.finish(frame)
+        if child.stage == RETURNED:
+            self.ply -= 1
+
+    def search_leaves(self, frame: Frame[S, A, Any], pause: int) -> None:
+        """A shortcut for the last ply. Most nodes are leaves, and a leaf needs no frame."""
+        rules, seat, moves = self.rules, self.seat, frame.moves
+        while self.nodes < pause:
+            self.nodes += 1
+            state = rules.apply(frame.state, moves.actions[moves.tried])
+            if rules.is_terminal(state):
+                value = lower = upper = rules.payoff(state, seat)
+            else:
+                value, lower, upper = rules.estimate(state, seat), LOSS, WIN
+            if self.update(frame, value, lower, upper):
+                self.finish(frame)
+                return
+
+    def update(self, frame: Frame[S, A, Any], value: float, lower: float, upper: float) -> bool:
+        """Take in a move's value and its proven bounds. True if no more moves need a search."""
+        narrowed, moves, proven = frame.narrowed, frame.moves, frame.proven_by_moves
+        maximising = frame.player == self.seat
+        if maximising:
+            if value > frame.value:
+                frame.value = value
+                if value > narrowed.alpha:
+                    narrowed.alpha, moves.best = value, moves.tried
+            if lower > proven.lower:
+                proven.lower = lower
+            if upper > proven.upper:
+                proven.upper = upper
+        else:
+            if value < frame.value:
+                frame.value = value
+                if value < narrowed.beta:
+                    narrowed.beta, moves.best = value, moves.tried
+            if lower < proven.lower:
+                proven.lower = lower
+            if upper < proven.upper:
+                proven.upper = upper
+        moves.tried += 1
+        # The alpha-beta cutoff. The mover can do so well here that the other side will avoid this
+        # state, by a choice that it has earlier in the line. More moves cannot change that.
+        if narrowed.alpha >= narrowed.beta:
+            if not self.rules.ordered:
+                moves.note_cutoff(self.history, maximising, frame.depth)
+        elif not (frame.is_probe and self.probe_is_done(frame, maximising)):
+            return moves.tried == moves.count
+        if moves.tried < moves.count:
+            self.cut_off(frame, maximising)
+        return True
+
+    def cut_off(self, frame: Frame[S, A, Any], maximising: bool) -> None:
+        """Skip the remaining moves. One of them might be better, so the value is only a bound.
+
+        Moving the window's edge up to the value makes `finish` treat it as one.
+        """
+        window, narrowed = frame.window, frame.narrowed
+        if maximising:
+            frame.proven_by_moves.upper = WIN
+            if narrowed.alpha < window.beta:
+                window.beta = narrowed.alpha
+        else:
+            frame.proven_by_moves.lower = LOSS
+            if narrowed.beta > window.alpha:
+                window.alpha = narrowed.beta
+
+    def finish(self, frame: Frame[S, A, Any]) -> None:
+        """Turn the best move's value into bounds on the state's, and return."""
+        bounds, proven, by_moves = frame.bounds, frame.proven, frame.proven_by_moves
+        if by_moves.lower > proven.lower or by_moves.upper < proven.upper:
+            proven.tighten(by_moves.lower, by_moves.upper)
+        value = frame.value
+        if not bounds.lower <= value <= bounds.upper:
+            frame.value = value = clamp(value, bounds.lower, bounds.upper)
+        if value > frame.window.alpha:  # it did not fail low, so it is at least this
+            bounds.lower = value
+        elif proven.lower > bounds.lower:
+            bounds.lower = proven.lower
+        if value < frame.window.beta:  # it did not fail high, so it is at most this
+            bounds.upper = value
+        elif proven.upper < bounds.upper:
+            bounds.upper = proven.upper
+        frame.stage, cost = RETURNED, self.nodes - frame.nodes_before
+        self.table.store(frame.key, self.seat, frame.depth, bounds, proven, frame.moves, cost)
+
+    # The rest is only for games with dice. `star.py` explains it.
+
+    def descend_by_chance(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
+        chance = frame.chance
+        child.state = self.rules.apply(frame.state, chance.outcomes[chance.index])
+        alpha, beta = chance.outcome_window(frame.narrowed)
+        child.call(frame.depth, alpha, beta, INSIDE)
+        if chance.probing:
+            child.expected, child.is_probe = chance.expected, True
+            child.probe_target = chance.probe_target(frame.narrowed)
+        self.ply += 1
+
+    def back_up_by_chance(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
+        bounds, proven = frame.bounds, frame.proven
+        step = frame.chance.update(frame.narrowed, child.window, child.bounds, child.proven)
+        if step == SEARCH_AGAIN:
+            child.call(frame.depth, LOSS, WIN, INSIDE)
+        elif step == FINISHED:
+            frame.chance.finish(bounds, proven)
+            frame.value = bounds.lower if bounds.lower >= frame.window.beta else bounds.upper
+            frame.stage, cost = RETURNED, self.nodes - frame.nodes_before
+            self.table.store(frame.key, self.seat, frame.depth, bounds, proven, frame.moves, cost)
+
+    def begin_probe(self, frame: Frame[S, A, Any], maximising: bool) -> None:
+        """One move shows that the mover gets at least so much, and never that they get at most.
+
+        So the probe goes ahead only if that is the bound that is wanted. The window is then opened
+        on the mover's bad side, since a move that failed there would show nothing.
+        """
+        frame.is_probe = frame.expected == (FAIL_HIGH if maximising else FAIL_LOW)
+        frame.expected = INSIDE
+        if frame.is_probe and maximising:
+            frame.window.alpha, frame.narrowed.alpha = LOSS, frame.bounds.lower
+        elif frame.is_probe:
+            frame.window.beta, frame.narrowed.beta = WIN, frame.bounds.upper
+
+    def probe_is_done(self, frame: Frame[S, A, Any], maximising: bool) -> bool:
+        """A hash move is trusted. Any other may be poor, so we go on until the target is met."""
+        if frame.moves.has_hash_move:
+            return True
+        if maximising:
+            return frame.value >= frame.probe_target
+        return frame.value <= frame.probe_target
