@@ -36,6 +36,7 @@ nav:
       - Connect-three: connect-three.md
       - RISK: risk.md
   - Look up:
+      - Glossary: glossary.md
       - Limits: limits.md
       - Measurements: measurements.md
       - How it works: internals.md
