@@ -1,4 +1,4 @@
-"""The example games, as the general commands find them."""
+"""Registers the example games with the general commands, such as `gamesearch match`."""
 
 from functools import partial
 from operator import attrgetter

@@ -26,7 +26,7 @@ class Table(NamedTuple):
         scores: Each seat's banked points.
         pot: The points at stake in this turn.
         turn: The seat whose turn it is.
-        player: `turn`, or `CHANCE` while the die is in the air.
+        player: Who moves next: the seat `turn`, or `CHANCE` while the die is being rolled.
     """
 
     scores: tuple[int, ...]
@@ -80,7 +80,11 @@ class Pig:
         return 1.0 if state.scores[player] >= self.goal else -1.0
 
     def estimate(self, state: Table, player: int) -> float:
-        """An evaluator: twice the chance of winning, less 1, from the turns each seat needs."""
+        """An evaluator: the utility that `player` can expect, from -1 to 1.
+
+        It guesses how many turns each seat still needs. The fewer a seat needs, the larger its
+        share of the chance of winning.
+        """
         own = total = 0.0
         for seat in range(self.players):
             needed = self.goal - state.scores[seat] - (state.pot if seat == state.turn else 0)

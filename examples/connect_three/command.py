@@ -1,4 +1,4 @@
-"""`gamesearch connect-three`: its options."""
+"""The command `gamesearch connect-three`, and its options."""
 
 from pathlib import Path
 from random import Random
@@ -24,7 +24,7 @@ def connect_three(
     nodes: Annotated[
         int | None,
         typer.Option(
-            help="The computer's strength: the most nodes that it opens for a move.",
+            help="The computer's strength: the most nodes that it searches for a move.",
             show_default=f"{DEFAULT_NODES}, or no limit with --seconds",
         ),
     ] = None,

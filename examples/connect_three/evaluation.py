@@ -14,10 +14,10 @@ class Features(NamedTuple):
 
     Attributes:
         open_lines: Lines that hold one of its stones or more, and none of the opponent's.
-        open_pairs: Those that lack only one stone: pairs, when three in a row wins.
+        open_pairs: Open lines that lack only one stone. When three in a row wins, they are pairs.
         threats: Empty cells that would complete a line. Two open pairs can share one.
-        good_threats: Threats on the rows that it is left with as columns fill: the odd rows for
-            white and the even rows for black, counting the bottom row as 1.
+        good_threats: Threats on the rows that the side tends to get as the columns fill up. Those
+            are the odd rows for white and the even rows for black, counting the bottom row as 1.
     """
 
     open_lines: int
@@ -28,7 +28,7 @@ class Features(NamedTuple):
 
 @frozen
 class ThreatEvaluator:
-    """The default evaluator: the weighted `Features` of one side, less those of the other.
+    """The default evaluator: one side's points for its `Features`, minus the other side's.
 
     Its estimates lie strictly between -1 and 1, so any win outranks them.
 
@@ -71,7 +71,8 @@ class ThreatEvaluator:
         usable = game.cells & ~game.stones(state, 1 - player)
         open_lines = open_pairs = 0
         for step in game.steps:
-            # Each set holds the first cells of lines in this direction.
+            # These four are sets of lines in this direction, with a bit for each line's first
+            # cell. The loop looks at one more cell of every line at once.
             unblocked, begun, lack_none, lack_one = -1, 0, -1, 0
             for distance in range(game.connect):
                 held = mine >> distance * step

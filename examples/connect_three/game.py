@@ -1,4 +1,8 @@
-"""The rules, and what can be proven of a position at a glance."""
+"""The rules of connect-three, and the hooks that tell the search what is certain in a position.
+
+A set of cells is stored as a bitboard: an int with one bit for each cell. Shifting it moves all the
+cells at once, and `&` and `|` are intersection and union. `Position` gives the layout of the bits.
+"""
 
 from typing import Final, NamedTuple
 
@@ -14,10 +18,11 @@ _STONES = {WHITE: "W", BLACK: "B", None: "."}
 
 
 class Position(NamedTuple):
-    """Each side's stones as a set of bits. `ConnectN.owner` reads one cell without bit work.
+    """A state, with each side's stones as the bits of an int. `ConnectN.owner` reads one cell.
 
     The cell in `column` and `row`, counted from 0 at the bottom left, is bit number
-    `column * (rows + 1) + row`. The spare bit above each column keeps lines from wrapping.
+    `column * (rows + 1) + row`. The unused bit above each column stops a line from running off the
+    top of one column and into the next.
 
     Attributes:
         white: The stones of seat 0, which moves first.
@@ -41,9 +46,10 @@ class ConnectN:
         rows: Its height, from 1 to 32.
         connect: The length of a winning line, from 2 to 32.
         scored: If False, a win is worth 1. If True, it is worth 1 more for each stone that the
-            winner has to spare: on 7 by 6, 22 less the stones played. A loss is the negative.
+            winner has not yet played. On 7 by 6, that is 22 minus the winner's stones on the
+            board. The loser gets the negative of the winner's utility.
         cells: Every cell of the board, as a set of bits.
-        steps: How many bits apart neighbours are, in each direction in which a line fits.
+        steps: For each direction in which a line fits, how many bits apart its cells are.
     """
 
     columns: int = 4
@@ -74,7 +80,8 @@ class ConnectN:
         object.__setattr__(self, "cells", bottom_row * ((1 << self.rows) - 1))
         object.__setattr__(self, "steps", steps)
         object.__setattr__(self, "_bottom_row", bottom_row)
-        # Each stride doubles the length of the runs found, until they are long enough.
+        # `_has_line` finds runs of 2 stones, then of 4, and so on up to `connect`. Each stride is
+        # the number of cells by which one of those steps lengthens the runs.
         lengths = [1 << power for power in range((self.connect - 1).bit_length())]
         object.__setattr__(self, "_strides", tuple(min(n, self.connect - n) for n in lengths))
         object.__setattr__(self, "_top_row", bottom_row << self.rows - 1)
@@ -124,14 +131,18 @@ class ConnectN:
         prize = self._prize((state.white | state.black).bit_count())
         return -prize if player == state.player else prize
 
-    # Help for the search. It reads threats on the board, and never plays a move out.
+    # Hooks for the search. They look at the threats on the board, and never search.
 
     def key(self, state: Position) -> int:
         """The position as one number."""
         return state.white + (state.white | state.black)
 
     def bounds(self, state: Position, player: int) -> tuple[float, float]:
-        """How soon either side can win at best, given the threats that stand now."""
+        """The lowest and highest value that the state can have for `player`.
+
+        The threats may show that one side wins within three stones, and then the two are equal.
+        Otherwise neither side can win that soon, which limits what a scored win can be worth.
+        """
         played = (state.white | state.black).bit_count()
         if self.threats(state, state.player) & self.landings(state):
             low = high = self._prize(played + 1)
@@ -144,7 +155,11 @@ class ConnectN:
         return (low, high) if player == state.player else (-high, -low)
 
     def candidates(self, state: Position) -> list[int]:
-        """A win, or else the moves that do not lose at once, those that threaten most first."""
+        """The moves worth searching, with those that make the most threats first.
+
+        They are the moves that win at once. If there are none, they are the moves that do not
+        lose at once.
+        """
         mine, landings = self.stones(state, state.player), self.landings(state)
         worthy = (
             self.threats(state, state.player) & landings
@@ -153,7 +168,8 @@ class ConnectN:
             or landings
         )
         empty = self.cells & ~(state.white | state.black)
-        # An insertion sort of (threats, column) packed in one int, as this is run so often.
+        # This runs very often, so it sorts by insertion, with each move's count of threats and its
+        # column packed into one int.
         ranked = [0] * worthy.bit_count()
         filled = 0
         for column in self._centre_first:
@@ -228,7 +244,7 @@ class ConnectN:
         return ((1 << self.rows) - 1) << column * (self.rows + 1)
 
     def _prize(self, played: int) -> float:
-        """What a win with the board's `played`th stone is worth; 0 if the board fills first."""
+        """What a win is worth with `played` stones on the board, or 0 if so many do not fit."""
         spare = self.columns * self.rows - played
         if spare < 0:
             return 0.0
@@ -244,7 +260,7 @@ class ConnectN:
         return lines != 0
 
     def _completions(self, stones: int) -> int:
-        """The cells, empty or not, at which a line of `stones` lacks only one."""
+        """The cells, empty or not, in which one more stone would complete a line of `stones`."""
         found = 0
         for step in self.steps:
             behind = -1  # the cells that have `count` stones just behind them
@@ -261,7 +277,7 @@ class ConnectN:
         return _safe(self.landings(state), self.threats(state, 1 - state.player))
 
     def _can_fork(self, state: Position) -> bool:
-        """Whether some safe move makes threats that no one stone can meet."""
+        """Whether the mover has a safe move after which the opponent has no safe reply."""
         mine, filled = self.stones(state, state.player), state.white | state.black
         untried = self._safe_landings(state)
         while untried:
@@ -275,8 +291,11 @@ class ConnectN:
 
 
 def _safe(landings: int, dangers: int) -> int:
-    """The landings that leave none of the opponent's threats, `dangers`, open to play."""
+    """The `landings` after which the opponent cannot win at once on one of the cells `dangers`.
+
+    A move must block any danger that can be played now, and must not fill the cell under another.
+    """
     urgent = landings & dangers
     if urgent & (urgent - 1):
-        return 0  # two to block
+        return 0  # there are two threats, and one stone cannot block both
     return (urgent or landings) & ~(dangers >> 1)

@@ -1,4 +1,4 @@
-"""The agents, by name."""
+"""Building each of the RISK agents from its name."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,7 +16,7 @@ from .shortlist import Shortlist
 
 NODES = 700  # for a decision, on the world map
 _WORLD_SIZE = 42
-_EXPLORATION = 0.1  # estimates within a turn differ by far less than a win and a loss do
+_EXPLORATION = 0.1  # low, because the estimates of a turn's actions lie close together
 
 _PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
     "random": RandomAgent,
@@ -39,19 +39,19 @@ def agent(
     shortlist: Callable[[Position], Sequence[Action]] | None = None,
     native: bool = False,
 ) -> Agent[Position, Action]:
-    """An agent for `game`. One that has no use for an option ignores it.
+    """Build an agent for `game`. An agent ignores any option that does not apply to it.
 
     Args:
         name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `search`,
             `minimax` or `mcts`.
         game: The rules.
-        nodes: The most for each decision. With no limit given it is 700 on the world map, and
-            more on a smaller map or fewer on a larger.
+        nodes: The most nodes for each decision. If you give no limit at all, it is 700 on the
+            world map, more on a smaller map, and fewer on a larger one.
         seconds: The most time for each decision.
-        depth: The most turns to look ahead, its own included; for `mcts`, decisions.
-        evaluator: `Strength(game)` by default.
+        depth: The most turns to look ahead, counting its own. For `mcts` it counts decisions.
+        evaluator: Estimates who is ahead. The default is `Strength(game)`.
         model: How to reason about dice: `"three"`, `"exact"`, or a `Chance` of your own.
-        shortlist: `Shortlist(game)` by default.
+        shortlist: Gives the actions worth trying, best first. The default is `Shortlist(game)`.
         native: Compile `search` or `mcts`. Needs the extra `native`.
     """
     if name not in NAMES:
@@ -85,7 +85,7 @@ def agent(
 
 
 def default_nodes(game: Risk) -> int:
-    """A node's time grows with the map, so this keeps a decision's time about the same."""
+    """Fewer nodes on a larger map, where each takes longer, so a decision takes about as long."""
     return max(1, min(NODES * _WORLD_SIZE // len(game.neighbours), 5 * NODES))
 
 

@@ -1,6 +1,6 @@
-"""A battle with dice: rolled, worked out exactly, and reduced to three outcomes.
+"""Battles with dice: rolling one, working out its exact odds, and simplifying those odds.
 
-`attackers` is all the armies on the attacking territory, one of which stays behind.
+Throughout, `attackers` counts all the armies on the attacking territory. One of them stays behind.
 """
 
 from functools import lru_cache
@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from gamesearch import UsageError
 
-Losses = tuple[int, int]  # the attacker's, then the defender's
+Losses = tuple[int, int]  # the armies that the attacker loses, then those that the defender loses
 
-# The chance that the attacker wins one comparison: by the dice rolled, less 1, on each side.
+# When either side rolls a single die, one army is at stake. This is the chance that the attacker
+# wins the round, indexed by [attacker's dice - 1][defender's dice - 1].
 _ONE_AT_STAKE = ((15 / 36, 55 / 216), (125 / 216, 0.0), (855 / 1296, 0.0))
-# The chances that the attacker loses 0, 1 and 2 against two dice, with two dice and with three.
+# Otherwise two armies are at stake. These are the chances that the attacker loses 0, 1 and 2 of
+# them, first when attacking with two dice and then with three.
 _TWO_AT_STAKE = ((295 / 1296, 420 / 1296, 581 / 1296), (2890 / 7776, 2611 / 7776, 2275 / 7776))
 _NEGLIGIBLE = 1e-200
 
@@ -23,9 +25,9 @@ class Round(NamedTuple):
 
     Attributes:
         attack: The attacker's faces, highest first.
-        defence: The defender's.
-        attacker_loss: The armies that it cost the attacker.
-        defender_loss: Those that it cost the defender.
+        defence: The defender's faces, highest first.
+        attacker_loss: The armies that the attacker lost in this throw.
+        defender_loss: The armies that the defender lost.
     """
 
     attack: tuple[int, ...]
@@ -60,11 +62,15 @@ def exact_outcomes(attackers: int, defenders: int) -> list[tuple[Losses, float]]
 
 
 def three_outcomes(attackers: int, defenders: int) -> list[tuple[Losses, float]]:
-    """A battle as even (0.5), bad (0.2) or good (0.3) for the attacker, with equal ones merged."""
+    """Simplified odds of a battle, as `((attacker_loss, defender_loss), probability)` pairs.
+
+    The battle goes evenly with probability 0.5, badly for the attacker with 0.2, and well with 0.3.
+    Outcomes with the same losses are merged.
+    """
     check_battle(attackers, defenders)
     outcomes = [(even_outcome(attackers, defenders), 0.5)]
-    for halves, odds in (3, 0.2), (1, 0.3):  # the half armies lost for each one destroyed
-        cost = (halves * defenders + halves // 2) // 2  # bad rounds up, and good down
+    for halves, odds in (3, 0.2), (1, 0.3):  # each defender costs `halves` / 2 attackers
+        cost = (halves * defenders + halves // 2) // 2  # rounded up if bad, and down if good
         failure = attackers - 1, min(defenders - 1, 2 * (attackers - 1) // halves)
         losses = (cost, defenders) if cost <= attackers - 2 else failure
         if losses == outcomes[0][0]:
@@ -80,7 +86,7 @@ def even_outcome(attackers: int, defenders: int) -> Losses:
     if defenders <= attackers - 2:
         return defenders, defenders
     each = min(attackers - 1, defenders - 1)
-    return max(each, 1), each  # no battle is free
+    return max(each, 1), each  # the attacker always loses at least one
 
 
 def check_battle(attackers: int, defenders: int) -> None:
@@ -97,7 +103,12 @@ def _throw(dice: int, rng: Random) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1024)
 def _exact_outcomes(attackers: int, defenders: int) -> list[tuple[Losses, float]]:
-    """Each row holds, for one loss of the defender's, the chance of each loss of the attacker's."""
+    """Work out the odds by dynamic programming, taking the defender's losses in order.
+
+    `row[lost]` is the chance that the battle reaches the point where the attacker has lost `lost`
+    armies and the defender `destroyed`. A round can destroy one or two more defenders, so
+    `one_more` and `two_more` collect the next two rows.
+    """
     fighters = attackers - 1
     row, one_more, two_more = [0.0] * attackers, [0.0] * attackers, [0.0] * attackers
     row[0] = 1.0

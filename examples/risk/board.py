@@ -1,4 +1,4 @@
-"""A map."""
+"""A map: its territories, their borders and the continents."""
 
 from collections import Counter
 from functools import cached_property
@@ -12,7 +12,7 @@ class Continent:
 
     Attributes:
         name: Its name.
-        bonus: The extra armies a turn, or if it is negative, the fewer.
+        bonus: The extra armies that it brings each turn. A negative bonus takes armies away.
         members: The indexes of its territories.
     """
 
@@ -23,12 +23,12 @@ class Continent:
 
 @frozen(repr=False)
 class Board:
-    """A map, as `load_map` gives it. A territory is its index, from 0.
+    """A map, as `load_map` gives it. A territory is identified by its index, from 0.
 
     Attributes:
-        territories: Their names.
+        territories: The name of each territory.
         neighbours: For each territory, the indexes of those that it borders, lowest first.
-        continents: Each territory is in one.
+        continents: The continents. Every territory is in exactly one.
         placement: The starting armies, as in `Position.armies`, if the map sets them.
         points: Where to draw each territory, if the map says.
         name: What to call the map.

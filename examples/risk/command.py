@@ -1,4 +1,4 @@
-"""`gamesearch risk`."""
+"""The command `gamesearch risk`, and its options."""
 
 from enum import StrEnum
 from functools import partial
@@ -32,12 +32,12 @@ def risk(
     board: Annotated[
         str, typer.Option("--map", help=f"A map file, or one of: {', '.join(BUNDLED)}.")
     ] = "islands",
-    dice: Annotated[bool, typer.Option("--dice", help="Roll battles, not fixed losses.")] = False,
+    dice: Annotated[bool, typer.Option("--dice", help="Decide battles by rolling dice.")] = False,
     model: Annotated[
         Model, typer.Option(case_sensitive=False, help="How the computer reasons about dice.")
     ] = Model.THREE,
     red: Annotated[
-        str, typer.Option(help=f"Who moves first: {_AGENTS}; or as gamesearch match takes them.")
+        str, typer.Option(help=f"Who moves first: {_AGENTS}, or any agent of gamesearch match.")
     ] = "human",
     blue: Annotated[str, typer.Option(help="Who moves second.")] = "search",
     attacks: Annotated[
@@ -46,9 +46,9 @@ def risk(
     turn_limit: Annotated[int, typer.Option(help="The turns after which it is a draw.")] = 200,
     nodes: Annotated[
         int | None,
-        typer.Option(help="The computer's most nodes for a decision.", show_default="by the map"),
+        typer.Option(help="The computer's node limit for a decision.", show_default="by the map"),
     ] = None,
-    seconds: Annotated[float | None, typer.Option(help="Its most time for a decision.")] = None,
+    seconds: Annotated[float | None, typer.Option(help="Its time limit for a decision.")] = None,
     seed: Annotated[int | None, typer.Option(help="Decides the deal and the dice.")] = None,
     record: Annotated[
         Path | None,
@@ -115,6 +115,6 @@ def risk(
 
 
 def _title(game: Risk, board: str) -> str:
-    """The game as the general commands write it."""
+    """The game's name and options, written as the general commands take them."""
     options = f"map={board},dice={game.dice},attacks={game.attacks},turn_limit={game.turn_limit}"
     return f"risk:{options.replace('=None', '=none')},seed={game.seed}"

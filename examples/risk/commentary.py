@@ -11,11 +11,11 @@ from .human import STYLES, odds_text
 from .position import ATTACK, BATTLE, STOP, WON, Action, Position
 from .wording import COLOURS, name_of
 
-_MOST_ROUNDS = 30  # shown; the middle of a longer battle is left out
+_MOST_ROUNDS = 30  # to show. The middle of a longer battle is left out.
 
 
 class Commentary:
-    """The game, for the referee, but with its dice rolled in view."""
+    """Stands in for the game in `play`, so that it can show each roll of the dice."""
 
     def __init__(self, game: Risk, terminal: Terminal) -> None:
         self._game, self._terminal = game, terminal

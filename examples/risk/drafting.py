@@ -1,4 +1,4 @@
-"""What the three map formats have in common: lines, and the checks that make a board of them."""
+"""What the readers of the three map formats share: collecting a map's parts, and checking them."""
 
 import re
 import warnings
@@ -21,7 +21,7 @@ class Line(NamedTuple):
 
 
 class Draft:
-    """A map as it is read. Each part remembers its line."""
+    """A map that is still being read. It keeps each part's line in the file, for error messages."""
 
     def __init__(self, file: str) -> None:
         self.file = file
@@ -59,7 +59,7 @@ class Draft:
         return len(self.names) - 1
 
     def add_border(self, line: Line, one: int, other: int) -> None:
-        """From `one` to `other` only. A territory that lists itself loses nothing by it."""
+        """Add the border from `one` to `other`, but not back. A border with itself is ignored."""
         if one != other:
             self._borders.setdefault((one, other), line)
         if len(self._borders) > 2 * MOST_BORDERS:

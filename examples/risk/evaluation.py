@@ -10,17 +10,17 @@ from .position import PLACE, Position, sign_of
 
 
 class Features(NamedTuple):
-    """What `Strength` counts for one side; or the weight that it gives each count.
+    """What `Strength` counts for one side. The same class holds the weights of these counts.
 
     Attributes:
         armies: All its armies.
         territories: The territories that it holds.
         income: The armies that its next turn would bring.
-        tempo: The same, if that turn is the next one; otherwise 0.
+        tempo: Its income again if it moves next, and otherwise 0.
         continents: The continents that it holds whole.
-        footholds: Over the other continents that pay a bonus, the sum of its shares, each cubed.
-        front: Its armies on borders, but for the one that must stay on each.
-        exposed: The bonuses that the enemy, moving next, could break at once.
+        footholds: Its share of each other continent that pays a bonus, cubed, and then summed.
+        front: Its armies that border the enemy, apart from one on each territory, which must stay.
+        exposed: The continent bonuses that it could lose at once, if the enemy moves next.
     """
 
     armies: float
@@ -40,7 +40,7 @@ WEIGHTS = Features(1.0, 1.0, 1.5, 3.0, 10.0, 2.5, 0.3, -1.5)
 class Strength:
     """The default evaluator: a side's lead in weighted features, as a share of all armies.
 
-    In mid-turn it judges the position as if the turn had ended.
+    In the middle of a turn, it judges the position as if the turn had ended.
 
     Attributes:
         game: The rules.

@@ -34,11 +34,12 @@ class Risk:
 
     Attributes:
         board: The map.
-        dice: Roll battles. Otherwise both sides lose as many armies as the defender had.
+        dice: Whether battles are rolled. If not, both sides lose as many armies as defended.
         attacks: The most attacks in a turn; None for no limit.
         turn_limit: The turns, of both players together, after which the game is drawn.
-        seed: Deals `initial()`, unless the map has a placement.
-        neighbours: The board's. This and the next three are tables for the rules to read.
+        seed: Decides the deal in `initial()`, unless the map gives a starting position.
+        neighbours: Each territory's neighbours. This and the next three are worked out from the
+            board, for the rules and evaluators to read.
         members: Each continent's territories.
         bonuses: Each continent's bonus; 0 for an empty one.
         homes: Each territory's continent.
@@ -75,13 +76,17 @@ class Risk:
     # Starting.
 
     def initial(self) -> Position:
-        """The map's placement, or else a deal from `seed`."""
+        """The map's starting position if it has one, and otherwise a deal decided by `seed`."""
         placement = self.board.placement
         return self._deal(Random(self.seed)) if placement is None else self.position(placement)
 
     @property
     def random_start(self) -> Callable[[Random], Position] | None:
-        """Deals. With a placement there is none, so that matches vary their openings instead."""
+        """A function that deals a random start, for matches.
+
+        It is None if the map gives a starting position. A match then varies its games by playing
+        random opening moves.
+        """
         return self._deal if self.board.placement is None else None
 
     def position(self, armies: Sequence[int], turn: int = 0) -> Position:
@@ -105,7 +110,7 @@ class Risk:
     # Playing.
 
     def actions(self, state: Position) -> list[Action]:
-        """Lowest territories first, and `STOP` last."""
+        """The legal actions, with the lowest-numbered territories first and `STOP` last."""
         sign = sign_of(state.turn % 2)
         if state.phase == PLACE:
             income = self.income(state, state.player)
@@ -117,7 +122,7 @@ class Risk:
         return attacks
 
     def apply(self, state: Position, action: Action) -> Position:
-        """Play an action, or in a battle its losses, from either model."""
+        """Play an action. In a battle the action is the pair of losses, from any chance model."""
         first, second = action
         if state.phase == PLACE:
             return self._place(state, first, second)
@@ -252,10 +257,10 @@ class Risk:
 
 @frozen
 class ThreeOutcomes:
-    """The `Chance` that gives a battle of `game` at most three outcomes. Pass it as `chance=`."""
+    """A chance model in which a battle has at most three outcomes. Pass it as `chance=`."""
 
     game: Risk
 
     def outcomes(self, state: Position) -> list[tuple[Losses, float]]:
-        """`three_outcomes` of the battle."""
+        """The simplified odds of the battle in `state`, as `three_outcomes` gives them."""
         return three_outcomes(state.strength(state.source), state.strength(state.target))

@@ -1,4 +1,8 @@
-"""The graph format of AI courses: V, E and edges, P and continents, and perhaps a placement."""
+"""Reading the graph format for maps, which is used in AI courses.
+
+A file gives V and the number of vertices, E and the edges, and P and the continents. It may end
+with a placement, which is the starting position.
+"""
 
 import re
 from collections.abc import Iterator
@@ -101,7 +105,11 @@ def _read_placement(draft: Draft, rest: Iterator[Line]) -> None:
 
 
 def _holdings(draft: Draft, lines: list[Line]) -> Iterator[tuple[Line, int, int, str]]:
-    """Rows hold zeros and pairs never do, so no placement can be read in two ways."""
+    """Read a placement in any of its three forms, as (line, vertex, player's sign, armies).
+
+    Two of the forms have a line for each player. They cannot be confused, because a line with a
+    number for every vertex contains zeros, and a line of pairs never does.
+    """
     rows, size = list(map(_words, lines)), len(draft.names)
     by_player = zip(lines, rows, _PLAYERS, strict=False)
     owners_first = size > 2 and len(rows[0]) == size and set(rows[0]) <= {"1", "2"}  # perhaps

@@ -1,4 +1,4 @@
-"""A person's seat."""
+"""The agent that lets a person play at the terminal."""
 
 from random import Random
 

@@ -1,4 +1,4 @@
-"""Finding a map, and telling its format."""
+"""Finding a map's file, and recognising its format."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ BUNDLED = ("world", "islands", "tiny")
 MOST_BYTES = 10**7
 MOST_LINES = 500_000
 
-# Characters of no width, which pasted text brings, and the end of a DOS file.
+# Characters to drop: the zero-width ones that come with pasted text, and DOS's end-of-file mark.
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
 
@@ -57,7 +57,7 @@ def load_map(source: str | PathLike[str]) -> Board:
 
 
 def _lines(draft: Draft, text: str) -> list[Line]:
-    """Those that are not blank, with single, plain spaces."""
+    """The lines that are not blank, with each run of white space made a single space."""
     text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
     raw = re.split(r"\r\n|\r|\n", text, maxsplit=MOST_LINES)
     if len(raw) > MOST_LINES:

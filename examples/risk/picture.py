@@ -18,7 +18,7 @@ _MOST_IN_KEY = 30
 
 
 def draw(game: Risk, state: Position, path: str | PathLike[str]) -> None:
-    """Write a picture of `state`: .svg, .png or .pdf through Graphviz, or .dot with nothing.
+    """Write a picture of `state` to a .dot file, or with Graphviz to .svg, .png or .pdf.
 
     A territory is filled in its owner's colour, and outlined in its continent's.
     """

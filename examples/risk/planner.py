@@ -1,4 +1,8 @@
-"""Searching plans: to the opponent's reply, and then ever more widely."""
+"""The engine behind the agents `search` and `minimax`.
+
+It first searches its own turn and the opponent's reply, trying very few alternatives. While the
+budget lasts, it searches the same two turns again, more widely each time.
+"""
 
 import time
 from collections.abc import Iterator
@@ -12,8 +16,9 @@ from gamesearch import CHANCE, AlphaBeta, Budget, Engine, Expectiminimax, Result
 from .plans import Breadth, Plan, Plans
 from .position import Action, Position
 
-TURNS = 2  # its own and the reply. More breadth wins more games than more turns do.
+TURNS = 2  # its own and the reply. A wider search wins more games than a deeper one.
 
+# The searches to make, from the narrowest, with fixed battles and with dice.
 _FIXED = Breadth(4, 0, 1, 0), Breadth(6, 1, 1, 0), Breadth(8, 2, 2, 0), Breadth(12, 3, 3, 0)
 _DICE = Breadth(3, 0, 1, 0), Breadth(4, 0, 1, 1), Breadth(6, 0, 1, 2), Breadth(6, 1, 1, 3)
 _WIDEST = Breadth(24, 99, 99, 99)
@@ -42,7 +47,10 @@ class Planner(Engine[Position, Action]):
         rng: Random | None = None,
         stop: Event | None = None,
     ) -> Result[Action]:
-        """The result of the widest search that the budget lets finish. Ties go to the shortlist."""
+        """The result of the widest search that the budget allows to finish.
+
+        Of equal actions, it takes the one that comes first on the shortlist.
+        """
         began, nodes, best = time.perf_counter(), 0, None
         deciding = state.player != CHANCE and not self._plans.game.is_terminal(state)
         if deciding and len(self._plans.shortlist(state)) == 1:
@@ -69,7 +77,7 @@ class Planner(Engine[Position, Action]):
         )
 
     def analyse(self, state: Position, budget: Budget = _NO_LIMIT) -> list[Result[Action]]:
-        """Every legal action, each followed by the narrowest plans."""
+        """Value every legal action, by a narrow search of what follows it."""
         root = self._plans.rooted(state, self._breadths()[self._plans.game.dice])
         return self._engine.analyse(root, evolve(budget, depth=budget.depth or TURNS))
 

@@ -1,8 +1,9 @@
-"""RISK seen a turn at a time, which is how the search gets as far as the opponent's reply.
+"""A narrowed version of RISK, in which a search can get as far as the opponent's reply.
 
-A turn is a dozen decisions or more, too many to branch at. So a plan for a turn is a few free
-choices, and then the shortlist's first choice to the end. Every step of it is still one `apply` of
-the real game, and one node.
+A turn can take a dozen decisions or more, which is too many to try alternatives at them all. So
+only the first few decisions of a turn are free choices, where the search tries several actions.
+The rest of the turn always takes the shortlist's first action. Every step is still one `apply` of
+the real game, and so one node.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,26 +21,28 @@ _EVERY_OPTION = 10**6
 
 
 class Breadth(NamedTuple):
-    """How widely the lines below the root branch."""
+    """How many alternatives the search tries below the root."""
 
-    width: int  # the actions tried at a free choice
-    own_choices: int  # the free choices in the root's turn, after the root's own
-    later_choices: int  # those in each later turn, its placement included
-    battles: int  # those on a line that the model forks; later ones go evenly
+    width: int  # how many actions to try at a free choice
+    own_choices: int  # how many free choices follow the root, in the same turn
+    later_choices: int  # how many free choices each later turn has, counting its placement
+    battles: int  # how many battles in a line have every outcome tried. Later ones go evenly.
 
 
 class Plan(NamedTuple):
+    """A state of the narrowed game: a position, and how much choice the search has left."""
+
     position: Position
     player: int
-    width: int  # the actions to try here
-    breadth: Breadth  # what is left of it
-    turns: int  # how many have ended since the root
-    promise: float  # the root player's estimate at the end of the first
+    width: int  # how many actions to try here
+    breadth: Breadth  # the free choices and battles that this line has not used yet
+    turns: int  # how many turns have ended since the root
+    promise: float  # the estimate for the root's player, at the end of the root's turn
 
 
 @frozen
 class Plans:
-    """The game that the engine searches, with the guesses that it is searched by."""
+    """The narrowed game, with the evaluator, chance model and shortlist for searching it."""
 
     game: Risk
     evaluator: Evaluator[Position]
@@ -79,7 +82,10 @@ class Plans:
         return self.game.utility(plan.position, player)
 
     def estimate(self, plan: Plan, player: int) -> float:
-        """The reply is only a few guessed plans, so the position before it keeps half a say."""
+        """The mean of the estimates before and after the opponent's reply.
+
+        The search tries only a few guessed replies, so it does not trust their result fully.
+        """
         if plan.turns == 1:
             return plan.promise
         now = self.evaluator(plan.position, player)

@@ -8,9 +8,9 @@ BLUE: Final = 1
 # A turn's phases, and what an action is in each.
 PLACE: Final = 0  # (territory, the turn's new armies)
 ATTACK: Final = 1  # (source, target), or STOP
-BATTLE: Final = 2  # the dice move: (attacker's loss, defender's loss)
+BATTLE: Final = 2  # a chance state, whose outcome is (attacker's loss, defender's loss)
 ADVANCE: Final = 3  # (conquered territory, armies that move in)
-WON: Final = 4  # by the side whose turn it is
+WON: Final = 4  # the side whose turn it is has won, so there are no actions
 
 STOP: Final = (-1, -1)
 
@@ -50,5 +50,5 @@ class Position(NamedTuple):
 
 
 def sign_of(seat: int) -> int:
-    """Times a territory's `armies`, it is positive where `seat` holds it."""
+    """1 for red and -1 for blue. Multiply `armies` by it to make that seat's armies positive."""
     return 1 - 2 * seat

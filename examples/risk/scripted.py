@@ -14,7 +14,7 @@ from .position import ADVANCE, PLACE, STOP, Action, Position
 
 @frozen
 class Scripted(Agent[Position, Action]):
-    """It attacks only with 2 armies more than the target, and moves in all but one."""
+    """A scripted agent. It attacks only with a lead of 2 armies, and moves in all but one."""
 
     game: Risk
 
@@ -27,7 +27,7 @@ class Scripted(Agent[Position, Action]):
         return self.attack(state, attacks) if attacks else STOP
 
     def reluctance(self, state: Position, territory: int) -> int:
-        """It places where this is least."""
+        """The agent places its armies on the territory for which this is lowest."""
         return state.strength(territory)
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The formats of Conquest and of Domination, which both have [sections]."""
+"""Reading the map formats of Conquest and Domination, which are both made of [sections]."""
 
 import csv
 import re
@@ -38,7 +38,10 @@ def read_sections(draft: Draft, lines: list[Line]) -> None:
 
 
 class _Index:
-    """Names in any case. Two that differ only in case stay apart if each is used as it is spelt."""
+    """Looks up names, ignoring capitals.
+
+    Two names may differ only in their capitals, as long as the file uses each exactly as spelt.
+    """
 
     def __init__(self, draft: Draft, kind: str) -> None:
         self._draft, self._kind = draft, kind
@@ -99,7 +102,7 @@ def _read_conquest(draft: Draft, sections: Sections) -> None:
 
 
 def _cells(draft: Draft, line: Line) -> list[str]:
-    """A spreadsheet may have quoted them, and padded the line with empty ones."""
+    """Split a line at its commas. A spreadsheet may have quoted the cells, or added empty ones."""
     try:
         cells = [cell.strip() for cell in next(csv.reader([line.text], skipinitialspace=True))]
     except csv.Error as error:
@@ -152,9 +155,10 @@ def _read_domination(draft: Draft, sections: Sections) -> None:
 
 
 def _without_spare_columns(rows: list[list[str]], continents: int) -> list[list[str]]:
-    """Domination reads five words of a line. Here a name may be several words, such as Zone 1.
+    """Drop the words after the fifth in each country's line, if they are not needed.
 
-    So a word after the fifth is spare only if the file cannot be read with longer names.
+    Domination itself reads only five words. This reader also allows a name of several words, such
+    as Zone 1. So it drops words only if the file cannot be read as having longer names.
     """
 
     def is_placed(words: list[str]) -> bool:

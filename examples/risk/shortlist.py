@@ -1,4 +1,4 @@
-"""The few actions worth searching."""
+"""Choosing the few actions that are worth searching, by giving points to each."""
 
 from attrs import frozen
 
@@ -6,16 +6,16 @@ from .game import Risk
 from .position import ADVANCE, PLACE, STOP, Action, Position, sign_of
 
 # Points for an attack.
-_DEFENDER = -0.25
-_SHARE = 5.8  # times the share of the continent that it leads to
+_DEFENDER = -0.25  # for each defending army
+_SHARE = 5.8  # times the share of the target's continent that the attacker would then hold
 _BREAKING = 2.0  # for each army of the bonus that the enemy loses
 _COMPLETING = 1.0  # for each army of the bonus gained
 _OVERREACH = -1.6  # for each army of the bonus, times that share cubed: rich land is hard to hold
 _ONWARD = 2.0  # if the survivors can attack again from there
-# Points for a placement, beside those of its best attack.
+# Points for a placement, which are added to those of the best attack that it allows.
 _STACKED = 0.2  # for each army already there
-_GUARDING = 2.0  # on the border of a whole continent
-# For moving in rather than staying behind.
+_GUARDING = 2.0  # if it is on the border of a continent that the mover holds whole
+# Points for moving armies into a conquered territory, rather than leaving them behind.
 _FORWARD = 0.5
 _NO_ATTACK = -100.0
 
@@ -24,7 +24,7 @@ Scored = list[tuple[float, Action]]
 
 @frozen
 class Shortlist:
-    """The likeliest actions in a state, best first. Pass it as an engine's `shortlist=`.
+    """The most promising actions in a state, best first. Pass it as an engine's `shortlist=`.
 
     It judges each action by itself, and never plays one out. It places only on borders, and
     attacks only with 2 armies more than the target, unless the dice could win the game.
@@ -79,7 +79,10 @@ class Shortlist:
     def _advances(
         self, armies: list[int], held: list[int], source: int, target: int
     ) -> list[Action]:
-        """All, one or half of the armies move in. None go where they would face no enemy."""
+        """Move in all the armies, one, or half.
+
+        If only one of the two territories borders an enemy, all the spare armies go to that one.
+        """
         most = armies[source]
         ahead, enemies_ahead = self._best_attack(armies, held, target, most)
         behind, enemies_behind = self._best_attack(armies, held, source, most)

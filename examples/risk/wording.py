@@ -1,4 +1,4 @@
-"""Positions and actions in words, and back."""
+"""Describing positions and actions in words, and reading the actions that a person types."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ _WIDTH, _MOST_NAMED, _LONGEST_TEXT = 100, 8, 300
 
 
 def name_of(board: Board, territory: int) -> str:
-    """With its number, if another territory has the same name."""
+    """The territory's name, with its number if another territory has the same name."""
     name = board.territories[territory]
     return f"{_plain(name)} #{territory + 1}" if name in board.shared_names else _plain(name)
 
@@ -83,7 +83,7 @@ def parse_action(board: Board, state: Position, legal: Sequence[Action], text: s
 
 
 def _attack(board: Board, state: Position, legal: Sequence[Action], typed: str) -> Action:
-    """Names have spaces, so try every way to cut the text in two."""
+    """Read an attack. Names can contain spaces, so try every way to cut the text in two."""
     words = re.sub(r"-?>|,", " > ", typed).removeprefix("from ").removeprefix("attack ").split()
     readings: list[Action] = []
     whole = _matches(board, " ".join(words))
@@ -135,7 +135,7 @@ def _territory(board: Board, typed: str, likely: Collection[int]) -> int:
 
 
 def _matches(board: Board, typed: str) -> Collection[int]:
-    """By number, or else by the whole name, or else by any part of it."""
+    """The territories that `typed` names: by number, or else in full, or else in part."""
     if typed.isdecimal() and 1 <= int(typed) <= len(board.territories):
         return {int(typed) - 1}
     names = [_folded(name_of(board, territory)) for territory in range(len(board.territories))]
@@ -152,7 +152,7 @@ def _unclear(typed: str, options: list[str]) -> IllegalActionError:
 
 @lru_cache(maxsize=2**15)
 def _folded(text: str) -> str:
-    """Without case, accents, or the marks that maps write for spaces."""
+    """The text in lower case and without accents, with underscores and hyphens as spaces."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return " ".join(re.sub(r"_|-(?!>)", " ", "".join(letters).casefold()).split())
 
