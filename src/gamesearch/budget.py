@@ -19,12 +19,14 @@ def _depth(value: int | None) -> int | None:
 
 @frozen
 class Budget:
-    """Limits on one search. The first one reached stops it; with none, it runs until solved.
+    """Limits on one search, which stops at the first limit that it reaches.
+
+    With no limit at all, it runs until the position is solved.
 
     Attributes:
-        nodes: The most calls of `game.apply`, whatever they are for.
-        seconds: The most time on the wall clock.
-        depth: The most decisions to look ahead. Chance steps are free.
+        nodes: The most times that it may call `game.apply`, for any purpose.
+        seconds: The most time that it may take, by the wall clock.
+        depth: The most decisions that it may look ahead. A roll of the dice is not a decision.
 
     Raises:
         UsageError: A limit is zero, negative or NaN.

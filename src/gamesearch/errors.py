@@ -30,7 +30,7 @@ class LimitError(GameSearchError):
 
 
 class FormatError(GameSearchError, ValueError):
-    """A file or a text cannot be read. The message gives the place, the cause and the mend."""
+    """A file or a text cannot be read. The message says where, why, and how to fix it."""
 
 
 class MatchError(GameSearchError):
@@ -49,7 +49,7 @@ class MatchError(GameSearchError):
 
 
 class NativeError(GameSearchError):
-    """Native mode cannot run at all: its extra is not installed, or there is no memory for it."""
+    """Native mode cannot run at all, because its extra is not installed or memory has run out."""
 
 
 class NativeWarning(UserWarning):
@@ -60,7 +60,7 @@ def shown(value: object, width: int = 300) -> str:
     """A value for a message, cut short if it is long."""
     try:
         text = repr(value)
-    except Exception:  # a broken or bottomless repr must not hide the error being reported
+    except Exception:  # a broken or endless repr must not hide the error being reported
         return f"<{type(value).__name__}>"
     return text if len(text) <= width else text[: width - 3] + "..."
 
@@ -97,7 +97,7 @@ def positive_count(name: str, value: Any) -> int:
     return whole_number(name, value, 1)
 
 
-# Rules that break their protocol. Each message names the state, and says how to mend the game.
+# Rules that break their protocol. Each message names the state, and says how to fix the game.
 
 
 def no_actions(source: str, state: object) -> RulesError:
@@ -190,7 +190,7 @@ def _array(source: str, value: object, state: object) -> RulesError | None:
         return None
     return RulesError(
         f"{source} gave {shown(value)} in {shown(state)}, which is an array. Return one number: "
-        "an array of one gives it up with .item()."
+        "if the array holds only one, call its .item()."
     )
 
 

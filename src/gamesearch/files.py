@@ -62,7 +62,7 @@ def read_stream(file: BinaryIO, name: str, most_bytes: int) -> str:
 
 
 def write_file(path: AnyPath, data: bytes) -> None:
-    """If it fails, as on a full disk, a file that was there is left as it was."""
+    """Write a file. If that fails, as on a full disk, an older file is left as it was."""
     target = as_path(path)
     try:
         has_one_name = target.is_file() and target.stat().st_nlink == 1

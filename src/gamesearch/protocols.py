@@ -1,4 +1,7 @@
-"""The whole interface: what a game offers, and what searches or plays it."""
+"""The whole interface: what a game offers, and what an engine or an agent does with it.
+
+These are protocols, so a class fits one just by having its members. It need not inherit from it.
+"""
 
 from collections.abc import Hashable, Sequence
 from random import Random
@@ -13,7 +16,7 @@ CHANCE: Final = -1
 
 
 class State(Hashable, Protocol):
-    """An immutable position. Equal states have the same future."""
+    """A position, which never changes. Two equal states must allow the same play from then on."""
 
     @property
     def player(self) -> int:
@@ -32,14 +35,14 @@ T = TypeVar("T")
 
 
 class Game(Protocol[S, A]):
-    """The rules. A game holds no position, and its actions are hashable."""
+    """The rules of a game. It keeps no current position: each method is given the state."""
 
     def initial(self) -> S:
         """The starting position."""
         ...
 
     def actions(self, state: S, /) -> Sequence[A]:
-        """The legal actions of the player to move: at least one, in a fixed order."""
+        """The mover's legal actions: at least one, all hashable, and always in the same order."""
         ...
 
     def apply(self, state: S, action: A, /) -> S:
@@ -56,7 +59,7 @@ class Game(Protocol[S, A]):
 
 
 class Chance(Protocol[S_contra, O_co]):
-    """The odds: a game's own are the true ones, and an engine's `chance=` is a model of them."""
+    """The odds of the dice. A game gives the true ones, and an engine's `chance=` a model."""
 
     def outcomes(self, state: S_contra, /) -> Sequence[tuple[O_co, float]]:
         """What can happen in a chance state, with probabilities that sum to 1."""
@@ -72,7 +75,7 @@ class Evaluator(Protocol[S_contra]):
 
 
 class Engine(Protocol[S_contra, A_co]):
-    """Something that searches."""
+    """Something that searches a state for the best action, such as `AlphaBeta` or `MCTS`."""
 
     def search(
         self,
@@ -87,15 +90,15 @@ class Engine(Protocol[S_contra, A_co]):
 
 
 class Agent(Protocol[S_contra, A_co]):
-    """Something that plays."""
+    """Something that takes a seat in a game, and chooses an action on each of its turns."""
 
     def choose(self, state: S_contra, rng: Random, /) -> A_co:
-        """A legal action. All randomness comes from `rng`."""
+        """A legal action. Take all randomness from `rng`, so that a game can be repeated."""
         ...
 
 
 class HasPlayers(Protocol):
-    """A game for some other number of players than two."""
+    """A game that does not have exactly two players."""
 
     @property
     def players(self) -> int:
@@ -108,15 +111,15 @@ class HasUtilityRange(Protocol):
 
     @property
     def utility_range(self) -> tuple[float, float]:
-        """Holds every utility and estimate. Its top is a win and its bottom a loss."""
+        """The lowest and highest possible utility or estimate. They mean a loss and a win."""
         ...
 
 
 class HasKey(Protocol[S_contra]):
-    """A game with a smaller table key than its state, or one that folds symmetries."""
+    """A game that says which states the transposition table may treat as one, such as mirrors."""
 
     def key(self, state: S_contra, /) -> Hashable:
-        """States that share a key have the same mover, and each seat's value and estimate."""
+        """States with one key must have the same mover, values and estimates, for every seat."""
         ...
 
 
@@ -132,12 +135,15 @@ class HasCandidates(Protocol[S_contra, A_co]):
     """A game that can order its actions, and drop some that cannot be best."""
 
     def candidates(self, state: S_contra, /) -> Sequence[A_co]:
-        """Legal actions, most promising first, with a best one (if won, a quickest win)."""
+        """Some of the legal actions, with the most promising first.
+
+        They must include a best action, and in a won position, one that wins soonest.
+        """
         ...
 
 
 class HasSample(Protocol[S_contra, O_co]):
-    """A game that rolls its own dice."""
+    """A game that can draw one chance outcome without listing them all."""
 
     def sample(self, state: S_contra, rng: Random, /) -> O_co:
         """One outcome of a chance state, drawn with the true odds."""
@@ -145,7 +151,7 @@ class HasSample(Protocol[S_contra, O_co]):
 
 
 class HasRandomStart(Protocol[S_co]):
-    """A game that deals its starting position."""
+    """A game whose starting position is random, as after a deal."""
 
     def random_start(self, rng: Random, /) -> S_co:
         """A starting position."""

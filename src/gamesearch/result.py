@@ -15,15 +15,18 @@ class Result(Generic[A_co]):
     """A move, and the reasons for it.
 
     Attributes:
-        action: A legal action.
-        value: What it is worth to the player to move.
-        exact: True only if `value` is the game's true value and `action` achieves it (from
-            `analyse`, if it is this action's true value).
-        depth: The decisions looked ahead by the deepest finished pass; 0 if none finished.
-        nodes: The calls of `game.apply` that the whole search made.
-        seconds: The time that it took.
-        line: The expected play, from `action` up to the first chance state at most.
-        stopped: Why it ended: `"solved"`, `"nodes"`, `"seconds"`, `"depth"` or `"cancelled"`.
+        action: The best action found. It is always legal.
+        value: What that action is worth to the player to move.
+        exact: True only if `value` is the game's true value and `action` achieves it. In a result
+            from `analyse`, it is true if `value` is this one action's true value.
+        depth: How many decisions ahead the deepest finished iteration looked, or 0 if none
+            finished.
+        nodes: How many times the whole search called `game.apply`.
+        seconds: How long the search took.
+        line: The principal variation, which is the play that the engine expects. It begins with
+            `action`, and goes no further than the first chance state.
+        stopped: Why the search ended: `"solved"`, `"nodes"`, `"seconds"`, `"depth"` or
+            `"cancelled"`.
     """
 
     action: A_co

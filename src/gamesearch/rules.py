@@ -1,5 +1,7 @@
-"""A game and the guesses about it, as engines see them: defaults filled in, answers checked.
+"""`Rules`: the one place where an engine calls the user's code.
 
+It gathers a game, an evaluator and the engine's other functions, fills in a default for whatever is
+missing, and checks each answer. So the searches themselves have no special cases and no checks.
 Native mode compiles the methods that a search calls, together with the user's functions.
 """
 
@@ -34,7 +36,7 @@ _OPTIONAL = (
 
 
 class Rules(Generic[S, A]):
-    """With `hooks`, the game's `key`, `bounds` and `candidates` are used too."""
+    """A game as engines see it. Only with `hooks` are its `key`, `bounds` and `candidates` used."""
 
     check: Callable[[], None] | None = None  # see `watched`
     user_calls: ClassVar[tuple[str, ...]] = (
@@ -53,7 +55,7 @@ class Rules(Generic[S, A]):
         extend: Callable[[S], bool] | None = None,
     ) -> None:
         check_methods(game)
-        _check_guesses(evaluator, chance, shortlist, extend)
+        _check_functions(evaluator, chance, shortlist, extend)
         self.game = game
         self.players = players_of(game)
         self.bottom, self.top = utility_range_of(game)
@@ -87,14 +89,16 @@ class Rules(Generic[S, A]):
         self.has_bounds = bounds is not None
         self.has_extend = extend is not None
         self.has_chance = self.outcomes_function is not None
+        # Whether `options` already gives the most promising actions first.
         self.ordered = shortlist is not None or candidates is not None
-        self.plain_horizon = bounds is None and extend is None  # only the evaluator is asked there
+        # Whether a state at the depth limit needs only the evaluator.
+        self.plain_horizon = bounds is None and extend is None
         true_odds = self.outcomes_function == optional_method(game, "outcomes")
         # Whether even a search to the end of the game may miss its true value.
         self.approximate = shortlist is not None or not true_odds
 
     def mover(self, state: S) -> int:
-        """As a plain int, since NumPy's can overflow, and its comparisons are no indexes."""
+        """The state's `player`, as a plain int: NumPy's integers can overflow in our arithmetic."""
         try:
             player = operator.index(state.player)
         except TypeError:
@@ -104,7 +108,7 @@ class Rules(Generic[S, A]):
         return player
 
     def options(self, state: S) -> Sequence[A]:
-        """The actions worth searching."""
+        """The actions worth searching: the shortlist, the game's candidates, or else all."""
         actions = self.options_function(state)
         if actions is None or len(actions) == 0:
             raise errors.no_actions(self._options_source, state)
@@ -192,7 +196,7 @@ class Rules(Generic[S, A]):
         return options
 
     def watched(self, check: Callable[[], None]) -> Self:
-        """These rules, calling `check` after every call of the user's code."""
+        """A copy that calls `check` after each call of the user's code, which may be slow."""
 
         def watching(function: Callable[..., Any]) -> Callable[..., Any]:
             # A fixed signature is quicker to call through than *arguments.
@@ -274,7 +278,7 @@ def require_hashable(kind: str, value: object) -> None:
 
 
 def is_sequence(items: object) -> TypeGuard[Sequence[object]]:
-    """Arrays count, though they are no `Sequence`."""
+    """NumPy's arrays count too, although they are not registered as a `Sequence`."""
     indexed = hasattr(items, "__len__") and hasattr(items, "__getitem__")
     return indexed and not isinstance(items, Mapping)
 
@@ -297,7 +301,7 @@ def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A
     return list(actions)
 
 
-def _check_guesses(evaluator: object, chance: object, shortlist: object, extend: object) -> None:
+def _check_functions(evaluator: object, chance: object, shortlist: object, extend: object) -> None:
     if evaluator is not None and (isinstance(evaluator, type) or not callable(evaluator)):
         raise UsageError(
             f"The evaluator must be a function of (state, player), not {shown(evaluator)}."

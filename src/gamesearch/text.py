@@ -1,4 +1,4 @@
-"""Showing users' text as text."""
+"""Text for people to read: users' own text made safe to print, plurals, and tables."""
 
 import re
 from collections.abc import Container, Sequence
@@ -27,7 +27,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def tabulated(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> str:
-    """Columns set to the right, but for those in `left`."""
+    """A table whose columns are aligned to the right, except those whose indexes are in `left`."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(

@@ -1,43 +1,17 @@
 """MaxN, against plain recursion in exact fractions."""
 
-from fractions import Fraction
-from functools import cache
-
-from generated import graphs, seeds
+from generated import graphs, maxn_oracle, seeds
 from graphs import SEATS, Counted, Graph, Node, decisions_of, dice, first, leaf
 from hypothesis import given
 from pytest import approx  # noqa: PT013
 
-from gamesearch import CHANCE, AlphaBeta, Budget, MaxN
+from gamesearch import AlphaBeta, Budget, MaxN
 from gamesearch.testing.contract import check_line
-
-
-def oracle_of(game):
-    seats = range(game.players)
-
-    def exact(number):
-        return Fraction(number).limit_denominator(1000)
-
-    @cache
-    def best(state, depth):
-        """The action, and each seat's value."""
-        if game.is_terminal(state) or depth == 0:
-            worth = game.utility if game.is_terminal(state) else game.estimate
-            return None, [exact(worth(state, seat)) for seat in seats]
-        if state.player == CHANCE:
-            ends = [
-                (exact(p), best(game.apply(state, o), depth)[1]) for o, p in game.outcomes(state)
-            ]
-            return None, [sum(p * values[seat] for p, values in ends) for seat in seats]
-        options = [(a, best(game.apply(state, a), depth - 1)[1]) for a in game.actions(state)]
-        return max(options, key=lambda option: option[1][state.player])
-
-    return best
 
 
 @given(graphs(), seeds)
 def test_every_seat_maximises_and_ties_go_to_the_first_action(game, rng):
-    best, engine = oracle_of(game), MaxN(game, game.estimate)
+    best, engine = maxn_oracle(game), MaxN(game, game.estimate)
     for _ in range(4):
         state, depth = rng.choice(decisions_of(game)), rng.randint(1, 4)
         budget = Budget(depth=depth, nodes=rng.choice((None, 10**6)))
@@ -53,7 +27,7 @@ def test_every_seat_maximises_and_ties_go_to_the_first_action(game, rng):
 
 @given(graphs(), seeds)
 def test_budgets_hold_and_exact_holds_at_every_greater_depth(game, rng):
-    best, counted = oracle_of(game), Counted(game)
+    best, counted = maxn_oracle(game), Counted(game)
     engine = MaxN(counted, game.estimate)
     for _ in range(4):
         state, budget = rng.choice(decisions_of(game)), Budget(nodes=rng.choice((1, 2, 7, 30, 300)))
@@ -71,7 +45,7 @@ def test_budgets_hold_and_exact_holds_at_every_greater_depth(game, rng):
 
 @given(graphs(cycles=False, max_size=9))
 def test_a_finite_game_is_solved(game):
-    action, values = oracle_of(game)(game.initial(), 30)
+    action, values = maxn_oracle(game)(game.initial(), 30)
     result = MaxN(game, game.estimate).search(game.initial())
     assert (result.action, result.exact, result.stopped) == (action, True, "solved")
     assert result.value == approx(values[game.initial().player], abs=1e-9)

@@ -8,13 +8,12 @@ from random import Random
 
 import pytest
 from games import Nim, Pile, Wide
-from generated import random_root, seeds
+from generated import maxn_oracle, random_root, seeds
 from graphs import SEATS, Counted, Graph, decisions_of, dice, first, forced, leaf, second
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pitfalls import GAME, ROOTS, at
 from pytest import approx  # noqa: PT013
-from test_maxn import oracle_of
-from test_pitfalls import GAME, ROOTS, at
 
 from gamesearch import (
     MCTS,
@@ -33,6 +32,8 @@ from gamesearch.testing import strategies
 from gamesearch.testing.contract import check_line
 
 PLENTY = Budget(nodes=50_000)
+
+
 FOREST = Graph(*ROOTS.values(), *(random_root(Random(seed)) for seed in range(100)))
 
 
@@ -45,10 +46,9 @@ def engine(request):
     return MCTS(FOREST, FOREST.estimate, rollout_steps=30, native=request.param)
 
 
-# Who is preferred in a tie makes no difference in a zero-sum game for two, so it has one value.
 @given(strategies.games(), seeds, st.sampled_from([None, 8, 30]))
 def test_budgets_hold_and_exact_is_never_wrong(game, rng, tree_size):
-    best, counted = oracle_of(game), Counted(game)
+    best, counted = maxn_oracle(game), Counted(game)
     evaluator = rng.choice((None, game.estimate))
     engine = MCTS(counted, evaluator, tree_size=tree_size, rollout_steps=rng.choice((0, 9)))
     for _ in range(6):
@@ -69,7 +69,7 @@ def test_budgets_hold_and_exact_is_never_wrong(game, rng, tree_size):
 
 @given(strategies.games(cycles=False, max_size=9), seeds)
 def test_with_enough_nodes_it_solves_a_finite_game(game, rng):
-    best, engine, state = oracle_of(game), MCTS(game), game.initial()
+    best, engine, state = maxn_oracle(game), MCTS(game), game.initial()
     result = engine.search(state, PLENTY, rng=rng)
     assert (result.exact, result.stopped) == (True, "solved")
     assert result.value == approx(best(state, 30)[1][state.player], abs=1e-9)
@@ -96,7 +96,7 @@ def test_every_seat_maximises_its_own_utility(rng):
     game = Graph(root)
     state = game.initial()
     values = [MCTS(game).value(state, seat, PLENTY) for seat in range(SEATS)]
-    assert values == approx(oracle_of(game)(state, 30)[1], abs=1e-3)
+    assert values == approx(maxn_oracle(game)(state, 30)[1], abs=1e-3)
 
 
 def test_the_modes_search_alike_node_for_node():

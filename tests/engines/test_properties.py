@@ -45,7 +45,7 @@ def test_alphabeta_equals_expectiminimax_whatever_it_searched_before(game, table
 
 
 @given(graphs(), seeds)
-def test_deep_searches_that_leap_keep_the_value(game, rng):
+def test_deep_searches_that_skip_depths_keep_the_value(game, rng):
     oracle, engine = Oracle(game), AlphaBeta(game, game.estimate)
     for _ in range(3):
         state, depth = rng.choice(decisions_of(game)), rng.randint(6, 28)

@@ -177,3 +177,7 @@ def nearest(game, most):
         return game.actions(state)[:most]
 
     return shortlist
+
+
+def nim_with(**members):
+    return type("Odd", (Nim,), members)()

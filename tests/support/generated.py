@@ -1,6 +1,7 @@
 """Generated games beyond those of `gamesearch.testing`: trees with dice, and optional members."""
 
-from functools import partial
+from fractions import Fraction
+from functools import cache, partial
 from random import Random
 
 from graphs import SEATS, Graph, Node, leaf
@@ -70,3 +71,27 @@ class Hooked(Graph):
 
 def hooked_graphs():
     return seeds.map(lambda rng: Hooked(random_root(rng, cycles=False), rng=rng))
+
+
+def maxn_oracle(game):
+    """Max-n by plain recursion, in exact fractions."""
+    seats = range(game.players)
+
+    def exact(number):
+        return Fraction(number).limit_denominator(1000)
+
+    @cache
+    def best(state, depth):
+        """The action, and each seat's value."""
+        if game.is_terminal(state) or depth == 0:
+            worth = game.utility if game.is_terminal(state) else game.estimate
+            return None, [exact(worth(state, seat)) for seat in seats]
+        if state.player == CHANCE:
+            ends = [
+                (exact(p), best(game.apply(state, o), depth)[1]) for o, p in game.outcomes(state)
+            ]
+            return None, [sum(p * values[seat] for p, values in ends) for seat in seats]
+        options = [(a, best(game.apply(state, a), depth - 1)[1]) for a in game.actions(state)]
+        return max(options, key=lambda option: option[1][state.player])
+
+    return best

@@ -1,10 +1,15 @@
-"""NumPy's numbers, things that are not numbers, and numbers near the limit of a float."""
+"""What engines say of bad arguments and broken games, and which kinds of number they take."""
 
+import math
 import warnings
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import pytest
-from games import Nim, Pile, scattered
+from games import Nim, Pile, nim_with, scattered
+from graphs import Graph, Node, first
 from players import Between, Duel
 
 from gamesearch import (
@@ -19,7 +24,93 @@ from gamesearch import (
     squashed,
 )
 
+each_engine = pytest.mark.parametrize("engine", [AlphaBeta, Expectiminimax, MaxN])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: AlphaBeta(Nim), r"write Nim\(\)"),
+        (lambda: AlphaBeta(Nim(), Budget()), "evaluator must be a function"),
+        (lambda: AlphaBeta(Nim(), chance=Nim()), "outcomes"),
+        (lambda: AlphaBeta(Nim(), shortlist=[1]), "shortlist"),
+        (lambda: AlphaBeta(Nim(), table_size=0), "table_size"),
+        (lambda: AlphaBeta(Nim()).search(Pile(3, 0), 400), r"Budget\(nodes=400\)"),
+        (lambda: AlphaBeta(Nim()).search(Pile(3, 0), rng=7), "random.Random"),
+        (lambda: AlphaBeta(Nim()).search(Pile(3, 0), stop=True), "threading.Event"),
+        (lambda: AlphaBeta(Nim()).deepen(Pile(0, 0)), "game is over"),
+        (lambda: AlphaBeta(Nim()).value(Pile(3, 0), 2), "seat from 0 to 1"),
+        (lambda: squashed(scattered, 0), "scale"),
+        (lambda: squashed(scattered, math.inf), "scale"),
+    ],
+)
+def test_a_bad_argument_is_named(call, message):
+    with pytest.raises(UsageError, match=message):
+        call()
+
+
+class Anonymous(NamedTuple):
+    stones: int
+
+
+@each_engine
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"utility": None}, "no method utility"),
+        ({"players": 0}, "players is 0"),
+        ({"players": ["a", "b"]}, "number of seats"),
+        ({"utility_range": (1, -1)}, "utility_range"),
+        ({"utility_range": (-math.inf, math.inf)}, "finite"),
+        ({"bounds": (0, 1)}, "Make it a method"),
+        ({"actions": lambda _, state: {1, 2}}, "Return a list"),
+        ({"actions": lambda _, state: iter([1])}, "Return a list"),
+        ({"actions": lambda _, state: [[1]]}, r"action \[1\] is unhashable"),
+        ({"apply": lambda _, state, action: Pile([], 0)}, "state .* is unhashable"),
+        ({"apply": lambda _, state, action: Anonymous(1)}, "has no player"),
+        ({"apply": lambda _, state, action: None}, "None has no player"),
+        ({"apply": lambda _, state, action: Pile(1, -1)}, "no outcomes"),
+        ({"apply": lambda _, state, action: Pile(1, "X")}, "is 'X', but seats"),
+        ({"utility": lambda _, state, player: None}, "utility gave None"),
+    ],
+)
+def test_a_broken_game_is_named(engine, members, message):
+    with pytest.raises(RulesError, match=message):
+        engine(nim_with(**members)).search(Pile(5, 0))
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"key": lambda _, state: [state.stones]}, r"key \[\d\] is unhashable"),
+        ({"bounds": lambda _, state, player: (1, -1)}, r"bounds gave \(1, -1\)"),
+        ({"bounds": lambda _, state, player: (math.nan, 1)}, "bounds gave"),
+        ({"candidates": lambda _, state: [9]}, "9, which is not legal"),
+        ({"candidates": lambda _, state: []}, "candidates gave nothing"),
+    ],
+)
+def test_a_broken_hook_is_named_by_the_engine_that_uses_it(members, message):
+    with pytest.raises(RulesError, match=message):
+        AlphaBeta(nim_with(**members)).search(Pile(5, 0))
+    assert Expectiminimax(nim_with(**members)).search(Pile(5, 0)).action == 1
+
+
+@each_engine
+def test_probabilities_and_utilities_may_be_fractions(engine):
+    class Thirds(Graph):
+        def outcomes(self, state):
+            return [(index, Fraction(1, 3)) for index in range(3)]
+
+        def utility(self, state, player):
+            return Fraction(super().utility(state, player))
+
+    game = Thirds(first(Node(-1, [0.75, 0, 0])))
+    assert engine(game).search(game.initial(), rng=Random(0)).value == 0.25
+
+
 each_engine = pytest.mark.parametrize("build", [AlphaBeta, Expectiminimax, MaxN, MCTS])
+
+
 NOT_NUMBERS = [np.array([0.1, 0.2]), (0.1,), "high", None, 1j, 10**400]
 
 
