@@ -37,6 +37,7 @@ nav:
       - RISK: risk.md
   - Look up:
       - Glossary: glossary.md
+      - File formats: formats.md
       - Limits: limits.md
       - Measurements: measurements.md
       - How it works: internals.md
