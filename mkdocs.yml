@@ -12,36 +12,36 @@ theme:
       scheme: slate
 
 nav:
-  - Start: index.md
-  - Tutorial: tutorial.md
-  - Your game:
+  - Tutorial:
+      - Start: index.md
+      - From rules to an opponent: tutorial.md
+  - How-to guides:
       - Writing a game: games.md
       - Checking a game: checking.md
+      - Searching: searching.md
+      - Native mode: native.md
+      - Matches: matches.md
+      - Game trees: trees.md
       - In a pygame window: pygame.md
       - OpenSpiel: openspiel.md
       - Chess: chess.md
       - easyAI: easyai.md
-  - Engines:
-      - Searching: searching.md
+      - Writing an engine: own-engine.md
+  - Explanation:
+      - The algorithms: algorithms.md
       - Which engine?: engines.md
       - MCTS: mcts.md
       - Chance: chance.md
-      - Native mode: native.md
-      - Writing an engine: own-engine.md
-  - Tools:
-      - Commands: commands.md
-      - Matches: matches.md
-      - Game trees: trees.md
-  - Examples:
       - Connect-three: connect-three.md
       - RISK: risk.md
-  - Look up:
-      - Glossary: glossary.md
+      - How it works: internals.md
+  - Reference:
+      - Commands: commands.md
       - File formats: formats.md
       - Limits: limits.md
       - Measurements: measurements.md
-      - How it works: internals.md
-      - Reference: reference.md
+      - Every public name: reference.md
+      - Glossary: glossary.md
 
 validation:
   omitted_files: warn
