@@ -17,7 +17,7 @@ settings.register_profile(
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["PYTHONIOENCODING"] = "utf-8"  # of the commands' pipes, which on Windows would not be
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("commands")
+pytest.register_assert_rewrite("commands", "sabotage")
 
 
 @pytest.fixture(scope="session", autouse=True)

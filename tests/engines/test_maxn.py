@@ -6,7 +6,7 @@ from hypothesis import given
 from pytest import approx  # noqa: PT013
 
 from gamesearch import AlphaBeta, Budget, MaxN
-from gamesearch.testing.contract import check_line
+from gamesearch.testing.engine_checks import check_line
 
 
 @given(graphs(), seeds)

@@ -29,7 +29,7 @@ from gamesearch import (
 )
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.testing import strategies
-from gamesearch.testing.contract import check_line
+from gamesearch.testing.engine_checks import check_line
 
 PLENTY = Budget(nodes=50_000)
 

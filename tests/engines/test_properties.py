@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamesearch import AlphaBeta, Budget, Expectiminimax
-from gamesearch.testing.contract import check_depth, check_result
-from gamesearch.testing.oracle import Oracle
+from gamesearch.testing.engine_checks import check_depth, check_result
+from gamesearch.testing.graphs import Oracle
 
 table_sizes = st.sampled_from([1, 2, 5, 16, None])
 engines = st.sampled_from([AlphaBeta, AlphaBeta, Expectiminimax])

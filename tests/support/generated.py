@@ -8,8 +8,9 @@ from graphs import SEATS, Graph, Node, leaf
 from hypothesis import strategies as st
 
 from gamesearch import CHANCE
-from gamesearch.testing import generation, strategies
-from gamesearch.testing.oracle import Oracle
+from gamesearch.testing import strategies
+from gamesearch.testing.graphs import Oracle
+from gamesearch.testing.graphs import random_root as root_of_size
 
 seeds = st.integers(0, 2**32).map(Random)
 graphs = partial(strategies.games, players=SEATS, zero_sum=False)
@@ -17,7 +18,7 @@ graphs = partial(strategies.games, players=SEATS, zero_sum=False)
 
 def random_root(rng, *, cycles=True, size=14):
     options = {"players": SEATS, "zero_sum": False, "cycles": cycles, "chance": True}
-    return generation.random_root(rng, rng.randint(1, size), **options)
+    return root_of_size(rng, rng.randint(1, size), **options)
 
 
 def dice_root(rng, depth=4):

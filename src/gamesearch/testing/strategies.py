@@ -6,8 +6,7 @@ from gamesearch.arena.starts import dealt
 from gamesearch.errors import UsageError, missing_extra, positive_count, whole_number
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules, optional_method
-from gamesearch.testing.generation import random_root
-from gamesearch.testing.graphs import Graph
+from gamesearch.testing.graphs import Graph, random_root
 
 try:
     from hypothesis import assume
@@ -17,7 +16,7 @@ except ImportError as error:
 
 __all__ = ["games", "states"]
 
-_LARGEST = 50  # states; the answers for a game are found by recursion
+_LARGEST = 50  # states in a game, which is few enough for the oracle's recursion
 _LONGEST_DEAL = 1_000  # chance steps before the first decision
 
 
@@ -80,17 +79,17 @@ def games(
     cycles: bool = True,
     max_size: int = 14,
 ) -> st.SearchStrategy[Graph]:
-    """Small games with shared states, extra turns and many ties. They shrink to fewer states.
+    """Small games with transpositions, extra turns and many ties. They shrink to fewer states.
 
     Each begins with a decision, and has an evaluator, `game.estimate`.
 
     Args:
         players: The number of seats.
-        zero_sum: The other seats share the negative of the first one's values. Otherwise each
-            seat's are drawn separately.
+        zero_sum: Whatever the first seat gains, the others lose in equal shares. Otherwise each
+            seat's values are drawn separately.
         chance: Allow chance states, some with outcomes of probability 0.
         cycles: Allow play to return to a state, and so to go on for ever.
-        max_size: The most live states, up to 50.
+        max_size: The most unfinished states, up to 50.
     """
     players, max_size = positive_count("players", players), positive_count("max_size", max_size)
     if max_size > _LARGEST:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks.chance import Drift
 from gamesearch import AlphaBeta, Budget, Expectiminimax
-from gamesearch.testing.contract import check_depth, check_result
-from gamesearch.testing.oracle import Oracle
+from gamesearch.testing.engine_checks import check_depth, check_result
+from gamesearch.testing.graphs import Oracle
 
 trees = seeds.map(lambda rng: Graph(dice_root(rng)))
 
