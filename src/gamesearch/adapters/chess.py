@@ -6,7 +6,7 @@ from functools import cached_property
 
 from attrs import field, frozen
 
-from gamesearch.adapters.extras import needing
+from gamesearch.adapters.common import needing
 from gamesearch.errors import IllegalActionError, UsageError, shown
 
 with needing("The chess adapter", "chess"):
@@ -14,8 +14,8 @@ with needing("The chess adapter", "chess"):
 
 __all__ = ["ChessGame", "ChessState"]
 
-# By name, as versions 1 and 2 of python-chess have different flags. Other flaws, such as a ninth
-# pawn, are common in puzzles and do the rules no harm.
+# The flaws go by name, as versions 1 and 2 of python-chess have different flags. Other flaws, such
+# as a ninth pawn, are common in puzzles and do the rules no harm.
 _UNPLAYABLE = {
     "MISSING_KING": "a king is missing",
     "NO_WHITE_KING": "a king is missing",
@@ -28,7 +28,7 @@ _UNPLAYABLE = {
 
 @frozen(repr=False)
 class ChessState:
-    """A position with the history that can still make it a draw, made by a `ChessGame`.
+    """A position, with the earlier ones that it could still repeat. A `ChessGame` makes it.
 
     Attributes:
         board: The position, to read. Copy it before you change it. It lacks the earlier moves.
@@ -45,7 +45,7 @@ class ChessState:
     _positions: tuple[Hashable, ...]
 
     def _scratch(self) -> chess.Board:
-        """Many of a board's queries push and pop moves, which another thread must not see."""
+        """A copy to ask, as many queries push and pop moves, which other threads must not see."""
         return self.board.copy(stack=False)
 
     @cached_property
@@ -87,7 +87,7 @@ class ChessGame:
         return self._start
 
     def wrap(self, position: chess.Board | str, /) -> ChessState:
-        """A copy of your board with its history, or a FEN of this game's variant, to search."""
+        """Make a state from your board and its history, or from a FEN of this game's variant."""
         return self._wrap(position, self._start.board)
 
     def _wrap(self, position: chess.Board | str, like: chess.Board) -> ChessState:
@@ -117,7 +117,7 @@ class ChessGame:
         return 1.0 if _seat(state.outcome.winner) == player else -1.0
 
     def key(self, state: ChessState, /) -> Hashable:
-        """All that equal states share. A table thus holds no boards."""
+        """All that `==` compares, so that a transposition table need not hold boards."""
         return state._variant, state._clock, state._positions
 
     def render(self, state: ChessState, /) -> str:
@@ -153,14 +153,14 @@ class ChessGame:
         outcome = board.outcome()
         if outcome is None and (draw := self._draw(board, positions)) is not None:
             outcome = chess.Outcome(draw, None)
-        # By class, as a subclass with rules of its own need not rename its variant.
+        # The class names the variant, as a subclass with its own rules may keep `uci_variant`.
         variant = type(board).__module__, type(board).__qualname__, board.chess960
         return ChessState(
             board, _seat(board.turn), outcome, variant, board.halfmove_clock, positions
         )
 
     def _draw(self, board: chess.Board, positions: Sequence[Hashable]) -> chess.Termination | None:
-        """What `board.outcome()` leaves out. Copying a move stack at every node would be slow."""
+        """The draws that `board.outcome()` misses, as our boards carry no move stack, for speed."""
         repeats = positions.count(positions[-1])
         if repeats >= 5:
             return chess.Termination.FIVEFOLD_REPETITION

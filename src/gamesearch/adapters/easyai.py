@@ -5,16 +5,15 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
+from enum import Enum
 from functools import cached_property
+from numbers import Number
 from typing import Any, SupportsFloat
 
 from attrs import evolve, field, frozen
 
-from gamesearch.adapters.copies import Detached
-from gamesearch.adapters.extras import needing
-from gamesearch.adapters.moves import by_action, label
-from gamesearch.adapters.naming import distinct_names, illegal, named_action
-from gamesearch.adapters.snapshots import snapshot
+from gamesearch.adapters.common import distinct_names, illegal, named_action, needing
+from gamesearch.adapters.snapshots import IsolatedCopy, snapshot, snapshots_within
 from gamesearch.arena.agents import Searcher
 from gamesearch.budget import Budget
 from gamesearch.engines.alphabeta.engine import AlphaBeta
@@ -36,7 +35,7 @@ class EasyAIState:
 
     Attributes:
         game: A copy of the `TwoPlayerGame`, to read. Its players have no `AI_algo`.
-        player: The seat to move: `current_player` less 1.
+        player: The seat to move, which is `current_player` minus 1.
     """
 
     game: Any = field(eq=False)
@@ -46,11 +45,11 @@ class EasyAIState:
 
     @cached_property
     def _moves(self) -> dict[Hashable, Any]:
-        return by_action(self.game)
+        return _moves_by_action(self.game)
 
     @cached_property
     def _names(self) -> dict[Hashable, str]:
-        return distinct_names({action: label(move) for action, move in self._moves.items()})
+        return distinct_names({action: _label(move) for action, move in self._moves.items()})
 
     def __repr__(self) -> str:
         fields = {name: value for name, value in vars(self.game).items() if name != "players"}
@@ -67,8 +66,8 @@ class EasyAIGame:
         game: The starting position, which is copied.
         scoring: Scores a `TwoPlayerGame` for its player to move. By default, its `scoring` method.
         scale: The score that lies halfway between an even position and a win.
-        win_score: The least final score that is a win; its negative is a loss. Smaller ones are
-            scaled as estimates are. By default, any final score above 0 is a win.
+        win_score: The least final score that is a win. Its negative is a loss, and scores between
+            the two are scaled like estimates. By default, any final score above 0 is a win.
     """
 
     def __init__(
@@ -100,24 +99,25 @@ class EasyAIGame:
         return evolve(self._start, game=deepcopy(self._start.game))
 
     def wrap(self, game: Any, /) -> EasyAIState:
-        """A copy of your `TwoPlayerGame` as it stands, to search."""
-        return _state(_detached(game).copy)
+        """Make a state to search from a copy of your `TwoPlayerGame` as it stands."""
+        return _state(_isolated(game).copy)
 
     def actions(self, state: EasyAIState, /) -> Sequence[Hashable]:
-        """One for each distinct move of `possible_moves()`, in its order."""
+        """An action for each distinct move of `possible_moves()`, in its order."""
         return tuple(state._moves)
 
     def move(self, position: Any, action: Hashable, /) -> Any:
         """The move that an action stands for, in the game's own form.
 
         Args:
-            position: A state; or your `TwoPlayerGame`, for a move that refers to its pieces.
-            action: One of that position's.
+            position: A state. If moves refer to the game's pieces, pass your `TwoPlayerGame`
+                instead, to get a move that refers to its own.
+            action: One of that position's actions.
         """
         if isinstance(position, EasyAIState):
             return deepcopy(_legal_move(position, action))
-        detached = _detached(position)
-        return detached.carried_back(_legal_move(_state(detached.copy), action))
+        isolated = _isolated(position)
+        return isolated.for_original(_legal_move(_state(isolated.copy), action))
 
     def apply(self, state: EasyAIState, action: Hashable, /) -> EasyAIState:
         """A copy of the game after `make_move` and `switch_player`."""
@@ -139,11 +139,11 @@ class EasyAIGame:
         return self.evaluate(state, player)
 
     def evaluate(self, state: EasyAIState, player: int, /) -> float:
-        """The scoring as an evaluator: for `player`, and mapped between -1 and 1."""
+        """An evaluator: the game's score as `player` sees it, mapped between -1 and 1."""
         return self._estimate(state, player) + 0.0  # never -0.0
 
     def key(self, state: EasyAIState, /) -> Hashable:
-        """All that equal states share. `ttentry` is not used, as it often leaves things out."""
+        """All of the game's attributes. `ttentry` is not used, as it often leaves some out."""
         return state._contents
 
     def render(self, state: EasyAIState, /) -> str:
@@ -176,7 +176,7 @@ class EasyAIEngine:
     Each move has a new engine, so one `EasyAIEngine` can serve any number of players and games.
 
     Args:
-        budget: For each move.
+        budget: The limits on the search for each move.
         scoring: As for `EasyAIGame`.
         engine: Builds the engine from a game and an evaluator, as `AlphaBeta` and `MCTS` do.
         scale: As for `EasyAIGame`.
@@ -214,14 +214,14 @@ class EasyAIEngine:
     def __call__(self, game: Any) -> Any:
         """The move to play in a `TwoPlayerGame`, which is left as it is."""
         rules = EasyAIGame(game, self._scoring, scale=self._scale, win_score=self._win_score)
-        detached = _detached(game)
-        state = _state(detached.copy)
+        isolated = _isolated(game)
+        state = _state(isolated.copy)
         self.last_result = self._build(rules, rules.evaluate).search(state, self._budget)
-        return detached.carried_back(_legal_move(state, self.last_result.action))
+        return isolated.for_original(_legal_move(state, self.last_result.action))
 
 
 def _state(game: Any) -> EasyAIState:
-    # First, because some games note something in is_over that their scoring then reads.
+    # This comes first, because some games note something in is_over that their scoring then reads.
     over = bool(game.is_over())
     if game.current_player not in (1, 2):
         raise RulesError(
@@ -230,8 +230,8 @@ def _state(game: Any) -> EasyAIState:
     return EasyAIState(game, int(game.current_player) - 1, over, snapshot(game))
 
 
-def _detached(game: Any) -> Detached:
-    """Without the players' algorithms. Players stay, as many games keep pieces or scores there."""
+def _isolated(game: Any) -> IsolatedCopy:
+    """Copy the game without its AI. The players stay, as many games keep pieces or scores there."""
     _check_game(game)
     algorithms = [
         value
@@ -239,7 +239,7 @@ def _detached(game: Any) -> Detached:
         for name, value in getattr(player, "__dict__", {}).items()
         if name == "AI_algo" or _is_algorithm(value)
     ]
-    return Detached(game, algorithms)
+    return IsolatedCopy(game, algorithms)
 
 
 def _is_algorithm(value: object) -> bool:
@@ -271,3 +271,46 @@ def _check_options(scoring: object, scale: object, win_score: object) -> None:
         raise UsageError("scale must be finite.")
     if win_score is not None:
         positive_number("win_score", win_score)
+
+
+# An action must be hashable, but a move may be a list, an array or one of the game's own pieces.
+
+
+def _moves_by_action(game: Any) -> dict[Hashable, Any]:
+    """A move that is plain data is its own action. Other moves are numbered."""
+    possible = game.possible_moves()
+    moves = [] if possible is None else list(possible)
+    found = {_hashable(move): move for move in moves} if all(map(_is_data, moves)) else {}
+    if len(found) == len(moves):
+        return found
+    # A repeated move may be dropped. But two of the game's own lists may be equal, yet two moves.
+    marks = list(snapshots_within(game, moves))
+    if len(found) == len(set(marks)):
+        return found
+    # Number them by their contents, since equal positions may list them in different orders.
+    ranked = sorted(range(len(moves)), key=lambda at: (repr(snapshot(moves[at])), repr(marks[at])))
+    numbers = {at: number for number, at in enumerate(ranked)}
+    return {numbers[at]: move for at, move in enumerate(moves)}
+
+
+def _is_data(move: Any) -> bool:
+    if move is None or isinstance(move, str | int | bytes | Enum | Number):
+        return True
+    if isinstance(move, tuple | list):
+        return all(map(_is_data, move))
+    return hasattr(move, "tolist") and _is_data(move.tolist())
+
+
+def _hashable(move: Any) -> Any:
+    if hasattr(move, "tolist"):
+        move = move.tolist()
+    if not isinstance(move, tuple | list):
+        return move
+    items = tuple(map(_hashable, move))
+    return move._make(items) if hasattr(move, "_make") else items
+
+
+def _label(move: object) -> str:
+    kind = type(move)
+    has_text = kind.__str__ is not object.__str__ or kind.__repr__ is not object.__repr__
+    return str(move) if has_text else kind.__name__  # an address would differ between copies

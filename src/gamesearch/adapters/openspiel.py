@@ -1,6 +1,5 @@
 """OpenSpiel's games for our engines, and our engines as OpenSpiel's bots."""
 
-import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from random import Random
@@ -8,13 +7,14 @@ from typing import Any, Self
 
 from attrs import field, frozen
 
-from gamesearch.adapters.extras import needing
-from gamesearch.adapters.naming import distinct_names, illegal, named_action
+from gamesearch.adapters.common import distinct_names, illegal, named_action, needing
 from gamesearch.arena.agents import Searcher
 from gamesearch.budget import Budget
-from gamesearch.errors import UsageError, is_number, shown, whole_number
+from gamesearch.errors import RulesError, UsageError, shown, whole_number
 from gamesearch.protocols import CHANCE, Engine
 from gamesearch.result import Result
+from gamesearch.rules import utility_range_of
+from gamesearch.values import clamp
 
 with needing("The OpenSpiel adapter", "openspiel"):
     import pyspiel
@@ -68,16 +68,16 @@ class OpenSpielGame:
 
     Args:
         game: What `pyspiel.load_game` returns.
-        key: A function of a `pyspiel.State`, which lets an engine's table merge positions that
-            different histories reach. With the mover, it must tell apart all positions whose
-            futures differ. By default none are merged.
+        key: A function of a `pyspiel.State`, which lets a transposition table merge positions
+            that different histories reach. Together with the mover, it must tell apart all
+            positions whose futures differ. By default none are merged.
         utility_range: Replaces the game's `min_utility()` and `max_utility()`. A return beyond
             the range counts as its nearer end.
 
     Attributes:
         spiel: The `pyspiel.Game`.
         players: The number of seats.
-        utility_range: Holds every utility and estimate.
+        utility_range: The range in which every utility and estimate lies.
 
     Raises:
         UsageError: The game is of a kind that cannot be searched. The message says why.
@@ -95,7 +95,16 @@ class OpenSpielGame:
             raise UsageError(f"key= must be a function of a pyspiel.State, not {shown(key)}.")
         self.spiel = game
         self.players: int = game.num_players()
-        self.utility_range = _checked_range(game, utility_range)
+        if utility_range is None:
+            utility_range = game.min_utility(), game.max_utility()
+        self.utility_range = utility_range
+        try:
+            self.utility_range = utility_range_of(self)
+        except RulesError:
+            raise UsageError(
+                f"The utilities of {game} cannot run over {shown(utility_range)}. "
+                "Pass utility_range=, a pair of finite numbers with the lower first."
+            ) from None
         self._key = key
         self._start = _at_root(game.new_initial_state(), "")
 
@@ -107,11 +116,11 @@ class OpenSpielGame:
         return self._start
 
     def wrap(self, state: Any, /) -> OpenSpielState:
-        """A copy of your `pyspiel.State`, to search."""
+        """Make a state to search from a copy of your `pyspiel.State`."""
         return self._wrap(state, self._start)
 
     def _wrap(self, state: Any, earlier: OpenSpielState) -> OpenSpielState:
-        """`earlier` saves replaying the part of the history that it shares."""
+        """Replay the state's history, from `earlier` if that lies on the way."""
         if not isinstance(state, pyspiel.State):
             raise UsageError(f"Pass a pyspiel.State, not {shown(state)}.")
         if not _same_game(game := state.get_game(), self.spiel):
@@ -138,7 +147,8 @@ class OpenSpielGame:
         """The state after a legal action or outcome."""
         if action not in state._legal:  # OpenSpiel may not check, and may then crash the process
             raise illegal(action, state, state._legal)
-        return _descendant(state, state.spiel.child(action), (*state.history, int(action)))
+        history = (*state.history, int(action))
+        return _state(state.spiel.child(action), history, state._root, state._setup)
 
     def is_terminal(self, state: OpenSpielState, /) -> bool:
         """Whether the game is over."""
@@ -146,11 +156,10 @@ class OpenSpielGame:
 
     def utility(self, state: OpenSpielState, player: int, /) -> float:
         """OpenSpiel's return: the sum of the player's rewards."""
-        bottom, top = self.utility_range
-        return min(max(float(state.spiel.player_return(player)), bottom), top)
+        return clamp(float(state.spiel.player_return(player)), *self.utility_range)
 
     def key(self, state: OpenSpielState, /) -> Hashable:
-        """The history, or your key with the mover. A table thus holds no `pyspiel.State`."""
+        """The history, or your key with the mover, so that no table holds a `pyspiel.State`."""
         if self._key is None:
             return state._setup, state.history
         return state.player, state._over, self._key(state.spiel)
@@ -176,7 +185,7 @@ class OpenSpielBot(pyspiel.Bot):  # type: ignore[misc]
     Args:
         game: The game that the engine was built for.
         engine: Any engine, such as `AlphaBeta(game)`.
-        budget: For each move.
+        budget: The limits on the search for each move.
         seed: Makes it choose at random among equal moves.
 
     Attributes:
@@ -236,10 +245,6 @@ def _at_root(root: Any, setup: str) -> OpenSpielState:
     return _state(root.clone(), tuple(root.history()), root, setup)
 
 
-def _descendant(ancestor: OpenSpielState, spiel: Any, history: tuple[int, ...]) -> OpenSpielState:
-    return _state(spiel, history, ancestor._root, ancestor._setup)
-
-
 def _state(spiel: Any, history: tuple[int, ...], root: Any, setup: str) -> OpenSpielState:
     mover = int(spiel.current_player())
     # Some games name a mover even when they are over, so the mover cannot tell.
@@ -256,11 +261,11 @@ def _replayed(start: OpenSpielState, history: tuple[int, ...]) -> OpenSpielState
         if action not in spiel.legal_actions():
             return None
         spiel.apply_action(action)
-    return _descendant(start, spiel, history)
+    return _state(spiel, history, start._root, start._setup)
 
 
 def _described(spiel: Any) -> str:
-    """Each half shows things that the other can miss."""
+    """A state as text, in two ways, as each shows things that the other can miss."""
     return f"{spiel}\n{spiel.serialize()}"
 
 
@@ -275,7 +280,7 @@ def _unpickled(root: Any, setup: str, history: tuple[int, ...]) -> OpenSpielStat
 
 
 def _same_game(one: Any, other: Any) -> bool:
-    """Their texts may differ even so, as only one may spell out a default."""
+    """Comparing their texts would not do, as only one of them may spell out a default."""
     if one is other:
         return True
     # A game that was read from a text has no parameters to show it.
@@ -289,7 +294,7 @@ def _outline(game: Any) -> tuple[object, ...]:
 
 
 def _nodes(game: Any) -> list[object]:
-    """All of a game whose tree is written out, and so is small."""
+    """Every node of a game that was read from a text, and so is small."""
     states = [game.new_initial_state()]
     for state in states:
         states += map(state.child, state.legal_actions())
@@ -316,14 +321,3 @@ def _check_kind(game: Any) -> None:
     else:
         return
     raise UsageError(f"OpenSpiel's {kind.short_name} cannot be searched: {reason}.")
-
-
-def _checked_range(game: Any, given: Any) -> tuple[float, float]:
-    ends = (game.min_utility(), game.max_utility()) if given is None else given
-    match ends:
-        case (bottom, top) if is_number(bottom) and is_number(top) and 0 < top - bottom < math.inf:
-            return float(bottom), float(top)
-    raise UsageError(
-        f"The utilities of {game} cannot run over {shown(ends)}. "
-        "Pass utility_range=, a pair of finite numbers with the lower first."
-    )

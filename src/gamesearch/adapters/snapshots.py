@@ -1,20 +1,26 @@
-"""All that a mutable object holds, as one hashable value."""
+"""Treating a mutable object as a state, which must be hashable and must never change.
+
+easyAI's games change in place. So the adapter works on an `IsolatedCopy` of the user's object, and
+compares two positions by their `snapshot`, a tuple of everything that they hold.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from copy import deepcopy
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-__all__: list[str] = []
+from gamesearch.errors import UsageError
 
 _PLAIN = frozenset({int, str, type(None)})
-# Equal to values of other types, as True is to 1, so their type is noted too.
+# These can equal a value of another type, as True equals 1, so their type is recorded too.
 _SCALARS = frozenset({bool, bytes, range})
-_SHARED = (type, FunctionType, BuiltinFunctionType, ModuleType, Enum)
+_SHARED = (type, FunctionType, BuiltinFunctionType, ModuleType, Enum)  # never copied
 
 
 class _Sealed:
-    """An object that cannot be looked into."""
+    """Wraps an object that cannot be taken apart, and compares it by identity."""
 
     def __init__(self, value: object) -> None:
         self.value = value
@@ -33,8 +39,8 @@ def snapshot(value: object) -> tuple[Hashable, ...]:
     return tuple(tokens)
 
 
-def snapshots_beside(owner: object, values: Iterable[object]) -> Iterator[tuple[Hashable, ...]]:
-    """One for each value, in which a part of `owner` is noted by its place there."""
+def snapshots_within(owner: object, values: Iterable[object]) -> Iterator[tuple[Hashable, ...]]:
+    """A snapshot of each value, in which any part of `owner` is recorded by its place there."""
     seen: dict[int, tuple[int, object]] = {}
     _record(owner, [], seen)
     for value in values:
@@ -43,12 +49,8 @@ def snapshots_beside(owner: object, values: Iterable[object]) -> Iterator[tuple[
         yield tuple(tokens)
 
 
-def functions_in(value: object) -> list[Any]:
-    noted = [token[1] for token in snapshot(value) if isinstance(token, tuple)]
-    return [each for each in noted if isinstance(each, FunctionType | BuiltinFunctionType)]
-
-
 def _record(value: Any, tokens: list[Any], seen: dict[int, tuple[int, object]]) -> None:
+    """Add the value to `tokens`, depth first. An object that was `seen` before is just a number."""
     kind = type(value)
     if kind in _PLAIN or kind is _Sealed:
         tokens.append(value)
@@ -82,8 +84,51 @@ def _parts(value: Any) -> Any:
     # Anything else is taken apart as the copy module would take it.
     try:
         recipe = value.__reduce_ex__(4)
-    except TypeError:  # it copies itself, and is equal only to itself
+    except TypeError:  # it has a way of its own to copy itself, which shows nothing
         return [_Sealed(value)]
     if isinstance(recipe, str):
         return [recipe]
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+
+
+class IsolatedCopy:
+    """A deep copy that cannot affect the original. Each `dropped` part becomes None in it."""
+
+    def __init__(self, original: object, dropped: Iterable[object]) -> None:
+        name = type(original).__name__
+        memo: dict[int, Any] = dict.fromkeys(map(id, dropped))
+        try:
+            self.copy: Any = deepcopy(original, memo)
+        except TypeError as error:
+            raise UsageError(
+                f"{name} cannot be copied ({error}), and a search needs copies. "
+                "Keep windows, files and the like outside the game and its players."
+            ) from error
+        # deepcopy lists what it has copied under the memo's own id.
+        self._pairs = [(part, memo[id(part)]) for part in memo.get(id(memo)) or ()]
+        copied = {id(part) for part, _ in self._pairs}
+        for function in _functions_in(self.copy):
+            if any(id(held) in copied for held in _held_by(function)):
+                raise UsageError(
+                    f"{name} keeps the function {function.__qualname__}, which is tied to this "
+                    "one game, so a copy would read and change the original. Make it a method."
+                )
+
+    def for_original(self, value: Any) -> Any:
+        """Copy `value`, so that where it referred to parts of the copy, it has the original's."""
+        return deepcopy(value, {id(twin): part for part, twin in self._pairs})
+
+
+def _functions_in(value: object) -> list[Any]:
+    recorded = [token[1] for token in snapshot(value) if isinstance(token, tuple)]
+    return [each for each in recorded if isinstance(each, FunctionType | BuiltinFunctionType)]
+
+
+def _held_by(function: Any) -> Iterator[object]:
+    """The objects that a function holds. deepcopy leaves them shared, as it does the function."""
+    yield getattr(function, "__self__", None)
+    yield from getattr(function, "__defaults__", None) or ()
+    yield from (getattr(function, "__kwdefaults__", None) or {}).values()
+    for cell in getattr(function, "__closure__", None) or ():
+        with suppress(ValueError):  # it is empty
+            yield cell.cell_contents

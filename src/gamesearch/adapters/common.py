@@ -1,15 +1,27 @@
-"""Names for actions that parse back, made from labels that may not."""
+"""What the adapters share: importing an optional package, and naming actions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
-from gamesearch.errors import IllegalActionError, shown
+from gamesearch.errors import IllegalActionError, UsageError, missing_extra, shown
 from gamesearch.protocols import A
 
-__all__: list[str] = []
+
+class MissingPackageError(UsageError, ImportError):
+    """Also an `ImportError`, so that the usual guard around an optional import catches it."""
+
+
+@contextmanager
+def needing(feature: str, extra: str) -> Iterator[None]:
+    """Wrap an import, so that if it fails the user is told which extra to install."""
+    try:
+        yield
+    except ImportError as error:
+        raise MissingPackageError(missing_extra(feature, extra, error)) from None
 
 
 def distinct_names(labels: Mapping[A, str]) -> dict[A, str]:
-    """Each label on one line. If any is blank or shared, all get their action added."""
+    """Names that can be typed back. If any label is blank or shared, all get their action added."""
     names = {action: _one_line(label) for action, label in labels.items()}
     if all(names.values()) and len(set(names.values())) == len(names):
         return names
@@ -17,7 +29,7 @@ def distinct_names(labels: Mapping[A, str]) -> dict[A, str]:
 
 
 def named_action(names: Mapping[A, str], text: str) -> A:
-    """The action of that name. Case matters only where it tells two names apart."""
+    """Find the action of that name. Case matters only where it tells two names apart."""
     typed = _one_line(text)
     for found in (
         [action for action, name in names.items() if name == typed],
