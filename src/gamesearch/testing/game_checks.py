@@ -156,6 +156,7 @@ class _Walk:
         seen = {frontier[0].state}
         self._breadth_first(frontier, seen, self._steps // 4)
         while len(endings) < games and (check.steps < self._steps or not endings):
+            # Every fourth game begins at `initial()`, even if the game can deal other starts.
             deal = len(endings) if deals and len(endings) % 4 else None
             endings.append(self._playout(check.start(deal)))
             # Random play seldom finds two ways to one late state, yet only late states can be

@@ -1,7 +1,7 @@
 """Checking a game's hooks: the optional members that it may add to the five required ones.
 
-Names, `sample` and `key` can be checked in each state as it is met, and come first. `ValueCheck`
-comes last, as it has to search. It solves states without the hooks, and sees whether `bounds`,
+Action names, `sample` and `key` can be checked in each state as it is met. `ValueCheck` runs
+afterwards, as it has to search: it solves states without the hooks, and sees whether `bounds`,
 `candidates` and `key` agree with the true values.
 """
 

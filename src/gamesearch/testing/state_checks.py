@@ -186,7 +186,7 @@ class StateCheck:
         )
 
     def _mutation_check(self, state: Any, trace: Trace) -> Callable[[str], None]:
-        """A function that blames a member if `state` has changed since now. A cache may fill."""
+        """Give a function that blames a member if `state` has changed, other than in a cache."""
         saved, code, text = self._equal_copy(state), hash(state), shown(state, 10_000)
 
         def unchanged(member: str) -> None:
@@ -213,6 +213,8 @@ class StateCheck:
 
 
 class _EqualityCheck:
+    """Equal states must have the same hash, and the rules must treat them alike."""
+
     def __init__(self, rules: Rules[Any, Any], states: dict[Any, Trace]) -> None:
         self._rules, self._states = rules, states
         self._successors: dict[tuple[Trace, Any], Trace] = {}
