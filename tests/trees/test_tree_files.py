@@ -10,7 +10,7 @@ from generated import seeds
 from hypothesis import given
 
 from gamesearch import FormatError
-from gamesearch.trees import Leaf, Max, Tree, explain, files, limits, parse, read, write
+from gamesearch.trees import Leaf, Max, Tree, explain, parse, read, storage, write
 from gamesearch.trees.scanner import token_pattern
 
 CLEAN = "max(left = chance(0.9: min(2, -2.5), 0.1: 3), right = chance(0.5: 1, 0.5: 4))"
@@ -210,12 +210,12 @@ def test_a_file_is_named_in_its_errors(tmp_path):
 def test_the_limits_are_refused(tmp_path, monkeypatch):
     with pytest.raises(FormatError, match="over 100,000 levels"):
         parse("max(" * 100_001)
-    monkeypatch.setattr(limits, "MOST_NODES", 9)
+    monkeypatch.setattr(storage, "MAX_NODES", 9)
     assert len(parse("max(" + "1, " * 8 + ") # ,,,,,,")) == len(parse(TOLL)) == 9
     for text in "max(" + "1, " * 9 + ")", TOLL.replace('t "" 0', 'p "" 2 1 "" { "" } 0\nt "" 0'):
         with pytest.raises(FormatError, match="over 9 nodes"):
             parse(text)
-    monkeypatch.setattr(files, "MOST_BYTES", 10**6)
+    monkeypatch.setattr("gamesearch.trees.tree.MAX_BYTES", 10**6)
     (tmp_path / "large").write_bytes(b" " * (10**6 + 1))
     with pytest.raises(FormatError, match="limit of 1 MB"):
         read(tmp_path / "large")

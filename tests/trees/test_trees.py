@@ -12,8 +12,8 @@ from pytest import approx  # noqa: PT013
 
 from gamesearch import AlphaBeta, Budget, Expectiminimax, LimitError, MaxN, UsageError
 from gamesearch.examples.pig import Pig, Table
-from gamesearch.trees import Chance, Decision, Leaf, Max, Min, Tree, explain, limits, parse, unfold
-from gamesearch.trees.pruning import Pruning
+from gamesearch.trees import Chance, Decision, Leaf, Max, Min, Tree, explain, parse, storage, unfold
+from gamesearch.trees.solve import AlphaBetaTrace
 
 GAMBLES = "max(chance(0.9: min({0}, {0}), 0.1: min({1}, {1})), chance(0.9: min(1, 1), 0.1: {2}))"
 
@@ -60,19 +60,19 @@ def test_a_tree_compiles():
 @given(zero_sum_trees)
 def test_what_pruning_skips_cannot_change_the_value(solved):
     tree, payoffs = solved
-    layout = tree._layout
-    pruning = Pruning(layout)
-    assert pruning.value == payoffs[0][0]
-    for node, cut in pruning.cuts.items():
-        assert not pruning.visited[layout.children[node][-1]]
+    table = tree._table
+    trace = AlphaBetaTrace(table)
+    assert trace.value == payoffs[0][0]
+    for node, cut in trace.cutoffs.items():
+        assert not trace.visited[table.children[node][-1]]
         below, above = cut.bound <= cut.alpha, cut.bound >= cut.beta
         assert (below and payoffs[node][0] <= cut.bound) or (
             above and payoffs[node][0] >= cut.bound
         )
-    for end in pruning.least, pruning.most:
-        for leaf in layout.leaves:
-            if not pruning.visited[leaf]:
-                layout.leaves[leaf] = end, -end
+    for end in trace.lowest, trace.highest:
+        for leaf in table.leaves:
+            if not trace.visited[leaf]:
+                table.leaves[leaf] = end, -end
         assert parse(str(tree)).payoffs() == payoffs[0]
 
 
@@ -161,7 +161,7 @@ def test_a_deep_tree_needs_no_recursion_and_its_texts_stay_linear():
 
 
 def test_exact_values_have_a_limit(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_VALUE_BITS", 100)
+    monkeypatch.setattr(storage, "MAX_VALUE_BITS", 100)
     with pytest.raises(UsageError, match="past the limit"):
         parse("chance(1/3: 0, 2/3: " * 100 + "1" + ")" * 100).payoffs()
 

@@ -14,13 +14,11 @@ from gamesearch.cli.options import CODE_HELP, Json
 from gamesearch.cli.output import print_lines
 from gamesearch.errors import UsageError, shown
 from gamesearch.files import read_stream
-from gamesearch.trees import Tree, numerals, read, unfold
-from gamesearch.trees.drawing import draw_worked
-from gamesearch.trees.export import json_lines
-from gamesearch.trees.files import parse_named
-from gamesearch.trees.limits import MOST_BYTES
-from gamesearch.trees.report import report
-from gamesearch.trees.worked import Worked
+from gamesearch.trees import Tree, parse, read, unfold
+from gamesearch.trees.drawing import draw_report
+from gamesearch.trees.report import Report, json_lines, text_lines
+from gamesearch.trees.scanner import NUMBER, read_number
+from gamesearch.trees.tree import MAX_BYTES
 
 
 def tree(
@@ -72,19 +70,19 @@ def tree(
     if depth is None and (after or evaluator):
         raise UsageError("--after and --evaluator are for unfolding a game, so they need --depth.")
     found = _read(file) if depth is None else _unfolded(file, depth, after or [], evaluator)
-    worked = Worked(found, prune, ends, levels)
+    report = Report(found, prune, ends, levels)
     if draw is not None:
         if draw.exists() and Path(file).exists() and draw.samefile(file):
             raise UsageError(f"--draw {draw} would overwrite the tree. Give another name.")
-        draw_worked(worked, draw)
-    print_lines(json_lines(worked) if json else report(worked))
+        draw_report(report, draw)
+    print_lines(json_lines(report) if json else text_lines(report))
 
 
 def _read(file: str) -> Tree:
     if file == "-":
         if sys.stdin is None:
             raise UsageError("Cannot read the input: it is closed.")
-        return parse_named(read_stream(sys.stdin.buffer, "The input", MOST_BYTES), "")
+        return parse(read_stream(sys.stdin.buffer, "The input", MAX_BYTES))
     return read(file)
 
 
@@ -97,6 +95,6 @@ def _unfolded(text: str, depth: int, moves: list[str], evaluator: str | None) ->
 
 
 def _number(text: str) -> Fraction:
-    if not re.fullmatch(numerals.PATTERN, text):
+    if not re.fullmatch(NUMBER, text):
         raise UsageError(f"--range needs two numbers, such as -10 10, not {shown(text)}.")
-    return numerals.read_number(text)
+    return read_number(text)

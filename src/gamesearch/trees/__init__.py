@@ -1,11 +1,23 @@
-"""Explicit game trees: built, read or unfolded from a game, then solved, explained and drawn."""
+"""Explicit game trees: built, read or unfolded from a game, then solved, explained and drawn.
 
-from gamesearch.trees.branches import Chance, Decision, Leaf, Max, Min
+Start with `tree.py`, which has `Tree` and the ways to make one. The algorithms are in `solve.py`.
+"""
+
 from gamesearch.trees.drawing import draw
-from gamesearch.trees.files import parse, read, write
 from gamesearch.trees.report import explain
-from gamesearch.trees.tree import Node, Tree
-from gamesearch.trees.unfolding import unfold
+from gamesearch.trees.tree import (
+    Chance,
+    Decision,
+    Leaf,
+    Max,
+    Min,
+    Node,
+    Tree,
+    parse,
+    read,
+    unfold,
+    write,
+)
 
 __all__ = [
     "Chance",

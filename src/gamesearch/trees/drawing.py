@@ -1,4 +1,9 @@
-"""A worked tree as a picture."""
+"""Drawing a solved tree, in the language of Graphviz (DOT) or of Mermaid.
+
+As in textbooks, Max is a triangle that points up, Min is one that points down, and chance is a
+circle. `_captions` decides what is written on each node, and `_dot_lines` and `_mermaid_lines`
+then say the same thing in the two languages.
+"""
 
 import re
 import textwrap
@@ -6,31 +11,33 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from attrs import frozen
+
 from gamesearch import files
 from gamesearch.errors import UsageError
-from gamesearch.files import AnyPath, as_path, write_file
 from gamesearch.protocols import CHANCE
-from gamesearch.trees.layout import LEAF
-from gamesearch.trees.limits import MOST_DRAWN, MOST_MERMAID_CHARACTERS, MOST_MERMAID_EDGES
-from gamesearch.trees.numerals import Number
+from gamesearch.trees.report import Report, Row
+from gamesearch.trees.storage import LEAF, Number
 from gamesearch.trees.tree import Tree
-from gamesearch.trees.worked import Worked
 
-# For each mover: Graphviz's shape, Mermaid's shape, and the fill.
-_LOOKS = {
+_MAX_NODES = 2_000  # Graphviz takes minutes over many more, and nobody can read them
+_MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000  # its own limits, which a file cannot raise
+_LINE_WIDTH, _MAX_CAPTION = 60, 600  # in characters
+
+# For each mover: Graphviz's shape, Mermaid's shape, and the colour to fill it with.
+_STYLES = {
     0: ("triangle", "tri", "#cfe3fa"),
     1: ("invtriangle", "flip-tri", "#fbd5d0"),
     CHANCE: ("circle", "circle", "#fcefc0"),
     LEAF: ("box", "rect", "#ffffff"),
 }
-_OTHER_SEAT = ("diamond", "diam", "#d5efd5")
-_BEST, _SKIPPED, _CUT = "#11703a", "#999999", "#b3261e"
-_LINE_WIDTH, _MOST_LINES = 60, 10
+_OTHER_PLAYERS = ("diamond", "diam", "#d5efd5")
+_GREEN, _GREY, _RED = "#11703a", "#999999", "#b3261e"
 
 
 def draw(
     tree: Tree,
-    path: AnyPath,
+    path: files.AnyPath,
     *,
     prune: bool = False,
     leaf_range: tuple[Number, Number] | None = None,
@@ -41,120 +48,113 @@ def draw(
     The ending of `path` gives the format. `.svg`, `.png` and `.pdf` need Graphviz. `.dot` or
     `.gv`, and Mermaid's `.mmd` or `.mermaid`, need nothing. The other arguments are `explain`'s.
     """
-    draw_worked(Worked(tree, prune, leaf_range, levels), path)
+    draw_report(Report(tree, prune, leaf_range, levels), path)
 
 
-def draw_worked(worked: Worked, path: AnyPath) -> None:
-    ending = as_path(path).suffix.lower()
+def draw_report(report: Report, path: files.AnyPath) -> None:
+    ending = files.as_path(path).suffix.lower()
     if ending not in (*files.ENDINGS, ".mmd", ".mermaid"):
         raise UsageError(
             f"Cannot tell what to draw from the name {path}. End it in .svg, .png, .pdf, .dot "
             "or, for Mermaid, .mmd."
         )
-    if next(islice(worked.walk(), MOST_DRAWN, None), None) is not None:
+    rows = list(islice(report.rows(), _MAX_NODES + 1))
+    if len(rows) > _MAX_NODES:
         raise UsageError(
-            f"A picture can hold {MOST_DRAWN:,} nodes, and this tree has more. Draw its first few "
+            f"A picture can hold {_MAX_NODES:,} nodes, and this tree has more. Draw its first few "
             "levels with --levels, or levels= in Python."
         )
     if ending in files.ENDINGS:
-        files.save_dot("\n".join(_dot(worked)), path)
-    else:
-        write_file(path, _mermaid_text(worked).encode())
+        files.save_dot("\n".join(_dot_lines(report, rows)), path)
+        return
+    text = "\n".join(_mermaid_lines(report, rows)) + "\n"
+    edges, size = len(rows) - 1, len(text.encode("utf-16-le")) // 2  # as JavaScript counts
+    if edges > _MERMAID_EDGES or size > _MERMAID_CHARACTERS:
+        raise UsageError(
+            f"Mermaid shows at most {_MERMAID_EDGES} edges and {_MERMAID_CHARACTERS:,} "
+            f"characters, and this picture has {edges:,} and {size:,}. Draw its first few levels "
+            "with --levels, or levels= in Python, or draw it to .svg or .dot."
+        )
+    files.write_file(path, text.encode())
 
 
-def _inside(worked: Worked, node: int, level: int) -> list[str]:
-    return [worked.value(node), *["..."] * worked.hides_branches(node, level)]
+@frozen
+class _Captions:
+    """The lines of text that go with one node."""
+
+    value: list[str]
+    name: list[str]
+    cutoff: list[str]
+    edge: list[str]  # on the line from its parent
 
 
-def _beside(worked: Worked, node: int) -> list[str]:
-    """The shapes tell the movers apart only up to three."""
-    lines = [worked.label(0) if node == 0 else worked.name(node)]
-    if worked.layout.movers[node] >= 0 and not worked.layout.zero_sum:
-        lines.insert(0, worked.mover(node))
-    return _wrapped(lines)
+def _captions(report: Report, row: Row) -> _Captions:
+    node, table = row.node, report.table
+    # The shapes are enough to tell Max from Min, but other players need their names.
+    mover = report.mover(node) if table.movers[node] >= 0 and not table.zero_sum else ""
+    return _Captions(
+        value=[report.value(node), "..."] if row.hides_children else [report.value(node)],
+        name=_wrap(mover) + _wrap(report.name(node) if node else report.label(node)),
+        cutoff=f"cut: {row.cutoff}".split(", ", 1) if row.cutoff else [],
+        edge=_wrap(report.label(node)) + _wrap(report.odds(node)),
+    )
 
 
-def _along(worked: Worked, node: int) -> list[str]:
-    return _wrapped([worked.label(node), worked.odds(node)])
+def _wrap(text: str) -> list[str]:
+    shortened = text if len(text) <= _MAX_CAPTION else text[:_MAX_CAPTION] + "..."
+    return textwrap.wrap(shortened, _LINE_WIDTH)
 
 
-def _window(worked: Worked, node: int) -> list[str]:
-    cut = worked.cut(node)
-    return f"cut: {cut}".split(", ", 1) if cut else []
-
-
-def _wrapped(texts: list[str]) -> list[str]:
-    longest = _LINE_WIDTH * _MOST_LINES
-    texts = [text if len(text) <= longest else text[:longest] + "..." for text in texts]
-    return [line for text in texts for line in textwrap.wrap(text, _LINE_WIDTH)]
-
-
-def _dot(worked: Worked) -> Iterator[str]:
-    def text(lines: list[str], gap: str = "") -> str:
-        return files.dot_label([f"{gap}{line}{gap}" for line in lines])
+def _dot_lines(report: Report, rows: list[Row]) -> Iterator[str]:
+    def padded(lines: list[str]) -> str:
+        return files.dot_label([f" {line} " for line in lines])
 
     yield "digraph tree {"
     yield "  graph [ordering=out, nodesep=0.2, ranksep=0.35, splines=line, pad=0.2];"
     yield '  node [fontname="Helvetica", fontsize=12, style=filled, width=0.45];'
     yield '  edge [fontname="Helvetica", fontsize=10, arrowhead=none];'
-    for node, parent, level in worked.walk():
-        shape, _, fill = _LOOKS.get(worked.layout.movers[node], _OTHER_SEAT)
+    for row in rows:
+        node, captions = f"n{row.node}", _captions(report, row)
+        shape, _, fill = _STYLES.get(report.table.movers[row.node], _OTHER_PLAYERS)
         size = "margin=0.05, height=0.3" if shape == "box" else "margin=0, height=0.5"
-        look = f'shape={shape}, {size}, fillcolor="{fill}"'
-        line = f', color="{_BEST}", penwidth=2.5' if worked.is_best(node, parent) else ""
-        if worked.is_skipped(node):
-            line = f', color="{_SKIPPED}", fontcolor="{_SKIPPED}", style=dashed'
-            look += line
-        yield f"  n{node} [label={text(_inside(worked, node, level))}, {look}];"
-        # A loop with no ink holds a caption: unlike an xlabel, it makes room for itself.
-        for caption, colour in (_beside(worked, node), "#444444"), (_window(worked, node), _CUT):
-            if caption:
-                yield (
-                    f"  n{node} -> n{node} "
-                    f'[label={text(caption, " ")}, fontcolor="{colour}", color="#00000000"];'
-                )
-        if node:
-            yield f"  n{parent} -> n{node} [label={text(_along(worked, node), ' ')}{line}];"
+        style = f'shape={shape}, {size}, fillcolor="{fill}"'
+        edge_style = f', color="{_GREEN}", penwidth=2.5' if row.is_best else ""
+        if row.is_skipped:
+            edge_style = f', color="{_GREY}", fontcolor="{_GREY}", style=dashed'
+            style += edge_style
+        yield f"  {node} [label={files.dot_label(captions.value)}, {style}];"
+        # A caption goes on an invisible loop, because Graphviz leaves no room for an xlabel.
+        for lines, colour in (captions.name, "#444444"), (captions.cutoff, _RED):
+            if lines:
+                loop = f'label={padded(lines)}, fontcolor="{colour}", color="#00000000"'
+                yield f"  {node} -> {node} [{loop}];"
+        if row.node:
+            yield f"  n{row.parent} -> {node} [label={padded(captions.edge)}{edge_style}];"
     yield "}"
 
 
-def _mermaid_text(worked: Worked) -> str:
-    """Mermaid's limits are set by the page that shows a picture, and a file cannot raise them."""
-    text, edges = "\n".join([*_mermaid(worked), ""]), sum(1 for _ in worked.walk()) - 1
-    size = len(text.encode("utf-16-le")) // 2  # as JavaScript counts
-    if edges > MOST_MERMAID_EDGES or size > MOST_MERMAID_CHARACTERS:
-        raise UsageError(
-            f"Mermaid shows at most {MOST_MERMAID_EDGES} edges and {MOST_MERMAID_CHARACTERS:,} "
-            f"characters, and this picture has {edges:,} and {size:,}. Draw its first few levels "
-            "with --levels, or levels= in Python, or draw it to .svg or .dot."
-        )
-    return text
-
-
-def _mermaid(worked: Worked) -> Iterator[str]:
-    def text(lines: list[str]) -> str:
+def _mermaid_lines(report: Report, rows: list[Row]) -> Iterator[str]:
+    def escaped(lines: list[str]) -> str:
         """Entity codes keep Mermaid from reading HTML, Markdown, maths or its own syntax."""
         safe = (re.sub(r"[^\w ]|_", lambda found: f"#{ord(found[0])};", line) for line in lines)
         return '"' + "<br>".join(safe) + '"'
 
-    styled, best = defaultdict[str, list[str]](list), list[str]()
+    nodes_by_style = defaultdict[str, list[str]](list)
+    faded = f"fill:#ffffff,stroke:{_GREY},color:{_GREY},stroke-dasharray:4"
     yield "flowchart TD"
-    for link, (node, parent, level) in enumerate(worked.walk(), -1):
-        _, shape, fill = _LOOKS.get(worked.layout.movers[node], _OTHER_SEAT)
-        lines = _beside(worked, node) + _inside(worked, node, level) + _window(worked, node)
-        skipped = worked.is_skipped(node)
-        yield f"  n{node}[{text(lines)}]"
-        yield f"  n{node}@{{ shape: {shape} }}"
-        faded = f"fill:#ffffff,stroke:{_SKIPPED},color:{_SKIPPED},stroke-dasharray:4"
-        styled[faded if skipped else f"fill:{fill},color:#000000"].append(f"n{node}")
-        if node:
-            along = _along(worked, node)
-            label = f"|{text(along)}|" if along else ""
-            yield f"  n{parent} {'-.-' if skipped else '---'}{label} n{node}"
-            if worked.is_best(node, parent) and not skipped:
-                best.append(str(link))
-    for number, (style, nodes) in enumerate(styled.items()):
+    for row in rows:
+        node, captions = f"n{row.node}", _captions(report, row)
+        _, shape, fill = _STYLES.get(report.table.movers[row.node], _OTHER_PLAYERS)
+        nodes_by_style[faded if row.is_skipped else f"fill:{fill},color:#000000"].append(node)
+        yield f"  {node}[{escaped(captions.name + captions.value + captions.cutoff)}]"
+        yield f"  {node}@{{ shape: {shape} }}"
+        if row.node:
+            label = f"|{escaped(captions.edge)}|" if captions.edge else ""
+            yield f"  n{row.parent} {'-.-' if row.is_skipped else '---'}{label} {node}"
+    for number, (style, nodes) in enumerate(nodes_by_style.items()):
         yield f"  classDef look{number} {style}"
         yield f"  class {','.join(nodes)} look{number}"
+    # Mermaid numbers the edges in order, and every row but the root's has one.
+    best = [str(edge) for edge, row in enumerate(rows[1:]) if row.is_best and not row.is_skipped]
     if best:
-        yield f"  linkStyle {','.join(best)} stroke:{_BEST},stroke-width:3px"
+        yield f"  linkStyle {','.join(best)} stroke:{_GREEN},stroke-width:3px"

@@ -1,234 +1,287 @@
-"""Reading Gambit's extensive game (.efg) files."""
+"""Reading and writing the extensive game (.efg) files of Gambit, a program for game theory.
+
+After a header, a file lists its nodes in preorder. Each is a player's (p), chance's (c) or a
+terminal node (t).
+
+    EFG 2 R "A bet" { "Ann" "Bo" }
+    p "" 1 1 "" { "bet" "pass" } 0          # name, player, information set, its moves, outcome
+    c "" 1 "" { "win" 1/3 "lose" 2/3 } 0    # name, information set, its moves and odds, outcome
+    t "" 1 "" { 4, -4 }                     # name, outcome, its payoffs
+    t "" 2 "" { -1, 1 }
+    t "" 0
+
+An information set is a group of nodes that their mover cannot tell apart. An outcome is a list of
+payoffs, which is added to every leaf below its node; outcome 0 pays nothing. Both have a number
+and a name, and once one has been described, its number alone may stand for it.
+"""
 
 import re
 import sys
+from collections import Counter
+from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TypeVar
+
+from attrs import define
 
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.text import counted
-from gamesearch.trees import limits
-from gamesearch.trees.commas import CommaWatch
-from gamesearch.trees.layout import Layout, Payoffs, probability, scaled_to_one
-from gamesearch.trees.numerals import read_number, sized
-from gamesearch.trees.reader import Reader
-from gamesearch.trees.scanner import Scanner, token_pattern, unquoted
+from gamesearch.trees import storage
+from gamesearch.trees.scanner import Scanner, quote, read_number, token_pattern, unquote
+from gamesearch.trees.storage import LEAF, MAX_PLAYERS, NodeTable, Payoffs, exact_text, too_many
 
 _TOKENS = token_pattern()
-_ROUNDING = 1e-6  # of each probability: Gambit has long written six decimal places
-_MOST_ROUNDING = 1e-4
 
-# The comment of a file that was written with escapes. Other files' labels are read as they stand.
-ESCAPES_COMMENT = "gamesearch labels 1: &#233; is character 233, and &#n2; marks a name's 2nd use"
+# Gambit takes only printable ASCII with single spaces inside it, misreads backslashes, and refuses
+# two nodes of one name. The writer escapes such text, and says so in the file's comment. The reader
+# undoes escapes only in a file with that comment.
+_ESCAPES_COMMENT = "gamesearch labels 1: &#233; is character 233, and &#n2; marks a name's 2nd use"
+_NEEDS_ESCAPE = re.compile(r"[^ -~]|\\|&(?=#)|\A | \Z|(?<= ) ")
 _ESCAPE = re.compile(r"&#(?:(\d{1,7})|n\d+);")
 
-Move = tuple[str, Fraction | None]
-
-
-class _Open(NamedTuple):
-    start: int
-    moves: list[Move]  # those still to read, last first
-    gained: Payoffs  # on the way here, this node included
+_Item = TypeVar("_Item")
+_Move = tuple[str, Fraction | None]  # a label, and a probability if chance makes the move
 
 
 def is_efg(source: str) -> bool:
-    scanner = Scanner(_TOKENS, source, "")
+    """Gambit's other format, NFG, counts too, so that the reader can explain what is wrong."""
+    scanner = Scanner(source, "", _TOKENS)
     return scanner.advance().upper() in ("EFG", "NFG") and scanner.kind == "number"
 
 
-def _unescaped(text: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        if found[1] is None:
-            return ""
-        return chr(int(found[1])) if int(found[1]) <= sys.maxunicode else found[0]
-
-    return _ESCAPE.sub(character, text)
+@define
+class _OpenNode:
+    start: int
+    moves: list[_Move]  # those whose nodes are still to come, with the next one last
+    earned: Payoffs  # the sum of the outcomes from the root to here; empty if there are none
 
 
-class EfgReader(Reader):
-    def __init__(self, source: str, name: str) -> None:
-        super().__init__(_TOKENS, source, name)
+class EfgReader(Scanner):
+    def __init__(self, source: str, file_name: str) -> None:
+        super().__init__(source, file_name, _TOKENS)
+        self._builder = storage.TableBuilder()
+        self._table = self._builder.table
         self._has_escapes = False
-        self._path: list[_Open] = []
+        self._open: list[_OpenNode] = []
         self._outcomes: dict[int, Payoffs] = {}
-        self._lotteries: dict[int, list[Move]] = {}
-        self._decisions: dict[tuple[int, int], tuple[int, str]] = {}
+        self._chance_sets: dict[int, list[_Move]] = {}
+        self._player_sets: dict[tuple[int, int], tuple[int, str]] = {}  # the offset and the name
 
-    def _is_huge(self, source: str) -> bool:
-        many_lines = source.count("\n") > limits.MOST_NODES
-        return many_lines and len(re.findall(r'\n[ \t]*[cpt] "', source)) > limits.MOST_NODES
-
-    def _read(self) -> Layout:
-        scanner, path = self.scanner, self._path
-        self._read_prologue()
+    def read(self) -> NodeTable:
+        # Counting the lines that start a node is far quicker than reading up to the limit.
+        source, limit = self.source, storage.MAX_NODES
+        if source.count("\n") > limit and len(re.findall(r'\n[ \t]*[cpt] "', source)) > limit:
+            raise too_many("nodes", limit)
+        self._read_header()
         self._read_node(("", None), ())
-        while path:
-            if not path[-1].moves:
-                self.blamed = path.pop().start
+        while self._open:
+            parent = self._open[-1]
+            if not parent.moves:
+                self.item_start = self._open.pop().start
                 self._builder.close()
-            elif scanner.kind == "end":
-                raise scanner.error(
-                    f"The file ends, but the node at {scanner.place(path[-1].start)} still lacks "
-                    f"{counted(len(path[-1].moves), 'branch')}. Add one node for each action."
+            elif self.kind == "end":
+                raise self.error(
+                    f"The file ends, but the node at {self.place(parent.start)} still lacks "
+                    f"{counted(len(parent.moves), 'branch')}. Add one node for each action.",
+                    self.start,
                 )
             else:
-                self._read_node(path[-1].moves.pop(), path[-1].gained)
-        if scanner.kind != "end":
-            raise scanner.expected(
-                "nothing after the tree", "Does a node above list too few actions?"
-            )
+                self._read_node(parent.moves.pop(), parent.earned)
+        if self.kind != "end":
+            raise self.expected("nothing after the tree", "Does a node above list too few actions?")
         return self._builder.finish()
 
-    def _read_prologue(self) -> None:
-        scanner, layout = self.scanner, self._builder.layout
-        if scanner.text.upper() == "NFG":
-            raise scanner.error("This is a game in strategic form. Only .efg files hold trees.")
+    def _read_header(self) -> None:
+        if self.token.upper() == "NFG":
+            message = "This is a game in strategic form. Only .efg files hold trees."
+            raise self.error(message, self.start)
         for allowed in ("EFG",), ("2",), ("R", "D"):
-            if scanner.text.upper() not in allowed:
-                raise scanner.expected(allowed[0], "The file must begin EFG 2 R.")
-            scanner.advance()
-        layout.title = self._text("the game's title")
-        self.blamed = scanner.start
-        names = self._moves("a player's name", False, limits.MOST_PLAYERS)
-        layout.player_names, layout.players = tuple(name for name, _ in names), len(names)
-        if scanner.kind == "quoted" and self._text("a comment") == ESCAPES_COMMENT:
+            if self.token.upper() not in allowed:
+                raise self.expected(allowed[0], "The file must begin EFG 2 R.")
+            self.advance()
+        title = self._read_text("the game's title")
+        self.item_start = self.start
+        names = self._read_list(lambda: self._read_text("a player's name"), "players", MAX_PLAYERS)
+        if self.kind == "quoted" and self._read_text("a comment") == _ESCAPES_COMMENT:
             self._has_escapes = True
-            layout.title = _unescaped(layout.title)
-            layout.player_names = tuple(map(_unescaped, layout.player_names))
+            title, *names = map(_unescape, [title, *names])
+        table = self._table
+        table.title, table.player_names, table.players = title, tuple(names), len(names)
 
-    def _read_node(self, move: Move, gained: Payoffs) -> None:
-        scanner, builder = self.scanner, self._builder
-        start, kind = scanner.start, scanner.text.lower()
+    def _read_node(self, move: _Move, earned: Payoffs) -> None:
+        start, kind = self.start, self.token.lower()
         if kind not in ("c", "p", "t"):
-            raise scanner.expected("a node", "Each begins with c, p or t.")
-        scanner.advance()
-        name = self._text("the node's name")
+            raise self.expected("a node", "Each begins with c, p or t.")
+        self.advance()
+        name = self._read_text("the node's name")
         if kind == "t":
-            payoffs = self._add_outcome(gained) or (Fraction(0),) * builder.layout.players
-            self.blamed = start
-            node = builder.leaf(payoffs, *move)
+            payoffs = self._read_outcome(earned) or (Fraction(0),) * self._table.players
+            self.item_start = start
+            node = self._builder.leaf(payoffs, *move)
         else:
-            mover, moves = self._chance_set() if kind == "c" else self._player_set(start)
-            self._path.append(_Open(start, moves[::-1], self._add_outcome(gained)))
-            self.blamed = start
-            node = builder.open(mover, *move)
-        if name:
-            # No move leads to the root, so its name is its label.
-            (builder.layout.names if node else builder.layout.labels)[node] = name
+            mover, moves = self._read_chance_set() if kind == "c" else self._read_player_set(start)
+            self._open.append(_OpenNode(start, moves[::-1], self._read_outcome(earned)))
+            self.item_start = start
+            node = self._builder.open(mover, *move)
+        if name:  # no move leads to the root, so its name serves as its label
+            (self._table.names if node else self._table.labels)[node] = name
 
-    def _player_set(self, start: int) -> tuple[int, list[Move]]:
-        scanner, layout = self.scanner, self._builder.layout
-        player = self._integer("the player's number")
-        if not 1 <= player <= layout.players:
-            raise UsageError(f"There is no player {player}. Use 1 to {layout.players}.")
-        number = self._integer("the information set's number")
-        if (player, number) in self._decisions:
-            first, name = self._decisions[player, number]
+    def _read_player_set(self, node_start: int) -> tuple[int, list[_Move]]:
+        player = self._read_integer("the player's number")
+        if not 1 <= player <= self._table.players:
+            raise UsageError(f"There is no player {player}. Use 1 to {self._table.players}.")
+        number = self._read_integer("the information set's number")
+        if (player, number) in self._player_sets:
+            first, name = self._player_sets[player, number]
             raise UsageError(
                 f"Information set {number}{f' ({shown(name, 80)})' if name else ''} of player "
-                f"{player} ({shown(layout.player_names[player - 1], 80)}) also holds the node at "
-                f"{scanner.place(first)}, so the game has imperfect information. A tree needs "
+                f"{player} ({shown(self._table.player_names[player - 1], 80)}) also holds the node "
+                f"at {self.place(first)}, so the game has imperfect information. A tree needs "
                 "perfect information: give each node a set of its own."
             )
-        self._decisions[player, number] = start, self._text("the information set's name")
-        return player - 1, self._moves("an action's name", False)
+        name = self._read_text("the information set's name")
+        self._player_sets[player, number] = node_start, name
+        return player - 1, self._read_list(lambda: (self._read_text("an action's name"), None))
 
-    def _chance_set(self) -> tuple[int, list[Move]]:
-        number = self._integer("the information set's number")
-        start, known = self.blamed, self._lotteries.get(number)
-        if known is not None and self.scanner.kind != "quoted":
-            return CHANCE, known
-        self._text("the information set's name")
-        moves = self._moves("an outcome's name", True)
-        odds = [odds or Fraction(0) for _, odds in moves]
-        odds = scaled_to_one(odds, min(len(odds) * _ROUNDING, _MOST_ROUNDING))
-        moves = [(name, each) for (name, _), each in zip(moves, odds, strict=True)]
-        if self._lotteries.setdefault(number, moves) != moves:
-            raise self.scanner.error(
-                f"Chance's information set {number} had other outcomes before. Give this node a "
-                "number of its own.",
-                start,
-            )
+    def _read_chance_set(self) -> tuple[int, list[_Move]]:
+        start, number = self.start, self._read_integer("the information set's number")
+        if number in self._chance_sets and self.kind != "quoted":
+            return CHANCE, self._chance_sets[number]
+        self._read_text("the information set's name")
+        labels, odds = zip(*self._read_list(self._read_chance_move), strict=True)
+        rounding = min(len(odds) * 1e-6, 1e-4)  # Gambit has long rounded each to six places
+        moves: list[_Move] = list(zip(labels, storage.normalise(list(odds), rounding), strict=True))
+        if self._chance_sets.setdefault(number, moves) != moves:
+            message = f"Chance's information set {number} had other outcomes before."
+            raise self.error(f"{message} Give this node a number of its own.", start)
         return CHANCE, moves
 
-    def _moves(self, wanted: str, with_odds: bool, most: int = limits.MOST_NODES) -> list[Move]:
-        scanner = self.scanner
-        if not scanner.take("{"):
-            raise scanner.expected("{", "A list goes in curly brackets.")
-        moves: list[Move] = []
-        while not (moves and scanner.take("}")):
-            if len(moves) == most:
-                items = "players" if most == limits.MOST_PLAYERS else "nodes"
-                raise UsageError(f"The game has over {most:,} {items}, the limit.")
-            name = self._text(wanted)
-            moves.append((name, probability(self._number("a probability")) if with_odds else None))
-            comma = scanner.start
-            if scanner.take(",") and with_odds and scanner.source[comma + 1 : comma + 2].isdigit():
-                raise CommaWatch(scanner).ambiguous(comma)
-        return moves
+    def _read_chance_move(self) -> tuple[str, Fraction]:
+        label = self._read_text("an outcome's name")
+        odds = storage.check_probability(self._read_number("a probability"))
+        if self._at_comma_before_digit():
+            raise self.ambiguous_comma(self.start)
+        return label, odds
 
-    def _add_outcome(self, gained: Payoffs) -> Payoffs:
-        number = self._integer("the outcome's number")
-        start = self.blamed
-        if self.scanner.kind == "quoted":
+    def _read_outcome(self, earned: Payoffs) -> Payoffs:
+        """Read a node's outcome, and return its payoffs added to those already `earned`."""
+        start, number = self.start, self._read_integer("the outcome's number")
+        if self.kind == "quoted":
             if number == 0:
                 raise UsageError("Outcome 0 means no payoffs. Number this outcome from 1.")
-            self.scanner.advance()
-            payoffs = self._payoffs()
+            self.advance()
+            payoffs = self._read_payoffs()
             if self._outcomes.setdefault(number, payoffs) != payoffs:
-                raise self.scanner.error(
-                    f"Outcome {number} had other payoffs before. Give this one a new number.",
-                    start,
-                )
+                message = f"Outcome {number} had other payoffs before. Give this one a new number."
+                raise self.error(message, start)
         if number == 0:
-            return gained
+            return earned
         if number not in self._outcomes:
             raise UsageError(f'Outcome {number} has no payoffs yet. Add "name" {{ payoffs }}.')
         payoffs = self._outcomes[number]
-        if not gained:
+        if not earned:
             return payoffs
-        return tuple(sized(old + new) for old, new in zip(gained, payoffs, strict=True))
+        return tuple(storage.check_size(a + b) for a, b in zip(earned, payoffs, strict=True))
 
-    def _payoffs(self) -> Payoffs:
-        scanner, players = self.scanner, self._builder.layout.players
-        start, payoffs, tight = scanner.start, list[Fraction](), list[int]()
-        if not scanner.take("{"):
-            raise scanner.expected("{", "Payoffs go in curly brackets.")
-        while not scanner.take("}"):
-            if len(payoffs) > 2 * limits.MOST_PLAYERS:  # twice, to see any decimal commas first
-                raise limits.too_many_payoffs()
-            payoffs.append(self._number("a payoff or }"))
-            comma = scanner.start
-            if scanner.take(",") and scanner.source[comma + 1 : comma + 2].isdigit():
-                tight.append(comma)
-        # Spaces part payoffs too, so a tight comma beside one may be a decimal comma.
-        if tight and (len(payoffs) > players or len(tight) < len(payoffs) - 1):
-            inside = scanner.source[start + 1 : scanner.source.index("}", start)]
+    def _read_payoffs(self) -> Payoffs:
+        start, players = self.start, self._table.players
+        payoffs, doubtful_commas = list[Fraction](), list[int]()
+        if not self.accept("{"):
+            raise self.expected("{", "Payoffs go in curly brackets.")
+        while not self.accept("}"):
+            if len(payoffs) > 2 * MAX_PLAYERS:  # twice, as decimal commas would double the count
+                raise too_many("payoffs", MAX_PLAYERS, "A leaf")
+            payoffs.append(self._read_number("a payoff or }"))
+            if self._at_comma_before_digit():
+                doubtful_commas.append(self.start)
+            self.accept(",")
+        # Spaces also separate payoffs, so `{ 1,2 }` is two of them but `{ 0,5 1 }` is in doubt.
+        if doubtful_commas and (len(payoffs) > players or len(doubtful_commas) < len(payoffs) - 1):
+            inside = self.source[start + 1 : self.source.index("}", start)]
             if len(inside.split()) > 1:
-                raise CommaWatch(scanner).ambiguous(tight[0])
+                raise self.ambiguous_comma(doubtful_commas[0])
         if len(payoffs) != players:
-            raise scanner.error(
+            raise self.error(
                 f"This outcome has {counted(len(payoffs), 'payoff')}, but the game has "
                 f"{counted(players, 'player')}. Give one for each.",
                 start,
             )
         return tuple(payoffs)
 
-    def _text(self, wanted: str) -> str:
-        if self.scanner.kind != "quoted":
-            raise self.scanner.expected(wanted, 'Put it between straight quotes, or write "".')
-        text = unquoted(self.scanner.advance())
-        return _unescaped(text) if self._has_escapes else text
+    def _read_list(
+        self, read_item: Callable[[], _Item], noun: str = "nodes", limit: int = storage.MAX_NODES
+    ) -> list[_Item]:
+        """Read one or more items in curly brackets. Commas between them are optional."""
+        if not self.accept("{"):
+            raise self.expected("{", "A list goes in curly brackets.")
+        items: list[_Item] = []
+        while not (items and self.accept("}")):
+            if len(items) == limit:
+                raise too_many(noun, limit)
+            items.append(read_item())
+            self.accept(",")
+        return items
 
-    def _integer(self, wanted: str) -> int:
-        self.blamed, text = self.scanner.start, self.scanner.text
-        if not (text.isdecimal() and len(text) < 20):
-            raise self.scanner.expected(wanted, "Write a whole number, 0 or more.")
-        return int(self.scanner.advance())
+    def _read_text(self, wanted: str) -> str:
+        if self.kind != "quoted":
+            raise self.expected(wanted, 'Put it between straight quotes, or write "".')
+        text = unquote(self.advance())
+        return _unescape(text) if self._has_escapes else text
 
-    def _number(self, wanted: str) -> Fraction:
-        self.blamed = self.scanner.start
-        if self.scanner.kind != "number":
-            raise self.scanner.expected(wanted, "Write numbers as 2, -0.5 or 1/3.")
-        return read_number(self.scanner.advance())
+    def _read_integer(self, wanted: str) -> int:
+        self.item_start = self.start
+        if not (self.token.isdecimal() and len(self.token) < 20):
+            raise self.expected(wanted, "Write a whole number, 0 or more.")
+        return int(self.advance())
+
+    def _read_number(self, wanted: str) -> Fraction:
+        self.item_start = self.start
+        if self.kind != "number":
+            raise self.expected(wanted, "Write numbers as 2, -0.5 or 1/3.")
+        return read_number(self.advance())
+
+    def _at_comma_before_digit(self) -> bool:
+        return self.token == "," and self.source[self.start + 1 : self.start + 2].isdigit()
+
+
+def write_efg(table: NodeTable) -> str:
+    """Every inner node gets an information set of its own, and every leaf an outcome."""
+    comment = ""
+
+    def escaped(text: str, use: int = 1) -> str:
+        nonlocal comment
+        safe = _NEEDS_ESCAPE.sub(lambda found: f"&#{ord(found[0])};", text)
+        safe += f"&#n{use};" if text and use > 1 else ""
+        if safe != text:
+            comment = _ESCAPES_COMMENT
+        return quote(safe)
+
+    lines, nodes_of, uses_of = list[str](), Counter[int](), Counter[str]()
+    for node, mover in enumerate(table.movers):
+        name = (table.names if node else table.labels).get(node, "")
+        uses_of[name] += 1
+        nodes_of[mover] += 1
+        name, number = escaped(name, uses_of[name]), nodes_of[mover]
+        if mover == LEAF:
+            payoffs = ", ".join(map(exact_text, table.leaves[node]))
+            lines.append(f't {name} {number} "" {{ {payoffs} }}')
+            continue
+        moves = " ".join(
+            escaped(table.labels.get(child, ""))
+            + (f" {exact_text(table.odds[child])}" if mover == CHANCE else "")
+            for child in table.children[node]
+        )
+        head = f"c {name}" if mover == CHANCE else f"p {name} {mover + 1}"
+        lines.append(f'{head} {number} "" {{ {moves} }} 0')
+    title, players = escaped(table.title), " ".join(map(escaped, table.names_of_players()))
+    return "\n".join([f"EFG 2 R {title} {{ {players} }}", quote(comment), "", *lines])
+
+
+def _unescape(text: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return ""
+        return chr(int(found[1])) if int(found[1]) <= sys.maxunicode else found[0]
+
+    return _ESCAPE.sub(character, text)

@@ -1,181 +1,260 @@
-"""Reading the text notation: `max(left = chance(0.9: min(2, 2), 10%: 3), right = 4)`."""
+"""The text notation for trees, which is made to be typed by hand.
+
+    max(
+      left = chance(0.9: min(2, 5), 10%: 3),  # a branch may have a probability and a label
+      right = 4,
+    )
+
+A game that is not zero-sum names its movers, and gives every player's payoff at each leaf:
+`player2(payoffs(1, 2), payoffs(3, 0))`. The reader comes first, then its check that no comma is a
+decimal comma, and then the writer.
+"""
 
 import re
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
 
-from gamesearch.errors import FormatError, UsageError
+from attrs import define
+
+from gamesearch.errors import UsageError
 from gamesearch.protocols import CHANCE
-from gamesearch.trees import limits
-from gamesearch.trees.commas import Commas, CommaWatch
-from gamesearch.trees.layout import LEAF, Layout, Payoffs, probability
-from gamesearch.trees.numerals import read_number
-from gamesearch.trees.reader import Reader
-from gamesearch.trees.scanner import (
-    BLANK,
-    COMMENT,
-    ON_THE_LINE,
-    QUOTED,
-    token_pattern,
-    unquoted,
-)
+from gamesearch.trees import scanner, storage
+from gamesearch.trees.scanner import BLANK, COMMENT, QUOTED, Scanner, quote, read_number, unquote
+from gamesearch.trees.storage import LEAF, MAX_PLAYERS, NodeTable, Payoffs, exact_text, too_many
 
-_CURLY = r"[\u201c\u201e][^\u201c\u201d\n]*[\u201c\u201d]|['\u2018][^'\u2019\n]*['\u2019]"
-_WORDS = rf"[^\W\d](?:[^\s,;:=#()\[\]{{}}\"]|{ON_THE_LINE}){{0,200}}|\w+"
-_TOKENS = token_pattern(rf"(?P<label>{QUOTED}|{_CURLY}|{_WORDS}){ON_THE_LINE}*=|")
-_DECIMAL_COMMA = re.compile(r"\d,\d+\s*[,)]")  # with no label after it, unlike the number before
+# A label stands before an = on the same line. It is in quotes of any style, or else bare words.
+_SPACE = rf"[^\S{scanner.LINE_BREAKS}]"
+_OTHER_QUOTES = r"[\u201c\u201e][^\u201c\u201d\n]*[\u201c\u201d]|['\u2018][^'\u2019\n]*['\u2019]"
+_WORDS = rf"[^\W\d](?:[^\s,;:=#()\[\]{{}}\"]|{_SPACE}){{0,200}}|\w+"
+_TOKENS = scanner.token_pattern(rf"(?P<label>{QUOTED}|{_OTHER_QUOTES}|{_WORDS}){_SPACE}*=|")
+
 _MOVERS = {"max": 0, "min": 1, "chance": CHANCE, "payoffs": LEAF}
-_NODE = "a number, or max(...), min(...) or chance(...)"
+_ADVICE = {  # for what stands where a node should, by its kind or its text
+    "end": "Complete the tree, as in max(min(3, 12), min(2, 4)).",
+    "label": "A branch has one label. Is a comma missing?",
+    **dict.fromkeys(("word", "quoted"), "If it is a label, follow it with = and the branch."),
+    ",": "Remove the comma, or put a value before it.",
+}
+_MAX_INDENT = 20  # levels; without a limit, a deep tree's text would be nearly all spaces
 
 
-class _Open(NamedTuple):
+@define
+class _Brackets:
+    """A node whose closing bracket is still to come, and the commas seen in it so far."""
+
     mover: int
     start: int
-    commas: Commas
+    commas: int = 0
+    has_spaced_comma: bool = False
+    comma_between_digits: int | None = None  # the offset of the first one
 
 
-class NotationReader(Reader):
-    def __init__(self, source: str, name: str) -> None:
-        super().__init__(_TOKENS, source, name)
-        self._watch = CommaWatch(self.scanner)
-        self._path: list[_Open] = []
+class NotationReader(Scanner):
+    """Keeps the open brackets on a stack of its own, as recursion would fail on a deep tree."""
 
-    def _is_huge(self, source: str) -> bool:
-        if source.count(",") + source.count("(") <= limits.MOST_NODES:
-            return False
-        bare = re.sub(rf"{QUOTED}|{COMMENT}|(?i:payoffs)\s*\([^()]*\)", "0", source)
-        trailing = len(re.findall(r",[\s0]*\)", bare))
-        return bare.count(",") - trailing + bare.count("(") > limits.MOST_NODES
+    def __init__(self, source: str, file_name: str) -> None:
+        super().__init__(source, file_name, _TOKENS)
+        self._builder = storage.TableBuilder()
+        self._open: list[_Brackets] = []
+        self._commas = _CommaCheck(self)
 
-    def _read(self) -> Layout:
-        scanner, path = self.scanner, self._path
-        while True:
-            if self._read_branch():
-                continue
-            while path and not self._another_item(path[-1]):
-                self.blamed = path.pop().start
+    def read(self) -> NodeTable:
+        _refuse_huge(self.source)
+        self._read_branch()
+        while self._open:
+            if self._has_another_item(self._open[-1]):
+                self._read_branch()
+            else:
+                self.item_start = self._open.pop().start
                 self._builder.close()
-            if not path:
-                break
-        if scanner.kind != "end":
-            if re.fullmatch(r"\d,\d", scanner.source[scanner.start - 1 : scanner.start + 2]):
-                raise self._watch.ambiguous(scanner.start)
-            mend = "Remove it." if scanner.text == ")" else "A text holds one tree."
-            raise scanner.expected("nothing after the tree", mend)
-        self._watch.finish()
+        if self.kind != "end":
+            if re.fullmatch(r"\d,\d", self.source[self.start - 1 : self.start + 2]):
+                raise self.ambiguous_comma(self.start)
+            advice = "Remove it." if self.token == ")" else "A text holds one tree."
+            raise self.expected("nothing after the tree", advice)
+        self._commas.finish()
         return self._builder.finish()
 
-    def _read_branch(self) -> bool:
-        """Read a leaf, or the start of an inner node (True), with any probability and label."""
-        scanner = self.scanner
-        label, odds = self._read_label(), None
-        while scanner.kind == "number":
-            self.blamed, text = scanner.start, scanner.advance()
-            if scanner.text != ":":
-                if label and _DECIMAL_COMMA.match(scanner.source, scanner.start - 1):
-                    raise self._watch.ambiguous(scanner.start)
-                self._builder.leaf(_zero_sum(text), label, odds)
-                return False
-            odds = self._probability(text, repeated=odds is not None)
-            scanner.advance()
-            label = label or self._read_label()
+    def _read_branch(self) -> None:
+        """Read as far as the next leaf, and open every node on the way down to it."""
+        while True:
+            label, odds = self._read_label(), None
+            while self.kind == "number":  # it is a probability if a colon follows, or else a leaf
+                self.item_start, number = self.start, self.advance()
+                if self.token != ":":
+                    if label and _LAST_DIGITS.match(self.source, self.start - 1):
+                        raise self.ambiguous_comma(self.start)
+                    self._builder.leaf(_zero_sum_payoffs(number), label, odds)
+                    return
+                odds = self._probability(number, is_second=odds is not None)
+                self.advance()
+                label = label or self._read_label()
 
-        self.blamed, word = scanner.start, scanner.text.lower()
-        mover = self._read_mover()
-        if not scanner.take("("):
-            raise scanner.expected(f"( after {word}", "Put its branches in round brackets.")
-        opened = _Open(mover, self.blamed, Commas())
-        if scanner.text == ")":
-            raise UsageError(f"This {word} is empty. Put at least one number or node in it.")
-        if mover == LEAF:
-            self._builder.leaf(self._read_payoffs(opened), label, odds)
-            return False
-        self._builder.open(mover, label, odds, minimises=word == "min")
-        self._path.append(opened)
-        return True
+            self.item_start, word = self.start, self.token.lower()
+            brackets = _Brackets(self._mover(word), self.start)
+            self.advance()
+            if not self.accept("("):
+                raise self.expected(f"( after {word}", "Put its branches in round brackets.")
+            if self.token == ")":
+                raise UsageError(f"This {word} is empty. Put at least one number or node in it.")
+            if brackets.mover == LEAF:
+                self._builder.leaf(self._read_payoffs(brackets), label, odds)
+                return
+            self._builder.open(brackets.mover, label, odds, is_min=word == "min")
+            self._open.append(brackets)
 
     def _read_label(self) -> str:
-        if self.scanner.kind != "label":
+        if self.kind != "label":
             return ""
-        text = self.scanner.advance()
-        return re.sub(f"{BLANK}+", " ", text).strip() if re.match(r"\w", text) else unquoted(text)
+        text = self.advance()
+        return re.sub(f"{BLANK}+", " ", text).strip() if re.match(r"\w", text) else unquote(text)
 
-    def _read_mover(self) -> int:
-        scanner = self.scanner
-        word = scanner.text.lower() if scanner.kind == "word" else ""
-        if word in _MOVERS:
-            scanner.advance()
-            return _MOVERS[word]
-        if not (seat := re.fullmatch(r"player(\d{1,9})", word)):
-            raise self._not_a_node()
-        if not 1 <= int(seat[1]) <= limits.MOST_PLAYERS:
-            raise UsageError(f"Number the players from player1 to player{limits.MOST_PLAYERS}.")
-        scanner.advance()
-        return int(seat[1]) - 1
-
-    def _read_payoffs(self, opened: _Open) -> Payoffs:
+    def _read_payoffs(self, brackets: _Brackets) -> Payoffs:
         payoffs: list[Fraction] = []
-        while not payoffs or self._another_item(opened):
-            if self.scanner.kind != "number":
-                raise self.scanner.expected("a payoff", "Write payoffs(1, 2), a number a player.")
-            if len(payoffs) > 2 * limits.MOST_PLAYERS:
-                raise limits.too_many_payoffs()
-            payoffs.append(_zero_sum(self.scanner.advance())[0])
+        while not payoffs or self._has_another_item(brackets):
+            if self.kind != "number":
+                raise self.expected("a payoff", "Give each player a number, as in payoffs(1, 2).")
+            if len(payoffs) > 2 * MAX_PLAYERS:  # twice, as decimal commas would double the count
+                raise too_many("payoffs", MAX_PLAYERS, "A leaf")
+            payoffs.append(_zero_sum_payoffs(self.advance())[0])
         return tuple(payoffs)
 
-    def _probability(self, text: str, *, repeated: bool) -> Fraction:
-        layout, comma = self._builder.layout, self.blamed - 1
-        after_digit = self._path and self._path[-1].commas.between_digits == comma
-        if (
-            after_digit
-            and len(layout.movers) - 1 not in layout.odds
-            and text.rstrip("% ").isdigit()
-        ):
-            raise self._watch.ambiguous(comma)  # `0,5:`, with its 0 just read as a leaf
-        if not self._path or self._path[-1].mover != CHANCE:
+    def _has_another_item(self, brackets: _Brackets) -> bool:
+        """Read the comma before another item, or else the closing bracket."""
+        comma = self.start
+        if self.accept(",") and self.token != ")":
+            self._commas.add(brackets, comma)
+            return True
+        if self.accept(")"):
+            self._commas.close(brackets)
+            return False
+        if self.kind == "end":
+            raise self.error("This node is never closed. Add a ) at its end.", brackets.start)
+        advice = "Put commas between branches, and write decimals with a point."
+        raise self.expected("a comma or )", advice)
+
+    def _mover(self, word: str) -> int:
+        if self.kind == "word" and word in _MOVERS:
+            return _MOVERS[word]
+        if self.kind == "word" and (player := re.fullmatch(r"player(\d{1,9})", word)):
+            if not 1 <= int(player[1]) <= MAX_PLAYERS:
+                raise UsageError(f"Number the players from player1 to player{MAX_PLAYERS}.")
+            return int(player[1]) - 1
+        advice = _ADVICE.get(self.kind) or _ADVICE.get(
+            word, "Remove it, or put # before a comment."
+        )
+        raise self.expected("a number, or max(...), min(...) or chance(...)", advice)
+
+    def _probability(self, number: str, *, is_second: bool) -> Fraction:
+        table, comma = self._builder.table, self.item_start - 1
+        # In `chance(0,5: 1)`, the 0 has just been read as a leaf with no probability.
+        follows_digit = self._open and self._open[-1].comma_between_digits == comma
+        follows_odds = len(table.movers) - 1 in table.odds
+        if follows_digit and not follows_odds and number.rstrip("% ").isdigit():
+            raise self.ambiguous_comma(comma)
+        if not self._open or self._open[-1].mover != CHANCE:
             raise UsageError(
                 "Only the branches of a chance node have probabilities. For a label, write = "
                 "in place of the colon."
             )
-        if repeated:
+        if is_second:
             raise UsageError("This branch has two probabilities. Is a comma or a value missing?")
-        return probability(read_number(text))
-
-    def _another_item(self, opened: _Open) -> bool:
-        """Read a comma (True), or the end of the list."""
-        scanner = self.scanner
-        offset = scanner.start
-        if scanner.take(",") and scanner.text != ")":
-            self._watch.saw(opened.commas, offset)
-            return True
-        if scanner.take(")"):
-            self._watch.close(opened.commas)
-            return False
-        if scanner.kind == "end":
-            raise scanner.error("This node is never closed. Add a ) at its end.", opened.start)
-        raise scanner.expected(
-            "a comma or )", "Put commas between branches, and write decimals with a point."
-        )
-
-    def _not_a_node(self) -> FormatError:
-        scanner = self.scanner
-        if scanner.kind == "end":
-            return scanner.expected(_NODE, "Complete the tree, as in max(min(3, 12), min(2, 4)).")
-        if scanner.kind == "label":
-            return scanner.expected(_NODE, "A branch has one label. Is a comma missing?")
-        if scanner.kind in ("word", "quoted"):
-            return scanner.expected(_NODE, "If it is a label, follow it with = and the branch.")
-        if scanner.text == ",":
-            return scanner.expected(_NODE, "Remove the comma, or put a value before it.")
-        return scanner.expected(_NODE, "Remove it, or put # before a comment.")
+        return storage.check_probability(read_number(number))
 
 
-@lru_cache(maxsize=4096)
-def _zero_sum(text: str) -> Payoffs:
-    if text.endswith("%"):
+def _refuse_huge(source: str) -> None:
+    """Count the nodes by their commas and brackets, which is far quicker than reading them."""
+    if source.count(",") + source.count("(") > storage.MAX_NODES:
+        bare = re.sub(rf"{QUOTED}|{COMMENT}|(?i:payoffs)\s*\([^()]*\)", "0", source)
+        trailing_commas = len(re.findall(r",[\s0]*\)", bare))
+        if bare.count(",") - trailing_commas + bare.count("(") > storage.MAX_NODES:
+            raise too_many("nodes", storage.MAX_NODES)
+
+
+@lru_cache(maxsize=4096)  # so that equal leaves share one tuple
+def _zero_sum_payoffs(number: str) -> Payoffs:
+    if number.endswith("%"):
         raise UsageError(
-            f"{text} stands where a value should. If it is a probability, follow it with a colon."
+            f"{number} stands where a value should. If it is a probability, follow it with a colon."
         )
-    value = read_number(text)
+    value = read_number(number)
     return value, -value
+
+
+_LAST_DIGITS = re.compile(r"\d,\d+\s*[,)]")  # `left = 2,5)`: only the 2 would have a label
+_PADDED = re.compile(r"0\d")  # as in 1,000 or 0,05
+_SPACED_NUMBER = re.compile(r"\s+[-+]?\d")
+
+
+@define
+class _CommaCheck:
+    """Refuses a comma between digits if the writer may have meant it as a decimal point.
+
+    The other commas are the evidence. `min(3,12,8)` is three numbers, as its writer never puts a
+    space after a comma. The writer of `min(0,5, 1,5)` sometimes does, so that is refused.
+    """
+
+    scanner: Scanner
+    unspaced_commas: int = 0
+    has_spaced_numbers: bool = False  # as in `2, 3`
+    lone_comma: int | None = None  # between digits, and the only comma in its brackets
+
+    def add(self, brackets: _Brackets, comma: int) -> None:
+        source = self.scanner.source
+        brackets.commas += 1
+        follows_digit, after = source[comma - 1].isdigit(), source[comma + 1 : comma + 2]
+        if after.isspace():
+            brackets.has_spaced_comma = True
+            if follows_digit and not self.has_spaced_numbers:
+                self.has_spaced_numbers = bool(_SPACED_NUMBER.match(source, comma + 1))
+        else:
+            self.unspaced_commas += 1
+            if follows_digit and after == "0" and _PADDED.match(source, comma + 1):
+                raise self.scanner.ambiguous_comma(comma)
+            if follows_digit and after.isdigit() and brackets.comma_between_digits is None:
+                brackets.comma_between_digits = comma
+        if brackets.has_spaced_comma and brackets.comma_between_digits is not None:
+            raise self.scanner.ambiguous_comma(brackets.comma_between_digits)
+
+    def close(self, brackets: _Brackets) -> None:
+        if brackets.commas == 1 and brackets.comma_between_digits is not None:
+            self.lone_comma = brackets.comma_between_digits
+
+    def finish(self) -> None:
+        """The brackets of `min(0,5)` hold no other comma, so judge it by the rest of the text."""
+        if self.lone_comma is None or self.unspaced_commas > 1:
+            return
+        if self.has_spaced_numbers or self.scanner.digits_around(self.lone_comma)[0] == "0":
+            raise self.scanner.ambiguous_comma(self.lone_comma)
+
+
+def write_notation(table: NodeTable) -> str:
+    """A node with only leaves below it takes one line. Other nodes give each branch a line."""
+    pieces: list[str] = []
+    closers: list[str] = []  # the text that will end each open node
+    for node, parent, level in table.preorder():
+        while len(closers) > level:
+            pieces.append(closers.pop())
+        if node:
+            comma, space = ("", "") if node == parent + 1 else (",", " ")
+            pieces.append(comma + (space if closers[-1] == ")" else _new_line(level)))
+        if node in table.odds:
+            pieces.append(f"{exact_text(table.odds[node])}: ")
+        if label := table.labels.get(node):
+            pieces.append(
+                f"{label if label.isascii() and label.isidentifier() else quote(label)} = "
+            )
+        if table.movers[node] != LEAF:
+            pieces.append(f"{table.kind(node)}(")
+            fits_one_line = all(table.movers[child] == LEAF for child in table.children[node])
+            closers.append(")" if fits_one_line else _new_line(level) + ")")
+        elif table.zero_sum:
+            pieces.append(exact_text(table.leaves[node][0]))
+        else:
+            pieces.append(f"payoffs({', '.join(map(exact_text, table.leaves[node]))})")
+    pieces.extend(reversed(closers))
+    return "".join(pieces)
+
+
+def _new_line(level: int) -> str:
+    return "\n" + "  " * min(level, _MAX_INDENT)

@@ -1,23 +1,36 @@
-"""A tree as a game."""
+"""`Tree`, a game whose every position is written out, and the three ways to make one.
 
-from collections.abc import Iterator
+    Tree(Max(Min(3, 12), 8))     # from `Max`, `Min`, `Decision`, `Chance` and `Leaf`
+    parse("max(min(3, 12), 8)")  # from text; `read` and `write` do the same with files
+    unfold(game, depth=2)        # from the first moves of any game
+
+The file goes in that order. Each way fills a `NodeTable`, which the tree then wraps.
+"""
+
+from collections.abc import Generator, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from itertools import zip_longest
+from numbers import Integral
+from typing import Any, NamedTuple
 
-from gamesearch.errors import UsageError, shown
-from gamesearch.trees.branches import Branch, laid_out
-from gamesearch.trees.induction import Solution, solve
-from gamesearch.trees.layout import LEAF, Layout
-from gamesearch.trees.numerals import Number
-from gamesearch.trees.writers import as_notation
+from gamesearch import files, protocols
+from gamesearch.engines.minimax import recurse
+from gamesearch.errors import FormatError, LimitError, UsageError, positive_count, shown
+from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
+from gamesearch.rules import PROBABILITY_TOLERANCE, Rules, action_name
+from gamesearch.trees import efg, notation, solve, storage
+from gamesearch.trees.storage import LEAF, MAX_PLAYERS, NodeTable, Number, Payoffs, to_fraction
+from gamesearch.values import clamp
+
+MAX_BYTES = 200 * 10**6  # in the text of a tree
 
 
 class Node(NamedTuple):
     """A state of a `Tree`.
 
     Attributes:
-        number: Its place in prefix order, from 0 at the root.
+        number: Its place in preorder (a node, then each of its subtrees), from 0 at the root.
         player: The seat to move, or `CHANCE`. At a leaf it is 0.
     """
 
@@ -29,28 +42,28 @@ class Tree:
     """An explicit game tree. It is a `Game`, so any engine can search it.
 
     An action, or a chance outcome, is the index of a branch. Iterating gives every `Node` in
-    prefix order, and `str` gives the text notation. Two trees are equal if they have the same
-    shape, movers, odds, payoffs and labels.
+    preorder, and `str` gives the text notation. Two trees are equal if they have the same shape,
+    movers, odds, payoffs and labels.
 
     Args:
         root: A `Max`, `Min`, `Decision`, `Chance`, `Leaf` or number.
     """
 
-    def __init__(self, root: Branch | Number) -> None:
-        self._layout = laid_out(root)
+    def __init__(self, root: "Branch | Number | NodeTable") -> None:
+        self._table = root if isinstance(root, NodeTable) else _flatten(_as_branch(root))
 
     @property
     def players(self) -> int:
-        """The number of seats: 2 for a tree of Max and Min."""
-        return self._layout.players
+        """The number of seats, which is 2 for a tree of Max and Min."""
+        return self._table.players
 
     @cached_property
     def utility_range(self) -> tuple[float, float]:
-        """From the least payoff of any player to the greatest, widened if those are equal."""
+        """The lowest and the highest payoff of any player, moved apart if they are equal."""
         payoffs = [payoff for row in self._utilities for payoff in row]
-        least, most = min(payoffs), max(payoffs)
-        spare = 0.0 if least < most else abs(least) + 1
-        return least - spare, most + spare
+        lowest, highest = min(payoffs), max(payoffs)
+        margin = 0.0 if lowest < highest else abs(lowest) + 1
+        return lowest - margin, highest + margin
 
     def payoffs(self, node: Node | None = None) -> tuple[Fraction, ...]:
         """What `node`, by default the root, is worth to each player, exactly.
@@ -62,12 +75,12 @@ class Tree:
     def best_action(self, node: Node | None = None) -> int | None:
         """The first of the best actions at `node`, by default the root, if a player moves there."""
         number = self._number(node)
-        best = self._solution.best.get(number)
-        return None if best is None else self._layout.children[number].index(best)
+        best = self._solution.best_child.get(number)
+        return None if best is None else self._table.children[number].index(best)
 
     def label(self, node: Node) -> str:
         """The name of the move or outcome that leads to `node`; empty if it has none."""
-        return self._layout.labels.get(self._number(node), "")
+        return self._table.labels.get(self._number(node), "")
 
     def initial(self) -> Node:
         return Node(0, self._seats[0])
@@ -94,22 +107,22 @@ class Tree:
         return self.label(self.apply(state, action)) or str(action + 1)
 
     def __len__(self) -> int:
-        return len(self._layout.movers)
+        return len(self._table.movers)
 
     def __iter__(self) -> Iterator[Node]:
         return map(Node._make, enumerate(self._seats))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and self._layout == other._layout
+        return isinstance(other, Tree) and self._table == other._table
 
     def __hash__(self) -> int:
-        return hash(tuple(self._layout.movers))
+        return hash(tuple(self._table.movers))
 
     def __str__(self) -> str:
-        return as_notation(self._layout)
+        return notation.write_notation(self._table)
 
     def __repr__(self) -> str:
-        return f"<Tree: {self._layout.kind(0)} at the root, size {len(self):,}>"
+        return f"<Tree: {self._table.kind(0)} at the root, size {len(self):,}>"
 
     def _number(self, node: Node | None) -> int:
         if node is None:
@@ -119,39 +132,233 @@ class Tree:
         return node.number
 
     @cached_property
-    def _solution(self) -> Solution:
-        return solve(self._layout)
+    def _solution(self) -> solve.Solution:
+        return solve.backward_induction(self._table)
 
-    # The rules read plain tables of numbers, which are quick in native mode.
+    # The rules above read these plain lists of ints and floats, which native mode can compile.
 
     @cached_property
     def _seats(self) -> list[int]:
-        return [0 if mover == LEAF else mover for mover in self._layout.movers]
+        return [0 if mover == LEAF else mover for mover in self._table.movers]
 
     @cached_property
     def _children(self) -> list[tuple[int, ...]]:
-        return list(map(tuple, self._layout.children))
+        return list(map(tuple, self._table.children))
 
     @cached_property
     def _odds(self) -> list[float]:
-        return [float(self._layout.odds.get(node, 0)) for node in range(len(self))]
+        return [float(self._table.odds.get(node, 0)) for node in range(len(self))]
 
     @cached_property
     def _utilities(self) -> list[tuple[float, ...]]:
-        return [tuple(map(float, self._layout.leaves.get(node, ()))) for node in range(len(self))]
+        return [tuple(map(float, self._table.leaves.get(node, ()))) for node in range(len(self))]
 
 
-def tree_of(layout: Layout) -> Tree:
-    tree = Tree.__new__(Tree)
-    tree._layout = layout
-    return tree
-
-
-def layout_of(tree: Tree) -> Layout:
+def table_of(tree: Tree) -> NodeTable:
     if not isinstance(tree, Tree):
         raise UsageError(f"Pass a Tree, such as Tree(Max(1, 2)) or parse(text), not {shown(tree)}.")
-    return tree._layout
+    return tree._table
 
 
-def solution_of(tree: Tree) -> Solution:
-    return tree._solution
+class Branch:
+    """A subtree that is written in Python. One may be used in several places of a tree."""
+
+    _payoffs: Payoffs = ()
+    _odds: Sequence[Fraction] = ()
+
+    def __init__(self, mover: int, branches: tuple[Any, ...], label: str) -> None:
+        if not isinstance(label, str):
+            raise UsageError(f"A label must be a str, not {shown(label)}.")
+        if mover != LEAF and not branches:
+            raise UsageError(f"{type(self).__name__} needs at least one branch.")
+        self._mover, self._label = mover, label
+        self._branches = [_as_branch(branch) for branch in branches]
+        self._size: int = 1 + sum(branch._size for branch in self._branches)
+        if self._size > storage.MAX_NODES:
+            raise storage.too_many("nodes", storage.MAX_NODES)
+
+
+class Max(Branch):
+    """A node where the first player takes the highest value."""
+
+    def __init__(self, *branches: Branch | Number, label: str = "") -> None:
+        super().__init__(0, branches, label)
+
+
+class Min(Branch):
+    """A node where the second player takes the lowest value."""
+
+    def __init__(self, *branches: Branch | Number, label: str = "") -> None:
+        super().__init__(1, branches, label)
+
+
+class Decision(Branch):
+    """A node where `player`, a seat counted from 0, maximises their own payoff."""
+
+    def __init__(self, player: int, *branches: Branch | Number, label: str = "") -> None:
+        if not (isinstance(player, Integral) and 0 <= int(player) < MAX_PLAYERS):
+            seats = f"a seat from 0 to {MAX_PLAYERS - 1}"
+            raise UsageError(f"A Decision's player must be {seats}, not {shown(player)}.")
+        super().__init__(int(player), branches, label)
+
+
+class Chance(Branch):
+    """A node where chance picks the branch, as when dice are rolled.
+
+    Args:
+        branches: `(probability, branch)` pairs, or plain branches if all are equally likely.
+        label: The name of the move or outcome that leads here.
+    """
+
+    def __init__(
+        self, *branches: Branch | Number | tuple[Number, Branch | Number], label: str = ""
+    ) -> None:
+        pairs = [pair for pair in branches if isinstance(pair, tuple) and len(pair) == 2]
+        if 0 < len(pairs) < len(branches):
+            raise UsageError("Give every branch of a Chance as (probability, branch), or none.")
+        super().__init__(CHANCE, tuple(branch for _, branch in pairs) or branches, label)
+        odds = [storage.check_probability(to_fraction(each)) for each, _ in pairs]
+        self._odds = storage.normalise(odds, 1e-12)  # floats seldom sum to exactly 1
+        if pairs and sum(self._odds) != 1:
+            raise UsageError(
+                f"The probabilities of a Chance, {shown([each for each, _ in pairs])}, sum to "
+                f"{float(sum(self._odds)):.14g}. Make them sum to 1."
+            )
+
+
+class Leaf(Branch):
+    """A node where the game is over. A leaf with no label can be written as a plain number.
+
+    Args:
+        value: What Max gains and Min loses, or a tuple with a payoff for each player.
+        label: The name of the move or outcome that leads here.
+    """
+
+    def __init__(self, value: Number | tuple[Number, ...], *, label: str = "") -> None:
+        super().__init__(LEAF, (), label)
+        if isinstance(value, tuple):
+            self._payoffs = tuple(map(to_fraction, value))
+        else:
+            self._payoffs = to_fraction(value), -to_fraction(value)
+
+
+def _as_branch(branch: Any) -> Branch:
+    if isinstance(branch, tuple | list | str) or branch is None:
+        raise UsageError(
+            f"{shown(branch)} is not a branch. Give each branch as an argument of its own: a "
+            "number, Leaf, Max, Min, Decision or Chance."
+        )
+    return branch if isinstance(branch, Branch) else Leaf(branch)
+
+
+def _flatten(root: Branch) -> NodeTable:
+    builder = storage.TableBuilder()
+    stack: list[tuple[Branch | None, Fraction | None]] = [(root, None)]
+    while stack:
+        branch, odds = stack.pop()
+        if branch is None:  # this marks the end of a node's branches
+            builder.close()
+        elif branch._mover == LEAF:
+            builder.leaf(branch._payoffs, branch._label, odds)
+        else:
+            builder.open(branch._mover, branch._label, odds, is_min=isinstance(branch, Min))
+            stack.append((None, None))
+            stack.extend(reversed(list(zip_longest(branch._branches, branch._odds))))
+    return builder.finish()
+
+
+def parse(text: str) -> Tree:
+    """The tree that `text` holds, in the text notation or in Gambit's format.
+
+    Raises:
+        FormatError: The text is wrong, ambiguous or past a limit.
+    """
+    if not isinstance(text, str):
+        raise UsageError(f"parse needs a str, not {shown(text)}. For a file, use read(path).")
+    if len(text) > MAX_BYTES:
+        raise FormatError(f"The text is longer than the limit of {MAX_BYTES:,} characters.")
+    return _parse(text, file_name="")
+
+
+def read(path: files.AnyPath) -> Tree:
+    """The tree in a file. Its content decides the format, and its encoding is detected.
+
+    Raises:
+        FormatError: The file cannot be read, or is wrong, ambiguous or past a limit.
+    """
+    return _parse(files.read_text(path, MAX_BYTES), str(path))
+
+
+def write(tree: Tree, path: files.AnyPath) -> None:
+    """Save a tree in UTF-8: in Gambit's format if `path` ends in `.efg`, or else as `str(tree)`."""
+    is_efg = files.as_path(path).suffix.lower() == ".efg"
+    text = (efg.write_efg if is_efg else notation.write_notation)(table_of(tree))
+    files.write_file(path, f"{text}\n".encode(errors="backslashreplace"))
+
+
+def _parse(text: str, file_name: str) -> Tree:
+    reader = (efg.EfgReader if efg.is_efg(text) else notation.NotationReader)(text, file_name)
+    try:
+        return Tree(reader.read())
+    except UsageError as error:  # it gives only the cause, so add the place
+        raise reader.error(str(error), reader.item_start) from None
+
+
+def unfold(
+    game: Game[S, A],
+    depth: int,
+    evaluator: Evaluator[S] | None = None,
+    *,
+    state: S | None = None,
+    chance: protocols.Chance[S, Hashable] | None = None,
+    max_nodes: int = 100_000,
+) -> Tree:
+    """The tree that a search of `depth` decisions sees, with each move's name as its label.
+
+    Args:
+        game: The rules.
+        depth: The decisions to look ahead. Chance steps do not count.
+        evaluator: Gives each seat's payoff at the depth limit; by default, the middle of the range.
+        state: The root; `game.initial()` by default.
+        chance: Odds to use in place of the game's own.
+        max_nodes: The most nodes that the tree may have.
+
+    Raises:
+        LimitError: The tree has more than `max_nodes`.
+    """
+    rules, builder = Rules(game, evaluator, chance), storage.TableBuilder()
+    depth, max_nodes = positive_count("depth", depth), positive_count("max_nodes", max_nodes)
+
+    def grow(state: S, depth: int, label: str, odds: Fraction | None) -> Generator[Any, int, int]:
+        """Add the subtree of `state`. Read `yield` as a recursive call, which `recurse` makes."""
+        if len(builder.table.movers) == max_nodes:
+            raise LimitError(f"The tree has over {max_nodes:,} nodes. Unfold it less deep.")
+        rules.check_state(state)
+        if (is_over := rules.is_terminal(state)) or depth == 0:
+            return builder.leaf(_leaf_payoffs(rules, state, is_over), label, odds)
+        mover = rules.mover(state)
+        node = builder.open(mover, label, odds)
+        for action, probability in _moves(rules, state):
+            name = action_name(game, state, action)
+            yield rules.apply(state, action), depth - (mover != CHANCE), name, probability
+        builder.close()
+        return node
+
+    recurse(grow, game.initial() if state is None else state, depth, "", None)
+    return Tree(builder.finish())
+
+
+def _leaf_payoffs(rules: Rules[S, A], state: S, is_over: bool) -> Payoffs:
+    worth = rules.payoff if is_over else rules.estimate
+    values = [clamp(worth(state, seat), rules.bottom, rules.top) for seat in range(rules.players)]
+    if len(values) == 2 and abs(sum(values)) <= 1e-14 * (rules.top - rules.bottom):
+        values[1] = -values[0]  # the game is zero-sum, apart from the rounding of floats
+    return tuple(map(to_fraction, values))
+
+
+def _moves(rules: Rules[S, A], state: S) -> list[tuple[A, Fraction | None]]:
+    if state.player != CHANCE:
+        return [(action, None) for action in rules.legal_actions(state)]
+    outcomes = [(outcome, odds) for outcome, odds in rules.outcomes(state) if odds > 0]
+    odds = storage.normalise([to_fraction(odds) for _, odds in outcomes], 2 * PROBABILITY_TOLERANCE)
+    return [(outcome, each) for (outcome, _), each in zip(outcomes, odds, strict=True)]
