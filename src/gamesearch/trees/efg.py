@@ -20,6 +20,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import TypeVar
 
 from attrs import define
@@ -102,7 +103,8 @@ class EfgReader(Scanner):
             self.advance()
         title = self._read_text("the game's title")
         self.item_start = self.start
-        names = self._read_list(lambda: self._read_text("a player's name"), "players", MAX_PLAYERS)
+        read_name = partial(self._read_text, "a player's name")
+        names = self._read_list(read_name, MAX_PLAYERS, "players", "The game")
         if self.kind == "quoted" and self._read_text("a comment") == _ESCAPES_COMMENT:
             self._has_escapes = True
             title, *names = map(_unescape, [title, *names])
@@ -142,14 +144,18 @@ class EfgReader(Scanner):
             )
         name = self._read_text("the information set's name")
         self._player_sets[player, number] = node_start, name
-        return player - 1, self._read_list(lambda: (self._read_text("an action's name"), None))
+        return player - 1, self._read_list(self._read_action, storage.MAX_NODES, "actions")
+
+    def _read_action(self) -> _Move:
+        return self._read_text("an action's name"), None
 
     def _read_chance_set(self) -> tuple[int, list[_Move]]:
         start, number = self.start, self._read_integer("the information set's number")
         if number in self._chance_sets and self.kind != "quoted":
             return CHANCE, self._chance_sets[number]
         self._read_text("the information set's name")
-        labels, odds = zip(*self._read_list(self._read_chance_move), strict=True)
+        listed = self._read_list(self._read_chance_move, storage.MAX_NODES, "outcomes")
+        labels, odds = zip(*listed, strict=True)
         rounding = min(len(odds) * 1e-6, 1e-4)  # Gambit has long rounded each to six places
         moves: list[_Move] = list(zip(labels, storage.normalise(list(odds), rounding), strict=True))
         if self._chance_sets.setdefault(number, moves) != moves:
@@ -191,7 +197,7 @@ class EfgReader(Scanner):
             raise self.expected("{", "Payoffs go in curly brackets.")
         while not self.accept("}"):
             if len(payoffs) > 2 * MAX_PLAYERS:  # twice, as decimal commas would double the count
-                raise too_many("payoffs", MAX_PLAYERS, "A leaf")
+                raise too_many("payoffs", MAX_PLAYERS, "This outcome")
             payoffs.append(self._read_number("a payoff or }"))
             if self._at_comma_before_digit():
                 doubtful_commas.append(self.start)
@@ -210,7 +216,7 @@ class EfgReader(Scanner):
         return tuple(payoffs)
 
     def _read_list(
-        self, read_item: Callable[[], _Item], noun: str = "nodes", limit: int = storage.MAX_NODES
+        self, read_item: Callable[[], _Item], limit: int, noun: str, owner: str = "This node"
     ) -> list[_Item]:
         """Read one or more items in curly brackets. Commas between them are optional."""
         if not self.accept("{"):
@@ -218,7 +224,7 @@ class EfgReader(Scanner):
         items: list[_Item] = []
         while not (items and self.accept("}")):
             if len(items) == limit:
-                raise too_many(noun, limit)
+                raise too_many(noun, limit, owner)
             items.append(read_item())
             self.accept(",")
         return items

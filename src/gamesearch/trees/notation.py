@@ -28,13 +28,20 @@ _OTHER_QUOTES = r"[\u201c\u201e][^\u201c\u201d\n]*[\u201c\u201d]|['\u2018][^'\u2
 _WORDS = rf"[^\W\d](?:[^\s,;:=#()\[\]{{}}\"]|{_SPACE}){{0,200}}|\w+"
 _TOKENS = scanner.token_pattern(rf"(?P<label>{QUOTED}|{_OTHER_QUOTES}|{_WORDS}){_SPACE}*=|")
 
+# These help to tell a decimal comma from a comma between two numbers.
+_UNLABELLED_DIGITS = re.compile(r"\d,\d+\s*[,)]")  # in `left = 2,5)`, the 5 would have no label
+_PADDED = re.compile(r"0\d")  # as in 1,000 or 0,05
+_SPACED_NUMBER = re.compile(r"\s+[-+]?\d")
+
 _MOVERS = {"max": 0, "min": 1, "chance": CHANCE, "payoffs": LEAF}
 _ADVICE = {  # for what stands where a node should, by its kind or its text
     "end": "Complete the tree, as in max(min(3, 12), min(2, 4)).",
     "label": "A branch has one label. Is a comma missing?",
-    **dict.fromkeys(("word", "quoted"), "If it is a label, follow it with = and the branch."),
+    "word": "If it is a label, follow it with = and the branch.",
+    "quoted": "If it is a label, follow it with = and the branch.",
     ",": "Remove the comma, or put a value before it.",
 }
+_OTHER_ADVICE = "Remove it, or put # before a comment."
 _MAX_INDENT = 20  # levels; without a limit, a deep tree's text would be nearly all spaces
 
 
@@ -82,7 +89,7 @@ class NotationReader(Scanner):
             while self.kind == "number":  # it is a probability if a colon follows, or else a leaf
                 self.item_start, number = self.start, self.advance()
                 if self.token != ":":
-                    if label and _LAST_DIGITS.match(self.source, self.start - 1):
+                    if label and _UNLABELLED_DIGITS.match(self.source, self.start - 1):
                         raise self.ambiguous_comma(self.start)
                     self._builder.leaf(_zero_sum_payoffs(number), label, odds)
                     return
@@ -115,7 +122,7 @@ class NotationReader(Scanner):
             if self.kind != "number":
                 raise self.expected("a payoff", "Give each player a number, as in payoffs(1, 2).")
             if len(payoffs) > 2 * MAX_PLAYERS:  # twice, as decimal commas would double the count
-                raise too_many("payoffs", MAX_PLAYERS, "A leaf")
+                raise too_many("payoffs", MAX_PLAYERS, "This leaf")
             payoffs.append(_zero_sum_payoffs(self.advance())[0])
         return tuple(payoffs)
 
@@ -140,9 +147,7 @@ class NotationReader(Scanner):
             if not 1 <= int(player[1]) <= MAX_PLAYERS:
                 raise UsageError(f"Number the players from player1 to player{MAX_PLAYERS}.")
             return int(player[1]) - 1
-        advice = _ADVICE.get(self.kind) or _ADVICE.get(
-            word, "Remove it, or put # before a comment."
-        )
+        advice = _ADVICE.get(word if self.kind == "mark" else self.kind, _OTHER_ADVICE)
         raise self.expected("a number, or max(...), min(...) or chance(...)", advice)
 
     def _probability(self, number: str, *, is_second: bool) -> Fraction:
@@ -179,11 +184,6 @@ def _zero_sum_payoffs(number: str) -> Payoffs:
         )
     value = read_number(number)
     return value, -value
-
-
-_LAST_DIGITS = re.compile(r"\d,\d+\s*[,)]")  # `left = 2,5)`: only the 2 would have a label
-_PADDED = re.compile(r"0\d")  # as in 1,000 or 0,05
-_SPACED_NUMBER = re.compile(r"\s+[-+]?\d")
 
 
 @define
@@ -241,9 +241,8 @@ def write_notation(table: NodeTable) -> str:
         if node in table.odds:
             pieces.append(f"{exact_text(table.odds[node])}: ")
         if label := table.labels.get(node):
-            pieces.append(
-                f"{label if label.isascii() and label.isidentifier() else quote(label)} = "
-            )
+            is_plain = label.isascii() and label.isidentifier()
+            pieces.append(f"{label if is_plain else quote(label)} = ")
         if table.movers[node] != LEAF:
             pieces.append(f"{table.kind(node)}(")
             fits_one_line = all(table.movers[child] == LEAF for child in table.children[node])

@@ -88,9 +88,9 @@ class Report:
         """The kind of node, with the player's name if it has one."""
         table, seat = self.table, self.table.movers[node]
         name = printable(table.player_names[seat]) if seat >= 0 and table.player_names else ""
-        return (
-            f"{table.kind(node)} ({name})" if name and table.zero_sum else name or table.kind(node)
-        )
+        if not name:
+            return table.kind(node)
+        return f"{table.kind(node)} ({name})" if table.zero_sum else name
 
     def label(self, node: int) -> str:
         return printable(self.table.labels.get(node, ""))

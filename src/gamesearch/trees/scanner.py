@@ -34,7 +34,7 @@ NUMBER = (
 
 
 def token_pattern(extra: str = "") -> re.Pattern[str]:
-    """Matches the next token, in a group named for its kind. `extra` adds a kind, and ends in |."""
+    """A pattern for the next token, with a group for each kind. `extra` is one more, then a |."""
     return re.compile(
         rf"{BLANK}*+(?:{COMMENT}{BLANK}*+)*+(?:(?P<mark>[(){{}},:])|{extra}(?P<number>{NUMBER})"
         rf"|(?P<word>[\w.+-]+)|(?P<quoted>{QUOTED})|(?P<other>.)|(?P<end>\Z))",
@@ -65,7 +65,10 @@ class Scanner:
 
     def accept(self, mark: str) -> bool:
         """Move past the current token if it is `mark`, and say whether it was."""
-        return self.token == mark and bool(self.advance())
+        found = self.token == mark
+        if found:
+            self.advance()
+        return found
 
     def place(self, offset: int) -> str:
         before = self.source[:offset].lstrip(INVISIBLE)

@@ -49,8 +49,8 @@ class Tree:
         root: A `Max`, `Min`, `Decision`, `Chance`, `Leaf` or number.
     """
 
-    def __init__(self, root: "Branch | Number | NodeTable") -> None:
-        self._table = root if isinstance(root, NodeTable) else _flatten(_as_branch(root))
+    def __init__(self, root: "Branch | Number") -> None:
+        self._table = _flatten(_as_branch(root))
 
     @property
     def players(self) -> int:
@@ -79,7 +79,7 @@ class Tree:
         return None if best is None else self._table.children[number].index(best)
 
     def label(self, node: Node) -> str:
-        """The name of the move or outcome that leads to `node`; empty if it has none."""
+        """The name of the move or outcome that leads to `node`, or "" if it has none."""
         return self._table.labels.get(self._number(node), "")
 
     def initial(self) -> Node:
@@ -158,6 +158,12 @@ def table_of(tree: Tree) -> NodeTable:
     if not isinstance(tree, Tree):
         raise UsageError(f"Pass a Tree, such as Tree(Max(1, 2)) or parse(text), not {shown(tree)}.")
     return tree._table
+
+
+def _tree_of(table: NodeTable) -> Tree:
+    tree = Tree.__new__(Tree)  # `__init__` is for users, who have branches and not a table
+    tree._table = table
+    return tree
 
 
 class Branch:
@@ -299,7 +305,7 @@ def write(tree: Tree, path: files.AnyPath) -> None:
 def _parse(text: str, file_name: str) -> Tree:
     reader = (efg.EfgReader if efg.is_efg(text) else notation.NotationReader)(text, file_name)
     try:
-        return Tree(reader.read())
+        return _tree_of(reader.read())
     except UsageError as error:  # it gives only the cause, so add the place
         raise reader.error(str(error), reader.item_start) from None
 
@@ -317,10 +323,11 @@ def unfold(
 
     Args:
         game: The rules.
-        depth: The decisions to look ahead. Chance steps do not count.
-        evaluator: Gives each seat's payoff at the depth limit; by default, the middle of the range.
-        state: The root; `game.initial()` by default.
-        chance: Odds to use in place of the game's own.
+        depth: How many decisions to look ahead. Chance steps do not count.
+        evaluator: Estimates each player's payoff where the depth runs out. Without one, such a leaf
+            gets the middle of the game's `utility_range`.
+        state: The state at the root. By default it is `game.initial()`.
+        chance: A function that gives a state's outcomes and odds, in place of the game's own.
         max_nodes: The most nodes that the tree may have.
 
     Raises:
@@ -345,7 +352,7 @@ def unfold(
         return node
 
     recurse(grow, game.initial() if state is None else state, depth, "", None)
-    return Tree(builder.finish())
+    return _tree_of(builder.finish())
 
 
 def _leaf_payoffs(rules: Rules[S, A], state: S, is_over: bool) -> Payoffs:
