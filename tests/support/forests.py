@@ -1,4 +1,4 @@
-"""Random explicit trees, with their payoffs worked out apart from the library."""
+"""Sample texts of trees, and random trees whose payoffs are worked out apart from the library."""
 
 from fractions import Fraction
 
@@ -6,11 +6,29 @@ from generated import seeds
 
 from gamesearch.trees import Chance, Decision, Leaf, Max, Min, Tree
 
+CLEAN = "max(left = chance(0.9: min(2, -2.5), 0.1: 3), right = chance(0.5: 1, 0.5: 4))"
+
+GAMBLES = "max(chance(0.9: min({0}, {0}), 0.1: min({1}, {1})), chance(0.9: min(1, 1), 0.1: {2}))"
+
+TOLL = """EFG 2 R "The toll bridge" { "Ann" "Bo" "Cy" }
+"A comment, with \\"quotes\\",
+on two lines"
+p "gate" 1 1 "" { "pay" "swim" } 1 "fee" { -1, 1/2 0.5 }
+c "" 1 "weather" { "dry" 1/4 "wet" 0.75 } 0
+t "" 2 "far" { 9 0 0 }
+t "" 0
+p "" 3 1 "" { "watch" "help" } 0
+c "" 1 0
+t "" 2
+t "" 2 "far" { 9 0 0 }
+t "" 3 "" { 1, 1, 1 }
+"""
+
 LABELS = ["", "", "", "left", "max", "7", "two words", 'a"b', "\\", "#=,(:", "\n", " é→ ", "0,5"]
 
 
 def random_branch(rng, players, depth):
-    """A branch, and the payoffs of its nodes in prefix order. No `players` means Max and Min."""
+    """A branch, and the payoffs of its nodes in preorder. No `players` means Max and Min."""
     label = rng.choice(LABELS)
     if depth == 0 or rng.random() < 0.15:
         payoffs = tuple(
