@@ -44,33 +44,30 @@ _HOMES = {
     "Expectiminimax": "engines.minimax",
     "MCTS": "engines.mcts.engine",
     "MCTSResult": "engines.mcts.results",
-    "Match": "arena.outcome",
+    "Match": "arena.results",
     "MaxN": "engines.maxn",
     "Minimax": "engines.minimax",
     "RandomAgent": "arena.agents",
-    "Rating": "arena.standings",
-    "Record": "arena.record",
-    "Recorder": "arena.recorder",
+    "Rating": "arena.results",
+    "Record": "arena.referee",
+    "Recorder": "arena.records",
     "Searcher": "arena.agents",
-    "Sprt": "arena.sprt",
-    "Standings": "arena.standings",
-    "Step": "arena.record",
-    "match": "arena.contests",
+    "Sprt": "arena.statistics",
+    "Standings": "arena.results",
+    "Step": "arena.referee",
+    "match": "arena.match",
     "play": "arena.referee",
-    "read_records": "arena.replaying",
-    "tournament": "arena.contests",
+    "read_records": "arena.records",
+    "tournament": "arena.match",
 }
 
 if TYPE_CHECKING:
     from gamesearch.arena.agents import RandomAgent, Searcher
-    from gamesearch.arena.contests import match, tournament
-    from gamesearch.arena.outcome import Match
-    from gamesearch.arena.record import Record, Step
-    from gamesearch.arena.recorder import Recorder
-    from gamesearch.arena.referee import play
-    from gamesearch.arena.replaying import read_records
-    from gamesearch.arena.sprt import Sprt
-    from gamesearch.arena.standings import Rating, Standings
+    from gamesearch.arena.match import match, tournament
+    from gamesearch.arena.records import Recorder, read_records
+    from gamesearch.arena.referee import Record, Step, play
+    from gamesearch.arena.results import Match, Rating, Standings
+    from gamesearch.arena.statistics import Sprt
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.maxn import MaxN
     from gamesearch.engines.mcts.engine import MCTS

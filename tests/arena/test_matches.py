@@ -28,7 +28,7 @@ from gamesearch import (
     read_records,
     tournament,
 )
-from gamesearch.cli import executors
+from gamesearch.cli import match as commands
 from gamesearch.examples.connect_three import ConnectN, computer
 from gamesearch.examples.pig import Pig
 
@@ -297,6 +297,6 @@ def test_a_cluster_with_no_workers_says_that_it_is_waiting():
 
 
 def test_windows_gets_no_more_jobs_than_it_allows(monkeypatch):
-    monkeypatch.setattr(executors, "sys", SimpleNamespace(platform="win32"))
-    with pytest.warns(UserWarning, match="61 jobs"), executors.executor_for(64, None) as (pool, _):
+    monkeypatch.setattr(commands, "sys", SimpleNamespace(platform="win32"))
+    with pytest.warns(UserWarning, match="61 jobs"), commands.executor_for(64, None) as (pool, _):
         assert pool._max_workers == 61

@@ -23,7 +23,7 @@ from gamesearch import (
     read_records,
     tournament,
 )
-from gamesearch.arena.results import read_results
+from gamesearch.arena.records import read_results
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Pig
 
@@ -125,11 +125,11 @@ def test_a_file_saved_by_an_editor_reads_the_same(path, encoding):
         ('{"fixture":[0,1,0,1]', '{"fixture":[0,1,0,1', "line 3: This is not JSON"),
         ('{"fixture":[0,1,0,1]', "[" * 100_000, "line 3: .*too deep"),
         ("[0,1,0,1]", "[0,1,1,1]", "line 3: This game does not belong"),
-        ('"utilities":[', '"utilities":[NaN,', "line 2: utilities is"),
+        ('"utilities":[', '"utilities":[NaN,', "line 2: The field utilities.0. is not valid"),
         ('"utilities":[', '"utilities":[0,', "line 2: .*2 items each"),
         ('"movers":[0', '"movers":[5', "line 2: movers must be seats"),
-        ('"players": 2', '"players": 1099511627776', "line 1: players is .*to 10,000"),
-        ('"id"', '"ID"', "line 2: The field id is missing"),
+        ('"players": 2', '"players": 1099511627776', "line 1: The field players .*10000"),
+        ('"id"', '"ID"', "line 2: .*missing required field id"),
     ],
     ids=lambda value: value[:25],
 )

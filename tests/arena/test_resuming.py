@@ -28,8 +28,8 @@ from gamesearch import (
     read_records,
 )
 from gamesearch.arena import resuming
-from gamesearch.arena.identity import library_version
-from gamesearch.arena.results import read_results
+from gamesearch.arena.fingerprints import library_version
+from gamesearch.arena.records import read_results
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Pig
 

@@ -9,10 +9,9 @@ from players import Between, Duel
 from pytest import approx  # noqa: PT013
 
 from gamesearch import RandomAgent, Sprt, UsageError, match, tournament
-from gamesearch.arena import intervals
-from gamesearch.arena.ratings import rate
-from gamesearch.arena.sprt import verdict_of
-from gamesearch.arena.tally import Effort, Leg, Summary, Tally
+from gamesearch.arena import statistics
+from gamesearch.arena.results import Effort, SeatedGame, Summary, Tally, standings_of
+from gamesearch.arena.statistics import verdict_of
 
 
 def test_the_sequential_test_gives_fastchesss_figures():
@@ -38,7 +37,7 @@ def test_the_sequential_test_keeps_its_error_rates(elo, right):
     for _ in range(100):
         counts, verdict = [0] * 5, None
         while verdict is None:
-            counts[sum(2 * (rng.random() < intervals.score_of(elo)) for _ in "ab")] += 1
+            counts[sum(2 * (rng.random() < statistics.score_of(elo)) for _ in "ab")] += 1
             verdict = verdict_of(test, test.llr(counts))
         wrong += verdict != right
     assert wrong <= 9
@@ -52,9 +51,9 @@ def test_an_agent_against_itself_is_covered_about_95_times_in_100():
 
 
 def tallied(pairs, names=("a", "b")):
-    tally = Tally(names, reach=2)
+    tally = Tally(names, width=2)
     for pair in pairs:
-        tally.add([Leg(Summary("", [u, -u], [Effort(), Effort()]), [0], [1]) for u in pair])
+        tally.add([SeatedGame(Summary("", [u, -u], [Effort(), Effort()]), [0], [1]) for u in pair])
     return tally.match()
 
 
@@ -84,7 +83,7 @@ def test_a_perfect_score_gives_a_bound():
 @pytest.mark.parametrize(("degrees", "point"), [(1, 12.706), (2, 4.303), (3, 3.182), (30, 2.042)])
 def test_students_interval_matches_the_tables(degrees, point):
     count = degrees + 1
-    assert intervals.mean_interval(0, degrees * count, count, 99)[1] == approx(point, abs=0.005)
+    assert statistics.mean_interval(0, degrees * count, count, 99)[1] == approx(point, abs=0.005)
 
 
 def test_ratings_recover_consistent_odds():
@@ -93,10 +92,13 @@ def test_ratings_recover_consistent_odds():
 
     matches = [won(2 / 3, ("a", "b")), won(2 / 3, ("b", "c")), won(1 / 5, ("c", "a"))]
     step = 400 * math.log10(2)
-    assert [elo for elo, _ in rate("abc", matches)] == approx([step, 0, -step], abs=1e-6)
+    assert [row.elo for row in standings_of(matches).ratings] == approx([step, 0, -step], abs=1e-6)
     low, high = matches[0].elo_interval
-    assert rate("ab", matches[:1])[0] == approx((step / 2, (high - low) / 4), rel=0.03)
-    assert rate("abcd", matches) is None
+    best = standings_of(matches[:1]).ratings[0]
+    margin = best.elo_interval[1] - best.elo
+    assert (best.elo, margin) == approx((step / 2, (high - low) / 4), rel=0.03)
+    apart = standings_of([*matches, won(2 / 3, ("d", "e"))])
+    assert [row.elo for row in apart.ratings] == [None] * 5
 
 
 def test_ratings_of_equal_agents_cover_zero():

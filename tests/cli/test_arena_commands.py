@@ -13,8 +13,8 @@ from games import Pile, scattered
 
 from gamesearch import Budget, Result, UsageError
 from gamesearch.cli.agents import choose_agent
-from gamesearch.cli.commentary import outlook
 from gamesearch.cli.games import after_moves, choose_game
+from gamesearch.cli.play import outlook
 from gamesearch.cli.specs import parse_spec
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Table

@@ -8,7 +8,7 @@ from graphs import Counted
 from hypothesis import given
 
 from gamesearch import FormatError, play
-from gamesearch.cli.commentary import line_names
+from gamesearch.cli.play import line_names
 from gamesearch.examples.risk import Risk, agent, drafting, load_map
 
 GRAPH = "V 4 ; vertices\nE 3\n(1 2)\n(2 3)\n(3 4)\nP 2\n5 1 4\n3 2 3\n"

@@ -1,6 +1,11 @@
-"""The agents that come with the library."""
+"""The agents that come with the library, and the names that agents go by in reports.
+
+An agent is any object with a method `choose(state, rng)` that returns a legal action.
+"""
 
 from random import Random
+
+import attrs
 
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.errors import UsageError, shown
@@ -13,8 +18,8 @@ class Searcher(Agent[S, A]):
     """Plays what `engine` finds within `budget`, choosing at random among equal moves.
 
     Attributes:
-        engine: Any engine.
-        budget: For each move.
+        engine: The engine that searches.
+        budget: What it may spend on each move.
         last_result: The search behind its latest move, or None before the first.
     """
 
@@ -45,3 +50,21 @@ class RandomAgent(Agent[S, A]):
     def choose(self, state: S, rng: Random, /) -> A:
         """Draw an action from `rng`."""
         return rng.choice(self._rules.legal_actions(state))
+
+
+def agent_name(agent: object) -> str:
+    """The name of an agent that the user has not named, such as `AlphaBeta(depth=2)`."""
+    if not isinstance(agent, Searcher):
+        return type(agent).__name__
+    limits = attrs.asdict(agent.budget, filter=lambda _, limit: limit is not None)
+    options = ", ".join(f"{name}={limit}" for name, limit in limits.items())
+    return f"{type(agent.engine).__name__}({options})"
+
+
+def numbered(names: list[str]) -> list[str]:
+    """Tell equal names apart: `["a", "a"]` becomes `["a", "a #2"]`."""
+    unique: list[str] = []
+    for name in names:
+        options = (name if count == 1 else f"{name} #{count}" for count in range(1, len(names) + 2))
+        unique.append(next(option for option in options if option not in unique))
+    return unique

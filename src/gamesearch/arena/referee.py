@@ -1,11 +1,17 @@
-"""Playing one game by the rules."""
+"""The referee, which plays one game by the rules and reports what happened.
 
-from collections.abc import Callable, Sequence
+`play` comes first, after the `Step` and the `Record` that it reports with. The second half sets
+up the games of a match fairly: who sits where, with which dice, and from which opening.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import blake2b
 from random import Random, SystemRandom
 from time import perf_counter
-from typing import cast
+from typing import Any, Generic, NamedTuple, cast
 
-from gamesearch.arena.record import Record, Step
+from attrs import field, frozen
+
 from gamesearch.errors import (
     IllegalActionError,
     LimitError,
@@ -14,15 +20,74 @@ from gamesearch.errors import (
     shown,
     whole_number,
 )
-from gamesearch.protocols import CHANCE, A, Agent, Game, S, State
+from gamesearch.protocols import CHANCE, A, A_co, Agent, Game, S, S_co
 from gamesearch.result import Result
 from gamesearch.rules import Rules, optional_method
 from gamesearch.values import clamp
 
-# The games of a pair have seeds that differ only above these bits. With the 7 bits that tell them
-# apart, a seed still fits the floats that some JSON readers make of it.
-DICE_BITS = 46
 MAX_STEPS = 100_000
+# Only the low bits of a seed decide the dice, so two games can share their dice and nothing else.
+# With 7 more bits to number such games, a seed still fits the floats of any JSON reader.
+_DICE_BITS = 46
+
+_ENOUGH_OPENINGS = 1_000
+_LONGEST_OPENING = 12  # decisions, unless the user asks for more
+_OPENING_ATTEMPTS = 20
+_STEPS_PER_DECISION = 100  # cuts off an endless run of rolls, which `play` then reports
+
+
+@frozen
+class Step(Generic[S_co, A_co]):
+    """One action or chance outcome, as `play` passes it to `on_step`.
+
+    Attributes:
+        before: The state that it was played in. Its `player` made the step.
+        action: The action or the outcome.
+        after: The state that it led to.
+        result: The `last_result` of the agent that moved, if it keeps one.
+        seconds: How long the agent took; None for a chance outcome.
+    """
+
+    before: S_co
+    action: A_co
+    after: S_co
+    result: Result[A_co] | None = None
+    seconds: float | None = field(default=None, eq=False)
+
+    @property
+    def nodes(self) -> int | None:
+        """The nodes that the move cost, if its agent says."""
+        return None if self.result is None else self.result.nodes
+
+
+@frozen
+class Record(Generic[S_co, A_co]):
+    """A finished game.
+
+    Attributes:
+        start: The first state.
+        actions: Every action and chance outcome. Applied to `start` in order, they give `final`.
+        final: The terminal state.
+        utilities: Each seat's utility.
+        seed: The seed that plays this game again, given the same agents and start.
+        nodes: For each action, the nodes that its agent spent, or None if it did not say.
+        seconds: For each action, the time that its agent took, or None if no agent chose it.
+    """
+
+    start: S_co
+    actions: tuple[A_co, ...]
+    final: S_co
+    utilities: tuple[float, ...]
+    seed: int
+    nodes: tuple[int | None, ...]
+    seconds: tuple[float | None, ...] = field(eq=False)
+
+    def replay(self, game: Game[Any, Any]) -> Iterator[Step[S_co, A_co]]:
+        """Each step again, with its states. The agents' results are not kept."""
+        state = self.start
+        for action, seconds in zip(self.actions, self.seconds, strict=True):
+            before, state = state, game.apply(state, action)
+            yield Step(before, action, state, None, seconds)
 
 
 def play(
@@ -53,7 +118,13 @@ def play(
         LimitError: The game is not over after `max_steps`.
     """
     rules = Rules(game)
-    _check_agents(agents, rules.players)
+    if not isinstance(agents, Sequence) or len(agents) != rules.players:
+        raise UsageError(
+            f"The game has {rules.players} seats, so pass a list of {rules.players} agents, "
+            f"not {shown(agents)}."
+        )
+    for seat, agent in enumerate(agents):
+        check_agent(f"for seat {seat}", agent)
     max_steps = positive_count("max_steps", max_steps)
     seed = fresh_seed() if seed is None else whole_number("seed", seed)
     dice, streams = dice_for(seed), [stream_for(seed, seat) for seat in range(rules.players)]
@@ -74,7 +145,7 @@ def play(
             outcome = roll(rules, state, dice)
             step = Step(state, outcome, game.apply(state, outcome))
         else:
-            step = _move(rules, agents[seat], state, streams[seat], seed)
+            step = _ask_agent(rules, agents[seat], state, streams[seat], seed)
         state = step.after
         rules.check_state(state)
         actions.append(step.action)
@@ -86,12 +157,43 @@ def play(
     return Record(start, tuple(actions), state, utilities, seed, tuple(nodes), tuple(seconds))
 
 
+def _ask_agent(
+    rules: Rules[S, A], agent: Agent[S, A], state: S, rng: Random, seed: int
+) -> Step[S, A]:
+    legal, earlier = rules.legal_actions(state), getattr(agent, "last_result", None)
+    who = f"{type(agent).__name__}, in seat {state.player},"
+    began = perf_counter()
+    try:
+        action = agent.choose(state, rng)
+    except (Exception, SystemExit) as error:
+        error.add_note(f"{who} raised this in {shown(state, 2000)} (seed {seed}).")
+        raise
+    seconds = perf_counter() - began
+    if action not in legal:
+        raise IllegalActionError(
+            f"{who} chose {shown(action)} in {shown(state, 2000)} (seed {seed}). "
+            f"It must choose one of {shown(legal)}."
+        )
+    action = legal[legal.index(action)]  # the game's own 1, say, not the agent's 1.0
+    result = getattr(agent, "last_result", None)
+    searched = isinstance(result, Result) and result is not earlier
+    return Step(state, action, rules.apply(state, action), result if searched else None, seconds)
+
+
+def check_agent(role: str, agent: object) -> None:
+    if isinstance(agent, type) or not callable(getattr(agent, "choose", None)):
+        raise UsageError(
+            f"The agent {role}, {shown(agent)}, is not an object with a method choose(state, rng). "
+            "Searcher(engine, budget) makes an agent of an engine."
+        )
+
+
 def fresh_seed() -> int:
-    return SystemRandom().getrandbits(DICE_BITS)
+    return SystemRandom().getrandbits(_DICE_BITS)
 
 
 def dice_for(seed: int) -> Random:
-    return Random(f"{seed % 2**DICE_BITS} dice")
+    return Random(f"{seed % 2**_DICE_BITS} dice")
 
 
 def stream_for(seed: int, seat: int) -> Random:
@@ -112,45 +214,113 @@ def roll(rules: Rules[S, A], state: S, dice: Random) -> A:
     return dice.choices([outcome for outcome, _ in outcomes], odds)[0]
 
 
-def check_agent(role: str, agent: object) -> None:
-    if isinstance(agent, type) or not callable(getattr(agent, "choose", None)):
-        raise UsageError(
-            f"The agent {role}, {shown(agent)}, is not an object with a method choose(state, rng). "
-            "Searcher(engine, budget) makes an agent of an engine."
-        )
+def offered_in(rules: Rules[S, A], state: S) -> list[A]:
+    """The legal actions, or in a chance state the outcomes, if the game lists them."""
+    if rules.mover(state) != CHANCE:
+        return rules.legal_actions(state)
+    return [outcome for outcome, _ in rules.outcomes(state)] if rules.has_chance else []
 
 
-def _check_agents(agents: Sequence[object], players: int) -> None:
-    if not isinstance(agents, Sequence) or len(agents) != players:
-        raise UsageError(
-            f"The game has {players} seats, so pass a list of {players} agents, "
-            f"not {shown(agents)}."
-        )
-    for seat, agent in enumerate(agents):
-        check_agent(f"for seat {seat}", agent)
+class ScheduledGame(NamedTuple):
+    """One game's place in a match between the agents with the indexes `a` and `b`.
+
+    A match is played in rounds, whose games share an opening and dice so that luck cancels out.
+    With two seats, a round is a pair of games with the seats swapped. With more, `a` takes each
+    seat in turn against copies of `b`, and then `b` does so against copies of `a`.
+    """
+
+    a: int
+    b: int
+    round: int
+    game: int  # its number within the round
+
+    def seats(self, players: int) -> tuple[int, ...]:
+        """The index of the agent in each seat."""
+        second_half, lone_seat = divmod(self.game, games_per_round(players) // 2)
+        lone, others = (self.b, self.a) if second_half else (self.a, self.b)
+        return tuple(lone if seat == lone_seat else others for seat in range(players))
+
+    def round_seed(self, match_seed: int) -> int:
+        digest = blake2b(f"{match_seed} {self.a} {self.b} {self.round}".encode(), digest_size=8)
+        return int.from_bytes(digest.digest()) % (1 << _DICE_BITS)
+
+    def seed(self, match_seed: int) -> int:
+        return self.round_seed(match_seed) | self.game << _DICE_BITS
 
 
-def _move(rules: Rules[S, A], agent: Agent[S, A], state: S, rng: Random, seed: int) -> Step[S, A]:
-    legal, earlier = rules.legal_actions(state), getattr(agent, "last_result", None)
-    began = perf_counter()
-    try:
-        action = agent.choose(state, rng)
-    except (Exception, SystemExit) as error:
-        error.add_note(
-            f"{_culprit(agent, state)} raised this in {shown(state, 2000)} (seed {seed})."
-        )
-        raise
-    seconds = perf_counter() - began
-    if action not in legal:
-        raise IllegalActionError(
-            f"{_culprit(agent, state)} chose {shown(action)} in {shown(state, 2000)} "
-            f"(seed {seed}). It must choose one of {shown(legal)}."
-        )
-    action = legal[legal.index(action)]  # the game's own 1, say, not the agent's 1.0
-    result = getattr(agent, "last_result", None)
-    searched = isinstance(result, Result) and result is not earlier
-    return Step(state, action, rules.apply(state, action), result if searched else None, seconds)
+def games_per_round(players: int) -> int:
+    return 2 if players == 2 else 2 * players
 
 
-def _culprit(agent: object, state: State) -> str:
-    return f"{type(agent).__name__}, in seat {state.player},"
+@frozen
+class Opening(Generic[S, A]):
+    """How a game begins before the agents take over. Without it, they might repeat one game."""
+
+    deal: int | None  # the seed of the game's `random_start`, if it has one
+    origin: S  # the state that was dealt, or else the initial one
+    steps: list[Step[S, A]]  # random moves from there
+
+    @property
+    def state(self) -> S:
+        return self.steps[-1].after if self.steps else self.origin
+
+
+def random_opening(rules: Rules[S, A], seed: int, decisions: int | None) -> Opening[S, A]:
+    """Deal a start if the game can, and play random moves: so many, or else enough for variety."""
+    deal = seed if optional_method(rules.game, "random_start") else None
+    origin = dealt(rules.game, deal)
+    rules.check_state(origin)
+    if decisions == 0 or (decisions is None and deal is not None):
+        return Opening(deal, origin, [])
+    rng = Random(f"{seed} opening")
+    if decisions is None:
+        return Opening(deal, origin, _short_opening(rules, origin, rng))
+    for _ in range(_OPENING_ATTEMPTS):
+        steps = [step for step, _ in _random_play(rules, origin, rng, decisions)]
+        if not (steps and rules.is_terminal(steps[-1].after)):
+            return Opening(deal, origin, steps)
+    while steps.pop().before.player == CHANCE and steps:
+        pass  # the game is shorter than the opening, so leave the agents its last decision
+    return Opening(deal, origin, steps)
+
+
+def dealt(game: Game[S, A], deal: int | None) -> S:
+    """The game's `random_start` for the seed `deal`, or else its initial state."""
+    random_start = optional_method(game, "random_start")
+    if deal is None or random_start is None:
+        return game.initial()
+    return cast(S, random_start(Random(f"{deal} deal")))
+
+
+def _short_opening(rules: Rules[S, A], origin: S, rng: Random) -> list[Step[S, A]]:
+    """Play until enough different openings were possible, but at most a third of a game."""
+    steps: list[Step[S, A]] = []
+    ends, variety = [0], 1  # ends[n] is how many steps the first n decisions took
+    longest = _LONGEST_OPENING
+    for step, choices in _random_play(rules, origin, rng, 3 * _LONGEST_OPENING):
+        steps.append(step)
+        variety *= choices
+        if step.before.player != CHANCE:
+            ends.append(len(steps))
+            if variety >= _ENOUGH_OPENINGS:
+                longest = min(longest, len(ends) - 1)
+            if len(ends) > 3 * longest:
+                break
+    return steps[: ends[min(longest, len(ends) // 3)]]
+
+
+def _random_play(
+    rules: Rules[S, A], state: S, rng: Random, decisions: int
+) -> Iterator[tuple[Step[S, A], int]]:
+    """Yield each step, with the number of ways that it could have gone. A roll counts as two."""
+    for _ in range(decisions * _STEPS_PER_DECISION):
+        if decisions == 0 or rules.is_terminal(state):
+            return
+        if rules.mover(state) == CHANCE:
+            action, choices = roll(rules, state, rng), 2
+        else:
+            legal = rules.legal_actions(state)
+            action, choices, decisions = rng.choice(legal), len(legal), decisions - 1
+        before, state = state, rules.apply(state, action)
+        rules.check_state(state)
+        yield Step(before, action, state), choices

@@ -1,134 +1,374 @@
-"""Tallying files of games, without the game or the agents."""
+"""The results of matches and tournaments, and how games are added up to give them.
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
-from itertools import combinations
+`Match` and `Standings` are what the user gets. Behind them, a `Scoreboard` sorts finished games
+into rounds (see `ScheduledGame`), and a `Tally` adds up the rounds between two agents.
+"""
 
-from attrs import evolve
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
 
-from gamesearch.arena.fixtures import Fixture
-from gamesearch.arena.gamefile import opened
-from gamesearch.arena.identity import numbered
-from gamesearch.arena.ledger import Ledger, Pairing
-from gamesearch.arena.lines import Contest, Header, Played
-from gamesearch.arena.standings import Standings, standings_of
-from gamesearch.arena.tally import Leg, Tally, summary_of
-from gamesearch.errors import shown
-from gamesearch.files import AnyPath
+from attrs import define, field, frozen
+
+from gamesearch.arena import statistics
+from gamesearch.arena.file_format import Contest, SavedGame
+from gamesearch.arena.referee import ScheduledGame, games_per_round
+from gamesearch.arena.statistics import MatchScore, Verdict
+from gamesearch.errors import UsageError, shown
+from gamesearch.text import counted, printable, tabulated
+
+Pairing = tuple[int, int]  # the indexes of two agents
 
 
-class Results:
-    """All the games of one game. Matches between the same agents are added together."""
+@frozen(kw_only=True)
+class Match:
+    """How `a` fared against `b`. `str` gives a report. Intervals are 95% confidence intervals.
 
-    def __init__(self, game: str, header: Header, notes: list[str]) -> None:
-        self.game, self._players = game, header.players
-        self._reach = header.utility_range[1] - header.utility_range[0]
-        self._tallies: dict[tuple[str, str], Tally] = {}
-        self._ledgers: dict[str, Ledger] = {}
-        self._agents = _Namesakes(notes)
-        self._blocks: set[object] = set()
-        self.games = self._singles = self._unfinished = 0
-        self.solo: dict[str, list[float]] = {}  # each agent's utilities in single games for one
+    Attributes:
+        names: The names of `a` and `b`.
+        games: How many games were counted. They make whole pairs.
+        wins: The games in which `a` had the highest utility.
+        draws: The games in which both agents had it.
+        losses: The games in which `b` had it.
+        score: `a`'s share of the points, from 0 to 1, with a draw as a half.
+        score_interval: The interval of `score`.
+        elo: `a`'s lead. A perfect score counts as half a game short, so this is finite.
+        elo_interval: The interval of `elo`. After a perfect score, one end is infinite.
+        difference: `a`'s mean utility less `b`'s. With many seats, each counts where it sat alone.
+        difference_interval: The interval of `difference`.
+        distinct: How many different games there were.
+        nodes: The mean nodes a move of `a` and of `b`; None for an agent that does not count them.
+        seconds: Their mean times a move. Matches that compare equal may differ in these.
+        llr: The sequential test's log-likelihood ratio, if there was one.
+        verdict: The bound that the test accepted, `"elo0"` or `"elo1"`, if it decided.
+    """
+
+    names: tuple[str, str]
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    score_interval: tuple[float, float]
+    elo: float
+    elo_interval: tuple[float, float]
+    difference: float
+    difference_interval: tuple[float, float]
+    distinct: int
+    nodes: tuple[float | None, float | None]
+    seconds: tuple[float | None, float | None] = field(eq=False)
+    llr: float | None = None
+    verdict: Verdict | None = None
+
+    def __str__(self) -> str:
+        a, b = map(printable, self.names)
+        (low, high), (worst, best) = self.score_interval, self.elo_interval
+        more, least, most = map(_signed, (self.difference, *self.difference_interval))
+        lines = [
+            f"{a} against {b}",
+            f"Games       {self.games:,}, of which {self.distinct:,} distinct",
+            f"Results     {counted(self.wins, 'win')}, {counted(self.draws, 'draw')}, "
+            f"{counted(self.losses, 'loss')}",
+            f"Score       {self.score:.1%} (95%: {low:.1%} to {high:.1%})",
+            f"Elo         {self.elo:+.0f} (95%: {worst:+.0f} to {best:+.0f})",
+            f"Utility     {more} more (95%: {least} to {most})",
+            f"A move      {self._cost(0)}, against {self._cost(1)}",
+        ]
+        if self.llr is not None:
+            outcome = {None: "undecided", "elo0": "elo0 accepted", "elo1": "elo1 accepted"}
+            lines.append(f"SPRT        {outcome[self.verdict]} (LLR {self.llr:+.2f})")
+        elif low > 0.5 or high < 0.5:
+            lines.append(f"{a if low > 0.5 else b} is stronger.")
+        else:
+            lines.append("These games do not show which is stronger.")
+        return "\n".join(lines)
+
+    def _cost(self, side: int) -> str:
+        nodes, seconds = self.nodes[side], self.seconds[side]
+        time = "no moves" if seconds is None else f"{seconds * 1000:,.2f} ms"
+        return time if nodes is None else f"{nodes:,.0f} nodes in {time}"
+
+
+def _signed(utility: float) -> str:
+    return f"{round(utility, 12) + 0.0:+.3g}"  # so that a rounding error is shown as +0
+
+
+@frozen(kw_only=True)
+class Rating:
+    """One agent's row in the `Standings`.
+
+    Attributes:
+        name: The agent's name.
+        elo: Its rating, with the mean of all at 0. None if the games do not link all the agents.
+        elo_interval: The 95% confidence interval of `elo`.
+        wins: The games that it won, in all its matches.
+        draws: The games that it drew.
+        losses: The games that it lost.
+    """
+
+    name: str
+    elo: float | None
+    elo_interval: tuple[float, float] | None
+    wins: int
+    draws: int
+    losses: int
 
     @property
-    def left_out(self) -> int:
-        """Unfinished games and pairs, pairs met twice, and those after a test had decided."""
-        received = sum(ledger.received for ledger in self._ledgers.values())
-        return self._unfinished + self._singles + received - self.games
+    def score(self) -> float:
+        """Its share of the points, from 0 to 1, with a draw as a half."""
+        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
-    def ledger(self, contest: Contest) -> Ledger:
-        """A contest that is met twice is counted once."""
-        key = repr(contest)
-        if key not in self._ledgers:
-            marked = zip(contest.agents, contest.agent_marks, strict=True)
-            order = contest.marks[0].order if contest.marks else None
-            names = [self._agents.name(name, mark, contest.library, order) for name, mark in marked]
 
-            def count(pairing: Pairing, index: int, block: list[Leg]) -> None:
-                a, b = names[pairing[0]], names[pairing[1]]
-                # A longer match with the same seed begins with the same pairs.
-                same = min(a, b), max(a, b), pairing, index, contest.seed, contest.opening
-                if same not in self._blocks:
-                    self._blocks.add(same)
-                    self._add(a, b, block)
-                    self.games += len(block)
+@frozen
+class Standings:
+    """A tournament's outcome. `str` gives the ratings and the cross table.
 
-            self._ledgers[key] = Ledger(contest, self._players, count)
-        return self._ledgers[key]
+    Attributes:
+        ratings: One for each agent, best first.
+        matches: One for each two agents.
+    """
 
-    def add_single(self, played: Played) -> None:
-        if played.utilities is None:
-            self._unfinished += 1
+    ratings: tuple[Rating, ...]
+    matches: tuple[Match, ...]
+
+    def score(self, name: str, opponent: str) -> float:
+        """One cell of the cross table: what `name` scored against `opponent`, from 0 to 1."""
+        if (score := self._scores().get((name, opponent))) is None:
+            raise UsageError(f"No match was between {shown(name)} and {shown(opponent)}.")
+        return score
+
+    def __str__(self) -> str:
+        scores, places = self._scores(), [str(place + 1) for place in range(len(self.ratings))]
+        rows = [["", "Agent", "Elo", "95% interval", "Won", "Drawn", "Lost", "Score", *places]]
+        for place, row in zip(places, self.ratings, strict=True):
+            elo = ["-", "-"]
+            if row.elo_interval is not None:
+                elo = [f"{row.elo:+.0f}", "{:+.0f} to {:+.0f}".format(*row.elo_interval)]
+            results = [f"{count:,}" for count in (row.wins, row.draws, row.losses)]
+            cross = [scores.get((row.name, other.name)) for other in self.ratings]
+            cells = ["-" if score is None else f"{score:.1%}" for score in (row.score, *cross)]
+            rows.append([place, printable(row.name), *elo, *results, *cells])
+        return tabulated(rows, left={1})
+
+    def _scores(self) -> dict[tuple[str, str], float]:
+        forward = {match.names: match.score for match in self.matches}
+        return forward | {(b, a): 1 - score for (a, b), score in forward.items()}
+
+
+def standings_of(matches: Sequence[Match]) -> Standings:
+    names = list(dict.fromkeys(name for match in matches for name in match.names))
+    place = {name: index for index, name in enumerate(names)}
+    scores = [
+        MatchScore(place[m.names[0]], place[m.names[1]], m.games, m.score, m.score_interval)
+        for m in matches
+    ]
+    rated, ratings = statistics.fit_ratings(len(names), scores), []
+    for name in names:
+        results = [
+            (m.wins, m.draws, m.losses) if m.names[0] == name else (m.losses, m.draws, m.wins)
+            for m in matches
+            if name in m.names
+        ]
+        wins, draws, losses = map(sum, zip(*results, strict=True))
+        elo, interval = None, None
+        if rated:
+            elo, margin = rated[place[name]]
+            interval = elo - margin, elo + margin
+        ratings.append(
+            Rating(name=name, elo=elo, elo_interval=interval, wins=wins, draws=draws, losses=losses)
+        )
+    ratings.sort(key=lambda row: -(row.score if row.elo is None else round(row.elo, 6)))
+    return Standings(tuple(ratings), tuple(matches))
+
+
+@define
+class Effort:
+    """What an agent spent on its moves."""
+
+    moves: int = 0
+    seconds: float = 0.0
+    searches: int = 0  # the moves whose nodes are known
+    nodes: int = 0
+
+    def add(self, moves: int, seconds: float, searches: int, nodes: int) -> None:
+        self.moves += moves
+        self.seconds += seconds
+        self.searches += searches
+        self.nodes += nodes
+
+
+class Summary(NamedTuple):
+    """All that the results need of a finished game. It is much smaller than the game's moves."""
+
+    id: str
+    utilities: list[float]
+    efforts: list[Effort]  # one for each seat
+
+
+def summary_of(saved: SavedGame) -> Summary:
+    efforts = [Effort() for _ in saved.seats]
+    for mover, nodes, seconds in zip(saved.movers, saved.nodes, saved.seconds, strict=True):
+        if seconds is not None and mover >= 0:
+            efforts[mover].add(1, seconds, nodes is not None, nodes or 0)
+    return Summary(saved.id, saved.utilities or [], efforts)
+
+
+class SeatedGame(NamedTuple):
+    """A finished game between two agents, with the seats that each of them had."""
+
+    summary: Summary
+    a: list[int]
+    b: list[int]
+
+    def swapped(self) -> "SeatedGame":
+        return SeatedGame(self.summary, self.b, self.a)
+
+
+def seated(summary: Summary, agents: Sequence[object], a: object, b: object) -> SeatedGame:
+    """Find the seats of `a` and of `b`, given the agent in each seat."""
+    ours, theirs = ([seat for seat, agent in enumerate(agents) if agent == side] for side in (a, b))
+    return SeatedGame(summary, ours, theirs)
+
+
+class Scoreboard:
+    """Keeps track of which games have been played, and passes each whole round to `on_round`.
+
+    Workers finish games in any order, but the result must not depend on that. So a round waits
+    here for all the rounds before it, and none is passed on once a sequential test has decided.
+    """
+
+    def __init__(
+        self,
+        contest: Contest,
+        players: int,
+        on_round: Callable[[Pairing, int, list[SeatedGame]], None],
+    ) -> None:
+        self._contest, self._players, self._on_round = contest, players, on_round
+        self._round_size = games_per_round(players)
+        self._next_round: Counter[Pairing] = Counter()
+        self._waiting: dict[tuple[int, int, int], dict[int, Summary]] = defaultdict(dict)
+        self._rounds_by_points = [0] * (2 * self._round_size + 1)
+        self.pairings = list(combinations(range(len(contest.agents)), 2))
+        self.total = len(self.pairings) * contest.blocks * self._round_size
+        self.received = 0
+        self.llr: float | None = None
+        self.verdict: Verdict | None = None
+
+    def unplayed(self) -> Iterator[ScheduledGame]:
+        """Go round by round across the pairings, so that a stopped tournament is still even."""
+        for number in range(self._contest.blocks):
+            for (a, b), game in product(self.pairings, range(self._round_size)):
+                if self.verdict:
+                    return
+                if not self._has(place := ScheduledGame(a, b, number, game)):
+                    yield place
+
+    def add(self, place: ScheduledGame, summary: Summary) -> None:
+        if self._has(place):
             return
-        self._singles += 1
-        self.games += 1
-        if self._players == 1:
-            self.solo.setdefault(played.seats[0], []).append(played.utilities[0])
-        seated = played.seats if len(set(played.seats)) > 1 else numbered(played.seats)
-        summary = summary_of(played)
-        for a, b in combinations(dict.fromkeys(seated), 2):
-            ours, theirs = ([s for s, name in enumerate(seated) if name == side] for side in (a, b))
-            self._add(a, b, [Leg(summary, ours, theirs)])
+        self.received += 1
+        self._waiting[place[:3]][place.game] = summary
+        pairing = place.a, place.b
+        while self._count_if_whole(*pairing, self._next_round[pairing]):
+            self._next_round[pairing] += 1
 
-    def standings(self) -> Standings:
-        for ledger in self._ledgers.values():
-            ledger.close()
-        matches = [tally.match() for tally in self._tallies.values()]
-        if len(matches) == len(self._ledgers) == 1 and not self._singles:
-            (ledger,) = self._ledgers.values()
-            matches = [evolve(matches[0], llr=ledger.llr, verdict=ledger.verdict)]
-        return standings_of(matches)
+    def close(self) -> None:
+        """Count the whole rounds that lie beyond a gap, as a stopped match may leave."""
+        for a, b, number in sorted(self._waiting):
+            self._count_if_whole(a, b, number)
 
-    def _add(self, a: str, b: str, block: list[Leg]) -> None:
-        if (b, a) in self._tallies:
-            a, b, block = b, a, [leg.swapped() for leg in block]
-        if (a, b) not in self._tallies:
-            self._tallies[a, b] = Tally((a, b), self._reach)
-        self._tallies[a, b].add(block)
+    def _has(self, place: ScheduledGame) -> bool:
+        is_counted = place.round < self._next_round[place.a, place.b]
+        return is_counted or place.game in self._waiting.get(place[:3], ())
 
-
-class _Namesakes:
-    """Agents or games that share a name, but not their marks, are kept apart by a number."""
-
-    def __init__(self, notes: list[str]) -> None:
-        self._numbers: dict[str, dict[str, int]] = defaultdict(dict)
-        self._met: set[object] = set()
-        self._notes = notes
-
-    def name(self, name: str, mark: str, *conditions: object) -> str:
-        """Only marks that were taken under the same `conditions` can be compared."""
-        numbers, kind = self._numbers[name], (name, *conditions)
-        if mark not in numbers and kind in self._met:
-            numbers[mark] = max(numbers.values()) + 1
-        elif mark not in numbers and numbers:
-            self._notes.append(
-                f"All that is called {shown(name)} is counted as one. It may have changed, but "
-                "that cannot be told across versions of gamesearch, or orders of actions."
-            )
-        self._met.add(kind)
-        number = numbers.setdefault(mark, 1)
-        return name if number == 1 else f"{name} (version {number})"
+    def _count_if_whole(self, a: int, b: int, number: int) -> bool:
+        if self.verdict or len(self._waiting.get((a, b, number), ())) < self._round_size:
+            return False
+        games = [
+            seated(summary, ScheduledGame(a, b, number, game).seats(self._players), a, b)
+            for game, summary in sorted(self._waiting.pop((a, b, number)).items())
+        ]
+        self._on_round((a, b), number, games)
+        if sprt := self._contest.sprt:
+            self._rounds_by_points[sum(_half_points(games))] += 1
+            self.llr = sprt.llr(self._rounds_by_points)
+            self.verdict = statistics.verdict_of(sprt, self.llr)
+        return True
 
 
-def read_results(paths: Iterable[AnyPath], notes: list[str]) -> list[Results]:
-    """One for each game that the files hold. What was passed over is added to `notes`."""
-    found: dict[object, Results] = {}
-    games = _Namesakes(notes)
-    for path in paths:
-        with opened(path) as file:
-            for header, played in file:
-                if played is None:
-                    game = re.sub(r"[:,]seed=-?\d+$", "", header.game)  # only the deal differs
-                    if header.contest:
-                        game = games.name(game, header.contest.game_mark, header.contest.library)
-                    key = game, header.players, *header.utility_range
-                    results = found.setdefault(key, Results(game, header, notes))
-                    ledger = header.contest and results.ledger(header.contest)
-                elif ledger and played.fixture:
-                    ledger.add(Fixture(*played.fixture), summary_of(played))
-                else:
-                    results.add_single(played)
-            if file.torn is not None:
-                notes.append(f"{file.name}, line {file.line}, was cut off, and is not counted.")
-    return list(found.values())
+class Tally:
+    """Adds up the rounds between two agents. `width` is the width of the utility range."""
+
+    def __init__(self, names: tuple[str, str], width: float) -> None:
+        self._names, self._width = names, width
+        self._games: Counter[int] = Counter()  # by the half points that `a` won
+        self._scores: Counter[float] = Counter()  # rounds, by the score of `a`
+        self._difference = self._squares = 0.0
+        self._ids: set[str] = set()
+        self._efforts = Effort(), Effort()
+        self.rounds = self.repeated_rounds = 0
+
+    def add(self, games: Sequence[SeatedGame]) -> None:
+        points = _half_points(games)
+        self.rounds += 1
+        self.repeated_rounds += all(game.summary.id in self._ids for game in games)
+        self._games.update(points)
+        self._scores[sum(points) / (2 * len(games))] += 1
+        difference = _mean_when_alone(games) - _mean_when_alone([g.swapped() for g in games])
+        step = difference - self._difference  # Welford's running mean and variance
+        self._difference += step / self.rounds
+        self._squares += step * (difference - self._difference)
+        for summary, *sides in games:
+            self._ids.add(summary.id)
+            for total, seats in zip(self._efforts, sides, strict=True):
+                for spent in (summary.efforts[seat] for seat in seats):
+                    total.add(spent.moves, spent.seconds, spent.searches, spent.nodes)
+
+    def match(self, llr: float | None = None, verdict: Verdict | None = None) -> Match:
+        games, (a, b) = self._games.total(), self._efforts
+        score = (self._games[2] + self._games[1] / 2) / games
+        low, high = statistics.score_interval(self._scores)
+        return Match(
+            names=self._names,
+            games=games,
+            wins=self._games[2],
+            draws=self._games[1],
+            losses=self._games[0],
+            score=score,
+            score_interval=(low, high),
+            elo=statistics.elo_of(statistics.short_of_perfect(score, games)),
+            elo_interval=(statistics.elo_of(low), statistics.elo_of(high)),
+            difference=self._difference,
+            difference_interval=statistics.mean_interval(
+                self._difference, self._squares, self.rounds, self._width
+            ),
+            distinct=len(self._ids),
+            nodes=(_mean(a.nodes, a.searches), _mean(b.nodes, b.searches)),
+            seconds=(_mean(a.seconds, a.moves), _mean(b.seconds, b.moves)),
+            llr=llr,
+            verdict=verdict,
+        )
+
+
+def _half_points(games: Sequence[SeatedGame]) -> list[int]:
+    """For each game of a round, 2 if `a` won, 1 for a draw, and 0 if it lost."""
+    points = []
+    for game in games:
+        # In a game for one player, each agent's game is set against the other's.
+        compared = [game] if game.a and game.b else games
+        ours = max(each.summary.utilities[seat] for each in compared for seat in each.a)
+        theirs = max(each.summary.utilities[seat] for each in compared for seat in each.b)
+        points.append((ours > theirs) + (ours >= theirs))
+    return points
+
+
+def _mean_when_alone(games: Sequence[SeatedGame]) -> float:
+    """The mean utility of `a`, in those games of a round where it had the fewest seats."""
+    fewest = min(len(game.a) for game in games if game.a)
+    utilities = [g.summary.utilities[seat] for g in games if len(g.a) == fewest for seat in g.a]
+    return sum(utilities) / len(utilities)
+
+
+def _mean(total: float, count: int) -> float | None:
+    return total / count if count else None

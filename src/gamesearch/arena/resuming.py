@@ -1,77 +1,73 @@
-"""Taking up a contest from its file, if its games are those that would be played now.
+"""Resuming a match from its file, provided that its games are those that would be played now.
 
-The test is to play recorded games again. An agent that ran out of time, or has randomness of its
-own, cannot pass it, and is judged by its probe, its settings and its code. Another version of
-gamesearch may search differently, so its games are only held to the rules.
+Old games must not count for an agent that has since changed. `resume` compares the settings, and
+`_Verifier` then plays recorded games again, expecting the same moves. An agent with a clock, or
+with randomness of its own, cannot repeat its moves, and is judged by its fingerprint alone.
+Another version of gamesearch may search differently, so its games need only obey the rules.
 """
 
 import math
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from random import Random
 from time import perf_counter
 from typing import Any, NoReturn
 
 from attrs import evolve
 
 from gamesearch.arena.agents import Searcher
-from gamesearch.arena.encoding import action_data, action_from
-from gamesearch.arena.fixtures import Fixture, legs
-from gamesearch.arena.gamefile import GameFile
-from gamesearch.arena.ledger import Ledger
-from gamesearch.arena.lines import Contest, Header, Played
-from gamesearch.arena.referee import dice_for, final_utilities, roll, stream_for
-from gamesearch.arena.replaying import replayed
-from gamesearch.arena.tally import summary_of
-from gamesearch.arena.worker import Kit
+from gamesearch.arena.file_format import GameFile, Header, SavedGame, decode_action, encode_action
+from gamesearch.arena.records import replay
+from gamesearch.arena.referee import dice_for, final_utilities, games_per_round, roll, stream_for
+from gamesearch.arena.results import Scoreboard, summary_of
+from gamesearch.arena.workers import Setup
 from gamesearch.budget import Budget
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules
 from gamesearch.values import clamp
 
-# Of code that looks unchanged, this share of the recorded play is tried again, within these times.
+# If nothing looks changed, this share of the recorded play is tried again, within these times.
 _SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.1, 2.0, 60.0
 _STEP_SECONDS = 1e-4  # a guess at the referee's own time
 _MOST_REPEATS = 200  # of one game, to see whether an agent agrees with itself
 
+_Choices = dict[tuple[int, int], object]  # what was chosen, by the index of the step and the agent
 
-def resume(file: GameFile, header: Header, ledger: Ledger, kit: Kit, *, verify: bool) -> None:
-    """Enter the file's games in the ledger. Nothing is written unless all of it fits."""
+
+def resume(
+    file: GameFile, header: Header, board: Scoreboard, setup: Setup, *, verify: bool
+) -> None:
+    """Put the file's games on the scoreboard. Nothing is written unless the whole file fits."""
     seconds = 0.0
-    for found, played in file:
-        if played is None and (difference := _other_setting(found, header)):
-            _refuse(file, difference)
-        if played is not None and played.fixture is not None:
-            ledger.add(Fixture(*played.fixture), summary_of(played))
-            seconds += sum(filter(None, played.seconds)) + _STEP_SECONDS * len(played.actions)
+    for found, saved in file:
+        if saved is None:
+            _check_settings(file, found, header)
+        else:
+            board.add(saved.scheduled, summary_of(saved))
+            seconds += sum(filter(None, saved.seconds)) + _STEP_SECONDS * len(saved.actions)
     file.check_appendable()
     if verify and file.header is not None:
-        for doubt in _Audit(file, file.header, header, kit).run(seconds):
+        for doubt in _Verifier(file, file.header, header, setup).run(seconds):
             warnings.warn(f"Resuming from {file.name}: {doubt}.", stacklevel=4)
     file.append([header.text()] if file.header is None else [])
 
 
-def _other_setting(old: Header, new: Header) -> str | None:
+def _check_settings(file: GameFile, old: Header, new: Header) -> None:
     if old.contest is None or new.contest is None:
-        return "it holds single games, not a match"
-    for name, setting in _settings(old, old.contest).items():
-        if setting != (wanted := _settings(new, new.contest)[name]):
-            return f"it has {name}={shown(setting)}, not {shown(wanted)}"
-    return None
-
-
-def _settings(header: Header, contest: Contest) -> dict[str, object]:
-    return {
-        "players": header.players,
-        "utility_range": header.utility_range,
-        "agents": contest.agents,
-        "games": contest.blocks * legs(header.players),
-        "seed": contest.seed,
-        "opening": contest.opening,
-        "sprt": contest.sprt,
-    }
+        _refuse(file, "it holds single games, not a match")
+    before, now, size = old.contest, new.contest, games_per_round(new.players)
+    for name, found, wanted in (
+        ("players", old.players, new.players),
+        ("utility_range", old.utility_range, new.utility_range),
+        ("agents", before.agents, now.agents),
+        ("games", before.blocks * size, now.blocks * size),
+        ("seed", before.seed, now.seed),
+        ("opening", before.opening, now.opening),
+        ("sprt", before.sprt, now.sprt),
+    ):
+        if found != wanted:
+            _refuse(file, f"it has {name}={shown(found)}, not {shown(wanted)}")
 
 
 def _refuse(file: GameFile, cause: str, hint: str = "") -> NoReturn:
@@ -81,41 +77,43 @@ def _refuse(file: GameFile, cause: str, hint: str = "") -> NoReturn:
     )
 
 
-class _Audit:
+class _Verifier:
     """Refuses the file if the game or an agent has changed, and warns of what it cannot check."""
 
-    def __init__(self, file: GameFile, old: Header, new: Header, kit: Kit) -> None:
+    def __init__(self, file: GameFile, old: Header, new: Header, setup: Setup) -> None:
         assert old.contest is not None and new.contest is not None  # noqa: PT018
-        self._file, self._kit, self._rules = file, kit, Rules(kit.game)
+        self._file, self._setup, self._rules = file, setup, Rules(setup.game)
         self._titles, self._written_by = (old.game, new.game), old.contest.library
-        self._same_version = old.contest.library == kit.library and bool(old.contest.marks)
-        # Only one version's marks can be compared.
+        self._same_version = old.contest.library == setup.library and bool(old.contest.marks)
+        # Another version's fingerprints cannot be compared, so ours stand in for them.
         before = old.contest.marks if self._same_version else new.contest.marks
-        self._game, *self._agents = zip(before, new.contest.marks, strict=True)
-        self._asked = set(range(len(kit.agents)))  # those that should repeat their moves
+        self._game, *self._agents = zip(before, new.contest.marks, strict=True)  # (before, now)
+        self._repeatable = set(range(len(setup.agents)))  # agents that should repeat their moves
 
     def run(self, seconds: float) -> Iterator[str]:
-        """Gives what the user should know. `seconds` is about how long the recorded games took."""
+        """Yield warnings for the user. `seconds` is about how long the recorded games took."""
         versions = set() if self._same_version else {self._written_by}
         if not (self._same_version or _may_be_one_game(*self._titles)):
             self._refuse_game()
         if self._game_repeats():
-            self._check_agent_marks()
-            asked, stride = sorted(self._asked), self._stride(seconds)
+            self._check_agent_trials()
+            asked, stride = sorted(self._repeatable), self._stride(seconds)
             if asked and seconds / stride > _MOST_SECONDS:
                 yield (
                     "something has changed, so its games are first played again, to see whether "
                     f"that matters. They took {seconds:,.0f} seconds"
                 )
             versions |= self._check_games(stride)
-            for name in (self._kit.names[agent] for agent in asked if agent not in self._asked):
+            for name in (
+                self._setup.names[agent] for agent in asked if agent not in self._repeatable
+            ):
                 yield (
                     f"{shown(name)} does not repeat its recorded moves. That may be its own "
                     "randomness, as no change is seen in its files or settings"
                 )
         else:
             for agent in range(len(self._agents)):
-                self._check_make(agent)
+                self._check_built_alike(agent)
             yield (
                 "the game does not repeat itself from one run to the next (is it random, or are "
                 "its actions in the order of a set?), so its games were not checked"
@@ -124,38 +122,39 @@ class _Audit:
             others = " and ".join(sorted(version or "an earlier one" for version in versions))
             yield (
                 f"it was written by another version of gamesearch ({others}; this is "
-                f"{self._kit.library}), so the agents may have played differently then"
+                f"{self._setup.library}), so the agents may have played differently then"
             )
 
     def _game_repeats(self) -> bool:
+        """Whether the game passes its trial. If it cannot, it must at least be built as before."""
         before, now = self._game
         if now.answers is not None and (before.answers, before.order) == (now.answers, now.order):
             return True
-        if before.answers_otherwise(now) or not before.same_make(now):
+        if before.answers_differ(now) or not before.built_alike(now):
             self._refuse_game()
         return False
 
-    def _check_agent_marks(self) -> None:
+    def _check_agent_trials(self) -> None:
         for agent, (before, now) in enumerate(self._agents):
-            # Any other agent may have a clock inside it, which only playing again can show.
-            steady = now.draws or isinstance(self._kit.agents[agent], Searcher)
-            if steady and before.answers_otherwise(now):
+            # The trial makes these two kinds repeatable. Any other agent may hide a clock.
+            steady = now.draws or isinstance(self._setup.agents[agent], Searcher)
+            if steady and before.answers_differ(now):
                 self._refuse_agent(agent, " (it answers some trial positions differently)")
             if self._time_limit(agent) < math.inf:
-                self._check_make(agent)
+                self._check_built_alike(agent)
 
     def _time_limit(self, agent: int) -> float:
-        budget = getattr(self._kit.agents[agent], "budget", None)
+        budget = getattr(self._setup.agents[agent], "budget", None)
         return (isinstance(budget, Budget) and budget.seconds) or math.inf
 
-    def _hurried(self, played: Played) -> set[int]:
-        """The agents that came near enough to their time limits for the clock to have had a say."""
-        seats = self._seats(played)
-        moves = zip(played.movers, played.seconds, strict=True)
+    def _near_time_limit(self, saved: SavedGame) -> set[int]:
+        """The agents whose moves in this game may have been cut short by their time limits."""
+        seats = self._seats(saved)
+        moves = zip(saved.movers, saved.seconds, strict=True)
         timed = ((seats[seat], seconds) for seat, seconds in moves if seconds is not None)
         return {agent for agent, seconds in timed if seconds > self._time_limit(agent) / 10}
 
-    def _check_make(self, agent: int) -> None:
+    def _check_built_alike(self, agent: int) -> None:
         before, now = self._agents[agent]
         if before.settings != now.settings:
             self._refuse_agent(agent, " (it was built with other arguments)")
@@ -165,103 +164,105 @@ class _Audit:
     def _stride(self, seconds: float) -> int:
         """One game in this many is played again: every one, if anything seems to have changed."""
         pairs = self._game, *self._agents
-        if all(old.same_make(new) and not old.answers_otherwise(new) for old, new in pairs):
+        if all(old.built_alike(new) and not old.answers_differ(new) for old, new in pairs):
             allowance = clamp(_SHARE * seconds, _LEAST_SECONDS, _MOST_SECONDS)
             return math.ceil(seconds / allowance) | 1  # odd, so that both seats of a pair are met
         return 1
 
     def _check_games(self, stride: int) -> set[str | None]:
-        """Gives the other versions of gamesearch that have added games."""
-        versions, unseen = set(), set(self._asked)
-        games = (played for _, played in self._file if played is not None)
-        for number, played in enumerate(games):
-            seated = set(self._seats(played))
-            if played.library != self._kit.library:
-                versions.add(played.library)
-                self._check_by_the_rules(played)
+        """Check the games, and return the other versions of gamesearch that played some of them."""
+        versions, unseen = set(), set(self._repeatable)
+        games = (saved for _, saved in self._file if saved is not None)
+        for number, saved in enumerate(games):
+            seated = set(self._seats(saved))
+            if saved.library != self._setup.library:
+                versions.add(saved.library)
+                self._check_by_the_rules(saved)
             elif number % stride == 0 or unseen & seated:
                 unseen -= seated
-                self._check_by_playing(played)
+                self._check_by_playing(saved)
         return versions
 
-    def _check_by_the_rules(self, played: Played) -> None:
+    def _check_by_the_rules(self, saved: SavedGame) -> None:
         try:
-            self._play_again(played, ())
+            self._play_again(saved, ())
         except Exception:  # the other version may have opened its games, or rolled, in another way
             try:
-                replayed(self._rules, evolve(played, origin=None), self._file)
+                replay(self._rules, evolve(saved, origin=None), self._file)
             except FormatError:
                 self._refuse_game(f" (the game on line {self._file.line} does not fit its rules)")
 
-    def _check_by_playing(self, played: Played) -> None:
+    def _check_by_playing(self, saved: SavedGame) -> None:
         try:
-            choices = self._play_again(played, self._asked - self._hurried(played))
+            choices = self._play_again(saved, self._repeatable - self._near_time_limit(saved))
         except _DivergedError as error:
             self._refuse_game(f" (in the game on line {self._file.line}, {error})")
         for (index, agent), choice in choices.items():
-            if choice == played.actions[index] or agent not in self._asked:
+            if choice == saved.actions[index] or agent not in self._repeatable:
                 continue
             excused = self._agents[agent][1].draws or isinstance(choice, BaseException)
-            if not (excused or self._wavers(played, agent, choices)):
+            if not (excused or self._is_erratic(saved, agent, choices)):
                 self._refuse_agent(
                     agent,
                     f" (at step {index + 1} of the game on line {self._file.line}, it now gives "
-                    f"{shown(choice, 80)}, not {shown(played.actions[index], 80)})",
+                    f"{shown(choice, 80)}, not {shown(saved.actions[index], 80)})",
                 )
-            self._check_make(agent)
-            self._asked.remove(agent)
+            self._check_built_alike(agent)  # its moves prove nothing, so only this is left
+            self._repeatable.remove(agent)
 
-    def _wavers(self, played: Played, agent: int, choices: dict[tuple[int, int], object]) -> bool:
-        """Whether it disagrees with itself, as one with randomness of its own does."""
+    def _is_erratic(self, saved: SavedGame, agent: int, choices: _Choices) -> bool:
+        """Whether the agent disagrees with itself, as one with randomness of its own does."""
         began = perf_counter()
         for repeat in range(_MOST_REPEATS):
-            again = self._play_again(played, {agent})
+            again = self._play_again(saved, {agent})
             if any(choices[step] != choice for step, choice in again.items()):
                 return True
             if repeat > 0 and perf_counter() - began > _LEAST_SECONDS:
                 break
         return False
 
-    def _play_again(self, played: Played, asked: Collection[int]) -> dict[tuple[int, int], object]:
-        """What each of `asked` now chooses, by step and agent, along the recorded moves."""
-        kit, rules, seats, seed = self._kit, self._rules, self._seats(played), played.seed or 0
-        agents = {seat: kit.fresh(agent) for seat, agent in enumerate(seats) if agent in asked}
+    def _play_again(self, saved: SavedGame, asked: Collection[int]) -> _Choices:
+        """Follow the recorded moves, and note what each agent in `asked` would now choose."""
+        setup, rules, seats, seed = self._setup, self._rules, self._seats(saved), saved.seed or 0
+        agents = {
+            seat: setup.fresh_agent(agent) for seat, agent in enumerate(seats) if agent in asked
+        }
         streams = {seat: stream_for(seed, seat) for seat in agents}
-        choices: dict[tuple[int, int], object] = {}
-        for index, state in self._decisions(played, dice_for(seed)):
+        choices: _Choices = {}
+        for index, state in self._decisions(saved):
             if (seat := int(state.player)) in agents:
                 try:
-                    choice = action_data(rules, state, agents[seat].choose(state, streams[seat]))
+                    choice = encode_action(rules, state, agents[seat].choose(state, streams[seat]))
                 except (Exception, SystemExit) as error:  # it may need what only its workers have
                     choice = error
                 choices[index, seats[seat]] = choice
         return choices
 
-    def _decisions(self, played: Played, dice: Random) -> Iterator[tuple[int, Any]]:
-        """The states in which an agent chose, with the opening and the dice made anew."""
-        rules, start = self._rules, self._kit.start(self._rules, Fixture(*played.fixture or ()))
-        opening = [action_data(rules, step.before, step.action) for step in start.steps]
-        if opening != played.actions[: played.opening]:
-            raise _DivergedError("the opening is now another")
-        state = start.state
-        for index, data in enumerate(played.actions[played.opening :], played.opening):
-            if rules.is_terminal(state) or rules.mover(state) != played.movers[index]:
+    def _decisions(self, saved: SavedGame) -> Iterator[tuple[int, Any]]:
+        """Yield each state in which an agent chose, checking the opening and dice on the way."""
+        rules, start = self._rules, self._setup.opening_of(self._rules, saved.scheduled)
+        opening = [encode_action(rules, step.before, step.action) for step in start.steps]
+        if opening != saved.actions[: saved.opening]:
+            raise _DivergedError("the opening is now different")
+        state, dice = start.state, dice_for(saved.seed or 0)
+        for index, data in enumerate(saved.actions[saved.opening :], saved.opening):
+            if rules.is_terminal(state) or rules.mover(state) != saved.movers[index]:
                 found = []
             elif state.player == CHANCE:
                 outcome = roll(rules, state, dice)
-                found = [outcome] * (action_data(rules, state, outcome) == data)
+                found = [outcome] * (encode_action(rules, state, outcome) == data)
             else:
-                found = action_from(rules, state, data)
+                found = decode_action(rules, state, data)
             if not found:
                 raise _DivergedError(f"step {index + 1} can no longer be {shown(data, 80)}")
             if state.player != CHANCE:
                 yield index, state
             state = rules.apply(state, found[0])
-        if not rules.is_terminal(state) or list(final_utilities(rules, state)) != played.utilities:
-            raise _DivergedError(f"the moves no longer end in {played.utilities}")
+        if not rules.is_terminal(state) or list(final_utilities(rules, state)) != saved.utilities:
+            raise _DivergedError(f"the moves no longer end in {saved.utilities}")
 
-    def _seats(self, played: Played) -> list[int]:
-        return [self._kit.names.index(name) for name in played.seats]
+    def _seats(self, saved: SavedGame) -> list[int]:
+        return [self._setup.names.index(name) for name in saved.seats]
 
     def _refuse_game(self, evidence: str = "") -> NoReturn:
         old, new = self._titles
@@ -270,7 +271,7 @@ class _Audit:
         self._refuse_change("the game", evidence)
 
     def _refuse_agent(self, agent: int, evidence: str) -> NoReturn:
-        self._refuse_change(shown(self._kit.names[agent]), evidence)
+        self._refuse_change(shown(self._setup.names[agent]), evidence)
 
     def _refuse_change(self, subject: str, evidence: str) -> NoReturn:
         _refuse(
@@ -286,7 +287,7 @@ class _DivergedError(Exception):
 
 
 def _may_be_one_game(old: str, new: str) -> bool:
-    """In an upgrade, a title that is a `repr` may gain or lose fields, but keeps their values."""
+    """Compare titles loosely, since an upgrade may add fields to a game's `repr` or drop some."""
     if "(" not in old:
         return old == new
     before, now = (dict(re.findall(r"(\w+)=([^,)]*)", title)) for title in (old, new))

@@ -1,38 +1,55 @@
-"""Agents, as the command line writes them."""
+"""The agents that the command line knows by name, and how an agent is built from its spec.
+
+To add an agent, write its class and give it a line in `AGENTS`. Every command then accepts the
+name, and passes the options after it to the class: `greedy:caution=2` is `Greedy(game, caution=2)`.
+"""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
 from typing import Any
 
-import gamesearch
-from gamesearch.arena.agents import RandomAgent, Searcher
+from attrs import frozen
+
+from gamesearch.arena.agents import Searcher
 from gamesearch.arena.referee import check_agent
 from gamesearch.budget import Budget
-from gamesearch.cli.games import Chosen
-from gamesearch.cli.loading import load, load_source
-from gamesearch.cli.specs import Spec, build, parse_spec
+from gamesearch.cli.specs import Spec, build, load, load_source, parse_spec
 from gamesearch.errors import UsageError, shown
-from gamesearch.protocols import Agent
+from gamesearch.protocols import Agent, Evaluator, Game
 from gamesearch.values import squashed
 
-HUMAN = "human"
-DEFAULT_NODES = 10_000
-
-_ENGINES = {
-    "alphabeta": "AlphaBeta",
-    "expectiminimax": "Expectiminimax",
-    "maxn": "MaxN",
-    "mcts": "MCTS",
-    "minimax": "Minimax",
+# Each name stands for `module:Class`, which is imported only when it is used. The class is either
+# an agent (it has `choose`), or an engine (it has `search`), which is then given a budget.
+AGENTS = {
+    "alphabeta": "gamesearch:AlphaBeta",
+    "expectiminimax": "gamesearch:Expectiminimax",
+    "maxn": "gamesearch:MaxN",
+    "mcts": "gamesearch:MCTS",
+    "minimax": "gamesearch:Minimax",
+    "random": "gamesearch:RandomAgent",
 }
-_CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
+HUMAN = "human"
+_DEFAULT_BUDGET = Budget(nodes=10_000)
 _BUDGET_OPTIONS = ("nodes", "seconds", "depth")
+_CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
 
 
-def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
-    """Its name, and the agent."""
-    own = chosen.listing.agents
-    names = sorted({"random", HUMAN, *_ENGINES, *own})
+@frozen
+class ChosenGame:
+    """The game that a command is about, with what its `Listing` offers to the agents."""
+
+    game: Game[Any, Any]
+    evaluator: Callable[[Any], Evaluator[Any]] | None
+    agents: Mapping[str, Callable[..., Agent[Any, Any]]]
+    opponent: str
+    title: str = ""  # as the user wrote it
+    source: str | None = None  # the user's file or module, unless the game is registered
+
+
+def choose_agent(text: str, chosen: ChosenGame) -> tuple[str, Agent[Any, Any]]:
+    """Build the agent that a spec describes, and return its name with it."""
+    names = sorted({HUMAN, *AGENTS, *chosen.agents})
     spec = parse_spec(text, names)
     options = dict(spec.options)
     name = str(options.pop("name", spec.text))
@@ -42,14 +59,12 @@ def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
 
     if spec.target == HUMAN:
         raise UsageError("A person can take a seat only in gamesearch play.")
-    if spec.target in own:
-        agent = build(spec, own[spec.target], chosen.game, **options)
-    elif spec.target == "random":
-        agent = build(spec, RandomAgent, chosen.game, **options)
-    elif spec.target in _ENGINES:
-        agent = _searcher(spec, getattr(gamesearch, _ENGINES[spec.target]), chosen, options)
+    if spec.target in chosen.agents:
+        agent = build(spec, chosen.agents[spec.target], chosen.game, **options)
+    elif spec.target in AGENTS:
+        agent = _agent_from(resolve_name(AGENTS[spec.target]), spec, chosen, options)
     elif ":" in spec.target:
-        agent = _users_agent(spec, load(spec.target), chosen, options)
+        agent = _agent_from(load(spec.target), spec, chosen, options)
     else:
         raise UsageError(
             f"There is no agent {shown(spec.target)}. Choose from {', '.join(names)}, "
@@ -59,8 +74,44 @@ def choose_agent(text: str, chosen: Chosen) -> tuple[str, Agent[Any, Any]]:
     return name, agent
 
 
-def code_option(option: str, text: object, chosen: Chosen) -> Any:
-    """The user's function, or an instance of their class. A bare name is sought near the game."""
+def _agent_from(found: Any, spec: Spec, chosen: ChosenGame, options: dict[str, Any]) -> Any:
+    """`found` is an engine's class, a ready agent, or a class or function that makes an agent."""
+    if isinstance(found, type) and hasattr(found, "search") and not hasattr(found, "choose"):
+        return _searcher(spec, found, chosen, options)
+    if hasattr(found, "choose") and not isinstance(found, type):
+        return build(spec, lambda: found, **options)
+    return _instance(spec, found, chosen.game, **options) if callable(found) else found
+
+
+def _searcher(
+    spec: Spec, engine: Callable[..., Any], chosen: ChosenGame, options: dict[str, Any]
+) -> Agent[Any, Any]:
+    limits = {name: options.pop(name) for name in _BUDGET_OPTIONS if name in options}
+    budget = Budget(**limits) if limits else _DEFAULT_BUDGET
+    if "evaluator" not in options and "evaluator" in inspect.signature(engine).parameters:
+        options["evaluator"] = default_evaluator(chosen)
+    if "scale" in options:
+        if options.get("evaluator") is None:
+            raise UsageError(f"In {spec.text}: scale is for an evaluator, and there is none.")
+        options["evaluator"] = squashed(options["evaluator"], options.pop("scale"))
+    also = (*_BUDGET_OPTIONS, "scale", "name")
+    return Searcher(build(spec, engine, chosen.game, _also=also, **options), budget)
+
+
+def _instance(spec: Spec, builder: Callable[..., Any], game: object, /, **options: Any) -> Any:
+    """Call `builder` with the options, and with the game first if it has a parameter for that."""
+    first = next(iter(inspect.signature(builder).parameters.values()), None)
+    wants_game = (
+        first is not None
+        and first.kind in (first.POSITIONAL_ONLY, first.POSITIONAL_OR_KEYWORD)
+        and first.name not in options
+        and (first.name == "game" or first.default is first.empty)
+    )
+    return build(spec, builder, *([game] if wants_game else []), **options)
+
+
+def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
+    """Load the function that an option names. A bare name is sought in the game and its file."""
     name = str(text)
     if ":" in name:
         found = load(name)
@@ -74,43 +125,8 @@ def code_option(option: str, text: object, chosen: Chosen) -> Any:
             f"The game has no method {name}{absent}. "
             f"Write {option}={name} as file.py:name or module:name."
         )
-    return _instance(Spec(name, name, {}), found, chosen) if isinstance(found, type) else found
+    return _instance(Spec(name, name, {}), found, chosen.game) if isinstance(found, type) else found
 
 
-def default_evaluator(chosen: Chosen) -> Any:
-    return None if chosen.listing.evaluator is None else chosen.listing.evaluator(chosen.game)
-
-
-def _searcher(
-    spec: Spec, engine: Callable[..., Any], chosen: Chosen, options: dict[str, Any]
-) -> Agent[Any, Any]:
-    limits = {name: options.pop(name) for name in _BUDGET_OPTIONS if name in options}
-    budget = Budget(**limits) if limits else Budget(nodes=DEFAULT_NODES)
-    if "evaluator" not in options and "evaluator" in inspect.signature(engine).parameters:
-        options["evaluator"] = default_evaluator(chosen)
-    if "scale" in options:
-        if options.get("evaluator") is None:
-            raise UsageError(f"In {spec.text}: scale is for an evaluator, and there is none.")
-        options["evaluator"] = squashed(options["evaluator"], options.pop("scale"))
-    also = (*_BUDGET_OPTIONS, "scale", "name")
-    return Searcher(build(spec, engine, chosen.game, _also=also, **options), budget)
-
-
-def _users_agent(spec: Spec, found: Any, chosen: Chosen, options: dict[str, Any]) -> Any:
-    if isinstance(found, type) and hasattr(found, "search") and not hasattr(found, "choose"):
-        return _searcher(spec, found, chosen, options)
-    if hasattr(found, "choose") and not isinstance(found, type):
-        return build(spec, lambda: found, **options)
-    return _instance(spec, found, chosen, **options) if callable(found) else found
-
-
-def _instance(spec: Spec, builder: Callable[..., Any], chosen: Chosen, /, **options: Any) -> Any:
-    """Pass the game first if there is a parameter for it."""
-    first = next(iter(inspect.signature(builder).parameters.values()), None)
-    wants_game = (
-        first is not None
-        and first.kind in (first.POSITIONAL_ONLY, first.POSITIONAL_OR_KEYWORD)
-        and first.name not in options
-        and (first.name == "game" or first.default is first.empty)
-    )
-    return build(spec, builder, *[chosen.game] * wants_game, **options)
+def default_evaluator(chosen: ChosenGame) -> Any:
+    return None if chosen.evaluator is None else chosen.evaluator(chosen.game)

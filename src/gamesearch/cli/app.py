@@ -1,19 +1,24 @@
-"""The `gamesearch` command. Any package can add a subcommand through an entry point."""
+"""The `gamesearch` program: it finds the commands, runs one, and reports any error.
 
+Commands are found through the entry points in the group `gamesearch.commands`, so any package can
+add one. Ours are listed in pyproject.toml. The end of the file guards the output streams.
+"""
+
+import io
+import os
 import signal
 import sys
 import traceback
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from typing import Annotated
 
 import typer
 
-from gamesearch.cli.output import finish_output, prepare_streams
-from gamesearch.errors import GameSearchError, MatchError
+from gamesearch.errors import GameSearchError, MatchError, UsageError
 from gamesearch.text import printable_lines
-
-COMMANDS = "gamesearch.commands"
 
 
 def main() -> None:
@@ -22,11 +27,11 @@ def main() -> None:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     warnings.showwarning = _show_warning
     try:
-        prepare_streams()
+        _prepare_streams()
         try:
             _app()(prog_name="gamesearch")
         finally:
-            finish_output()
+            _finish_output()
     except GameSearchError as error:
         if isinstance(error, MatchError):
             typer.echo(printable_lines(_users_traceback(error)), err=True, nl=False)
@@ -36,22 +41,10 @@ def main() -> None:
         sys.exit(130)
 
 
-def _users_traceback(error: MatchError) -> str:
-    """Where the user's code failed, which they need in order to mend it."""
-    cause = error.__cause__
-    if cause is None or error.seed is None or isinstance(cause, GameSearchError):
-        return "".join(getattr(error, "__notes__", ()))
-    return "".join(traceback.format_exception(cause))
-
-
-def _show_warning(message: object, *_: object, **__: object) -> None:
-    typer.echo(printable_lines(f"Warning: {message}"), err=True)
-
-
 def _app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_gamesearch)
-    for entry in sorted(metadata.entry_points(group=COMMANDS), key=lambda entry: entry.name):
+    for entry in sorted(metadata.entry_points(group="gamesearch.commands"), key=lambda e: e.name):
         try:
             command = entry.load()
         except Exception as error:  # another package's fault must not take the rest down
@@ -74,3 +67,63 @@ def _gamesearch(
     ] = False,
 ) -> None:
     """Play and search games."""
+
+
+def _users_traceback(error: MatchError) -> str:
+    """Where the user's code failed, which they need in order to mend it."""
+    cause = error.__cause__
+    if cause is None or error.seed is None or isinstance(cause, GameSearchError):
+        return "".join(getattr(error, "__notes__", ()))
+    return "".join(traceback.format_exception(cause))
+
+
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    typer.echo(printable_lines(f"Warning: {message}"), err=True)
+
+
+def _prepare_streams() -> None:
+    """Cope with closed streams, and escape the characters that the terminal's encoding lacks."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115 (it stays open)
+    if sys.stdout is None:
+        raise UsageError("Cannot write the output: it is closed.")
+    if isinstance(old := sys.stdout, io.TextIOWrapper) and old is sys.__stdout__:
+        sys.stdout = _Stdout(
+            old.buffer,
+            old.encoding,
+            line_buffering=old.line_buffering,
+            write_through=old.write_through,
+        )
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _finish_output() -> None:
+    try:
+        sys.stdout.flush()
+    except (UsageError, SystemExit):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python tries again at exit
+        raise
+
+
+class _Stdout(io.TextIOWrapper):
+    """Makes a full disk an error like any other, whichever library is writing."""
+
+    def write(self, text: str, /) -> int:
+        with _write_errors_explained():
+            return super().write(text)
+
+    def flush(self) -> None:
+        with _write_errors_explained():
+            super().flush()
+
+
+@contextmanager
+def _write_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        sys.exit(1)  # the reader has had enough, as `head` soon does
+    except OSError as error:
+        raise UsageError(f"Cannot write the output: {error.strerror}.") from None

@@ -8,7 +8,7 @@ import typer
 from gamesearch.cli.agents import code_option, default_evaluator
 from gamesearch.cli.games import choose_game
 from gamesearch.cli.options import CODE_HELP, GameText, Json
-from gamesearch.cli.output import print_json, print_text
+from gamesearch.cli.terminal import print_json, print_text
 from gamesearch.errors import UsageError
 from gamesearch.native import interpreted_places
 from gamesearch.protocols import Evaluator, Game

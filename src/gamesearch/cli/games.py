@@ -1,38 +1,54 @@
-"""Games, as the command line writes them."""
+"""Finding the game that the user names, and reading the moves that they type.
 
-from collections.abc import Sequence
+A game is registered by an entry point, or else written as `file.py:Class` or `module:Class`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from importlib import metadata
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
-from gamesearch.arena.encoding import offered_in
-from gamesearch.cli.listing import Listing
-from gamesearch.cli.loading import load, load_source
-from gamesearch.cli.specs import build, parse_spec
+from gamesearch.arena.referee import offered_in
+from gamesearch.cli.agents import ChosenGame, choose_agent
+from gamesearch.cli.specs import build, load, load_source, parse_spec
 from gamesearch.errors import IllegalActionError, UsageError, shown
-from gamesearch.protocols import CHANCE, Game
+from gamesearch.protocols import CHANCE, Agent, Evaluator, Game
 from gamesearch.rules import Rules, action_name, check_methods, optional_method
 
-GAMES = "gamesearch.games"
 _MOST_LISTED = 30
 
 
 @frozen
-class Chosen:
-    """A game that the user named, and its listing."""
+class Listing:
+    """Offers a game to the commands, through an entry point in the group `gamesearch.games`.
 
-    title: str
-    game: Game[Any, Any]
-    listing: Listing
-    source: str | None = None  # the user's file or module, unless the game is registered
+    The entry point can also name just the game's class, if you need none of the rest.
+
+    Attributes:
+        game: Builds the game, from the options after its name as keyword arguments.
+        evaluator: Gives a game's default evaluator, which the engines use unless told otherwise.
+        agents: The game's own agents, by name. Each is built from the game, and from the options
+            after its name. They take the place of any general agent of the same name.
+        opponent: The agent that plays a person, gives hints and analyses, unless one is named.
+    """
+
+    game: Callable[..., Game[Any, Any]]
+    evaluator: Callable[[Any], Evaluator[Any]] | None = None
+    agents: Mapping[str, Callable[..., Agent[Any, Any]]] = field(factory=dict)
+    opponent: str = "alphabeta"
+
+    def agent(self, text: str, game: Game[Any, Any]) -> Agent[Any, Any]:
+        """The agent that `text` names, as the general commands read it."""
+        return choose_agent(text, ChosenGame(game, self.evaluator, self.agents, self.opponent))[1]
 
 
 def registered() -> dict[str, metadata.EntryPoint]:
-    return {entry.name: entry for entry in metadata.entry_points(group=GAMES)}
+    return {entry.name: entry for entry in metadata.entry_points(group="gamesearch.games")}
 
 
-def choose_game(text: str) -> Chosen:
+def choose_game(text: str) -> ChosenGame:
+    """Build the game that a spec describes, such as `pig:goal=50`."""
     entries = registered()
     spec = parse_spec(text, entries)
     if spec.target in entries:
@@ -52,7 +68,8 @@ def choose_game(text: str) -> Chosen:
         listing = Listing(found if callable(found) else lambda: found)
     game = build(spec, listing.game, **spec.options)
     check_methods(game)
-    return Chosen(spec.text, game, listing, spec.target.rpartition(":")[0] or None)
+    source = spec.target.rpartition(":")[0] or None
+    return ChosenGame(game, listing.evaluator, listing.agents, listing.opponent, spec.text, source)
 
 
 def _which_class(file: str) -> str:
@@ -80,7 +97,7 @@ def after_moves(game: Game[Any, Any], moves: Sequence[str]) -> Any:
 
 
 def read_action(rules: Rules[Any, Any], state: Any, text: str) -> Any:
-    """By the game's `parse_action`, or else by name, or by the start of one."""
+    """Read a move with the game's `parse_action`, or else by its name or the start of its name."""
     offered, parse = offered_in(rules, state), optional_method(rules.game, "parse_action")
     if parse is not None and state.player != CHANCE:
         if (action := parse(state, text)) not in offered:
@@ -108,5 +125,5 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _loosely(name: str) -> str:
-    """So that `1 2` and `1,2` name the action `(1, 2)`."""
+    """Drop case and punctuation, so that `1 2` and `1,2` both name the action `(1, 2)`."""
     return " ".join(name.casefold().translate(str.maketrans("(),'", "    ")).split())

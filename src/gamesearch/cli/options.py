@@ -1,6 +1,5 @@
 """Arguments and options that several commands take."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,14 +14,8 @@ GameText = Annotated[
     ),
 ]
 AGENT_HELP = (
-    "random; an engine, such as alphabeta:nodes=400,evaluator=mine.py:score; one of the game's "
-    "own; or yours, as file.py:Class."
+    "An agent is random, an engine such as alphabeta:nodes=400,evaluator=mine.py:score, one of "
+    "the game's own agents, or your own class, written as file.py:Class."
 )
 CODE_HELP = "file.py:name, or just a name from the game or its file"
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
-Plot = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="OUT", help="Draw the ratings: .svg, .png or .pdf. Needs the extra 'plot'."
-    ),
-]

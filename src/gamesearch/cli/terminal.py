@@ -1,8 +1,14 @@
-"""Talking with a person, at a terminal or through a pipe."""
+"""Talking with a person, and printing results, at a terminal or through a pipe."""
 
 import io
+import json
+import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import attrs
 
 from gamesearch.text import INVISIBLE, printable_lines
 
@@ -24,7 +30,7 @@ class Terminal:
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
     def say(self, text: str, colours: Mapping[str, str] | None = None) -> None:
-        """Print `text`. On a terminal, `colours` gives what each regex matches a Rich style."""
+        """Print `text`. `colours` maps regexes to Rich styles, which show on a terminal."""
         styled = self._console.render_str(printable_lines(text))
         for pattern, style in (colours or {}).items():
             styled.highlight_regex(pattern, style)
@@ -49,3 +55,29 @@ class Terminal:
         if answer.lower() in _QUIT:
             raise Quit
         return answer
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    waiting = iter(lines)
+    while batch := list(islice(waiting, 1000)):
+        print("\n".join(batch))
+    sys.stdout.flush()
+
+
+def print_text(text: object) -> None:
+    print_lines([printable_lines(str(text))])
+
+
+def print_json(value: object) -> None:
+    print_lines([json.dumps(_data(value), allow_nan=False)])
+
+
+def _data(value: Any) -> object:
+    """Turn a value into JSON data. JSON has no infinity, so that becomes null."""
+    if attrs.has(type(value)):
+        value = attrs.asdict(value, recurse=False)
+    if isinstance(value, dict):
+        return {name: _data(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_data, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -11,7 +11,7 @@ import typer
 from gamesearch.cli.agents import code_option, default_evaluator
 from gamesearch.cli.games import after_moves, choose_game
 from gamesearch.cli.options import CODE_HELP, Json
-from gamesearch.cli.output import print_lines
+from gamesearch.cli.terminal import print_lines
 from gamesearch.errors import UsageError, shown
 from gamesearch.files import read_stream
 from gamesearch.trees import Tree, parse, read, unfold

@@ -13,8 +13,7 @@ from typing import Any
 
 from attrs import frozen
 
-from gamesearch.arena.encoding import offered_in
-from gamesearch.arena.starts import dealt
+from gamesearch.arena.referee import dealt, offered_in
 from gamesearch.engines.base import MAX_STEPS, line_too_long
 from gamesearch.errors import positive_count, whole_number
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S

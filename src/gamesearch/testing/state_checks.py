@@ -12,8 +12,7 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from gamesearch.arena.referee import final_utilities
-from gamesearch.arena.starts import dealt
+from gamesearch.arena.referee import dealt, final_utilities
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules, render, require_hashable

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from gamesearch.arena.starts import dealt
+from gamesearch.arena.referee import dealt
 from gamesearch.errors import UsageError, missing_extra, positive_count, whole_number
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules, optional_method
