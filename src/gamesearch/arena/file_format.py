@@ -23,7 +23,7 @@ import attrs
 import msgspec
 from attrs import field, frozen
 
-from gamesearch.arena.referee import ScheduledGame, games_per_round, offered_in
+from gamesearch.arena.referee import ScheduledGame, games_per_block, offered_in
 from gamesearch.arena.statistics import Sprt
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.files import AnyPath, as_path
@@ -67,7 +67,7 @@ class Contest:
     agents: list[str]
     agent_marks: list[str]  # digests, by which `gamesearch results` tells namesakes apart
     game_mark: str  # the same for the game
-    blocks: Count  # how many rounds each two agents play
+    blocks: Count  # how many blocks each two agents play
     seed: int
     opening: Count | None
     sprt: Sprt | None = None
@@ -145,8 +145,8 @@ class SavedGame:
         return (
             self.utilities is not None
             and place.a < place.b < len(contest.agents)
-            and place.round < contest.blocks
-            and place.game < games_per_round(players)
+            and place.block < contest.blocks
+            and place.game < games_per_block(players)
             and self.seed == place.seed(contest.seed)
             and self.seats == [contest.agents[agent] for agent in place.seats(players)]
         )

@@ -14,7 +14,7 @@ from gamesearch.arena.agents import agent_name, numbered
 from gamesearch.arena.file_format import Contest, Header, appending, checked
 from gamesearch.arena.fingerprints import library_version, with_fingerprints
 from gamesearch.arena.records import header_of
-from gamesearch.arena.referee import MAX_STEPS, check_agent, games_per_round
+from gamesearch.arena.referee import MAX_STEPS, check_agent, games_per_block
 from gamesearch.arena.results import Match, Scoreboard, Standings, Tally, standings_of
 from gamesearch.arena.resuming import resume
 from gamesearch.arena.statistics import Sprt
@@ -149,7 +149,7 @@ def _play_matches(
 
     matches = [tally.match(board.llr, board.verdict) for tally in tallies.values()]
     for result, tally in zip(matches, tallies.values(), strict=True):
-        if 3 * tally.repeated_rounds > tally.rounds:
+        if 3 * tally.repeated_blocks > tally.blocks:
             warnings.warn(
                 f"Only {result.distinct:,} of the {result.games:,} games between "
                 f"{' and '.join(result.names)} were distinct. The rest repeat them, so the result "
@@ -193,7 +193,7 @@ def _header(setup: Setup, title: str | None, games: int, sprt: Sprt | None) -> H
         agents=list(setup.names),
         agent_marks=[""] * len(setup.agents),
         game_mark="",
-        blocks=-(-positive_count("games", games) // games_per_round(rules.players)),  # rounds up
+        blocks=-(-positive_count("games", games) // games_per_block(rules.players)),  # rounds up
         seed=setup.seed,
         opening=setup.opening,
         sprt=sprt,
@@ -210,7 +210,7 @@ def _match_error(failure: Failure, setup: Setup, title: str) -> MatchError:
             "classes and functions in a module that every worker can import."
         )
     seats = tuple(setup.names[index] for index in place.seats(rules.players))
-    number = place.round * games_per_round(rules.players) + place.game + 1
+    number = place.block * games_per_block(rules.players) + place.game + 1
     seed, start = place.seed(setup.seed), None
     with suppress(Exception):  # making the opening may be just what failed
         start = setup.opening_of(rules, place).state

@@ -213,7 +213,7 @@ class Results:
         self._tallies: dict[tuple[str, str], Tally] = {}
         self._scoreboards: dict[str, Scoreboard] = {}
         self._agents = _Namesakes(notes)
-        self._rounds_seen: set[object] = set()
+        self._blocks_seen: set[object] = set()
         self.games = self._singles = self._unfinished = 0
         self.solo: dict[str, list[float]] = {}  # in a game for one player, each agent's utilities
 
@@ -233,10 +233,10 @@ class Results:
 
             def count(pairing: Pairing, number: int, games: list[SeatedGame]) -> None:
                 a, b = names[pairing[0]], names[pairing[1]]
-                # A longer match with the same seed begins with the same rounds.
+                # A longer match with the same seed begins with the same blocks.
                 identity = min(a, b), max(a, b), pairing, number, contest.seed, contest.opening
-                if identity not in self._rounds_seen:
-                    self._rounds_seen.add(identity)
+                if identity not in self._blocks_seen:
+                    self._blocks_seen.add(identity)
                     self._add(a, b, games)
                     self.games += len(games)
 

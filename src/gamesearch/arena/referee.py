@@ -224,31 +224,31 @@ def offered_in(rules: Rules[S, A], state: S) -> list[A]:
 class ScheduledGame(NamedTuple):
     """One game's place in a match between the agents with the indexes `a` and `b`.
 
-    A match is played in rounds, whose games share an opening and dice so that luck cancels out.
-    With two seats, a round is a pair of games with the seats swapped. With more, `a` takes each
+    A match is played in blocks, whose games share an opening and dice so that luck cancels out.
+    With two seats, a block is a pair of games with the seats swapped. With more, `a` takes each
     seat in turn against copies of `b`, and then `b` does so against copies of `a`.
     """
 
     a: int
     b: int
-    round: int
-    game: int  # its number within the round
+    block: int
+    game: int  # its number within the block
 
     def seats(self, players: int) -> tuple[int, ...]:
         """The index of the agent in each seat."""
-        second_half, lone_seat = divmod(self.game, games_per_round(players) // 2)
+        second_half, lone_seat = divmod(self.game, games_per_block(players) // 2)
         lone, others = (self.b, self.a) if second_half else (self.a, self.b)
         return tuple(lone if seat == lone_seat else others for seat in range(players))
 
-    def round_seed(self, match_seed: int) -> int:
-        digest = blake2b(f"{match_seed} {self.a} {self.b} {self.round}".encode(), digest_size=8)
+    def block_seed(self, match_seed: int) -> int:
+        digest = blake2b(f"{match_seed} {self.a} {self.b} {self.block}".encode(), digest_size=8)
         return int.from_bytes(digest.digest()) % (1 << _DICE_BITS)
 
     def seed(self, match_seed: int) -> int:
-        return self.round_seed(match_seed) | self.game << _DICE_BITS
+        return self.block_seed(match_seed) | self.game << _DICE_BITS
 
 
-def games_per_round(players: int) -> int:
+def games_per_block(players: int) -> int:
     return 2 if players == 2 else 2 * players
 
 

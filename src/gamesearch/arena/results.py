@@ -1,7 +1,7 @@
 """The results of matches and tournaments, and how games are added up to give them.
 
 `Match` and `Standings` are what the user gets. Behind them, a `Scoreboard` sorts finished games
-into rounds (see `ScheduledGame`), and a `Tally` adds up the rounds between two agents.
+into blocks (see `ScheduledGame`), and a `Tally` adds up the blocks between two agents.
 """
 
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ from attrs import define, field, frozen
 
 from gamesearch.arena import statistics
 from gamesearch.arena.file_format import Contest, SavedGame
-from gamesearch.arena.referee import ScheduledGame, games_per_round
+from gamesearch.arena.referee import ScheduledGame, games_per_block
 from gamesearch.arena.statistics import MatchScore, Verdict
 from gamesearch.errors import UsageError, shown
 from gamesearch.text import counted, printable, tabulated
@@ -232,33 +232,33 @@ def seated(summary: Summary, agents: Sequence[object], a: object, b: object) -> 
 
 
 class Scoreboard:
-    """Keeps track of which games have been played, and passes each whole round to `on_round`.
+    """Keeps track of which games have been played, and passes each whole block to `on_block`.
 
-    Workers finish games in any order, but the result must not depend on that. So a round waits
-    here for all the rounds before it, and none is passed on once a sequential test has decided.
+    Workers finish games in any order, but the result must not depend on that. So a block waits
+    here for all the blocks before it, and none is passed on once a sequential test has decided.
     """
 
     def __init__(
         self,
         contest: Contest,
         players: int,
-        on_round: Callable[[Pairing, int, list[SeatedGame]], None],
+        on_block: Callable[[Pairing, int, list[SeatedGame]], None],
     ) -> None:
-        self._contest, self._players, self._on_round = contest, players, on_round
-        self._round_size = games_per_round(players)
-        self._next_round: Counter[Pairing] = Counter()
+        self._contest, self._players, self._on_block = contest, players, on_block
+        self._block_size = games_per_block(players)
+        self._next_block: Counter[Pairing] = Counter()
         self._waiting: dict[tuple[int, int, int], dict[int, Summary]] = defaultdict(dict)
-        self._rounds_by_points = [0] * (2 * self._round_size + 1)
+        self._blocks_by_points = [0] * (2 * self._block_size + 1)
         self.pairings = list(combinations(range(len(contest.agents)), 2))
-        self.total = len(self.pairings) * contest.blocks * self._round_size
+        self.total = len(self.pairings) * contest.blocks * self._block_size
         self.received = 0
         self.llr: float | None = None
         self.verdict: Verdict | None = None
 
     def unplayed(self) -> Iterator[ScheduledGame]:
-        """Go round by round across the pairings, so that a stopped tournament is still even."""
+        """Go block by block across the pairings, so that a stopped tournament is still even."""
         for number in range(self._contest.blocks):
-            for (a, b), game in product(self.pairings, range(self._round_size)):
+            for (a, b), game in product(self.pairings, range(self._block_size)):
                 if self.verdict:
                     return
                 if not self._has(place := ScheduledGame(a, b, number, game)):
@@ -270,54 +270,54 @@ class Scoreboard:
         self.received += 1
         self._waiting[place[:3]][place.game] = summary
         pairing = place.a, place.b
-        while self._count_if_whole(*pairing, self._next_round[pairing]):
-            self._next_round[pairing] += 1
+        while self._count_if_whole(*pairing, self._next_block[pairing]):
+            self._next_block[pairing] += 1
 
     def close(self) -> None:
-        """Count the whole rounds that lie beyond a gap, as a stopped match may leave."""
+        """Count the whole blocks that lie beyond a gap, as a stopped match may leave."""
         for a, b, number in sorted(self._waiting):
             self._count_if_whole(a, b, number)
 
     def _has(self, place: ScheduledGame) -> bool:
-        is_counted = place.round < self._next_round[place.a, place.b]
+        is_counted = place.block < self._next_block[place.a, place.b]
         return is_counted or place.game in self._waiting.get(place[:3], ())
 
     def _count_if_whole(self, a: int, b: int, number: int) -> bool:
-        if self.verdict or len(self._waiting.get((a, b, number), ())) < self._round_size:
+        if self.verdict or len(self._waiting.get((a, b, number), ())) < self._block_size:
             return False
         games = [
             seated(summary, ScheduledGame(a, b, number, game).seats(self._players), a, b)
             for game, summary in sorted(self._waiting.pop((a, b, number)).items())
         ]
-        self._on_round((a, b), number, games)
+        self._on_block((a, b), number, games)
         if sprt := self._contest.sprt:
-            self._rounds_by_points[sum(_half_points(games))] += 1
-            self.llr = sprt.llr(self._rounds_by_points)
+            self._blocks_by_points[sum(_half_points(games))] += 1
+            self.llr = sprt.llr(self._blocks_by_points)
             self.verdict = statistics.verdict_of(sprt, self.llr)
         return True
 
 
 class Tally:
-    """Adds up the rounds between two agents. `width` is the width of the utility range."""
+    """Adds up the blocks between two agents. `width` is the width of the utility range."""
 
     def __init__(self, names: tuple[str, str], width: float) -> None:
         self._names, self._width = names, width
         self._games: Counter[int] = Counter()  # by the half points that `a` won
-        self._scores: Counter[float] = Counter()  # rounds, by the score of `a`
+        self._scores: Counter[float] = Counter()  # blocks, by the score of `a`
         self._difference = self._squares = 0.0
         self._ids: set[str] = set()
         self._efforts = Effort(), Effort()
-        self.rounds = self.repeated_rounds = 0
+        self.blocks = self.repeated_blocks = 0
 
     def add(self, games: Sequence[SeatedGame]) -> None:
         points = _half_points(games)
-        self.rounds += 1
-        self.repeated_rounds += all(game.summary.id in self._ids for game in games)
+        self.blocks += 1
+        self.repeated_blocks += all(game.summary.id in self._ids for game in games)
         self._games.update(points)
         self._scores[sum(points) / (2 * len(games))] += 1
         difference = _mean_when_alone(games) - _mean_when_alone([g.swapped() for g in games])
         step = difference - self._difference  # Welford's running mean and variance
-        self._difference += step / self.rounds
+        self._difference += step / self.blocks
         self._squares += step * (difference - self._difference)
         for summary, *sides in games:
             self._ids.add(summary.id)
@@ -341,7 +341,7 @@ class Tally:
             elo_interval=(statistics.elo_of(low), statistics.elo_of(high)),
             difference=self._difference,
             difference_interval=statistics.mean_interval(
-                self._difference, self._squares, self.rounds, self._width
+                self._difference, self._squares, self.blocks, self._width
             ),
             distinct=len(self._ids),
             nodes=(_mean(a.nodes, a.searches), _mean(b.nodes, b.searches)),
@@ -352,7 +352,7 @@ class Tally:
 
 
 def _half_points(games: Sequence[SeatedGame]) -> list[int]:
-    """For each game of a round, 2 if `a` won, 1 for a draw, and 0 if it lost."""
+    """For each game of a block, 2 if `a` won, 1 for a draw, and 0 if it lost."""
     points = []
     for game in games:
         # In a game for one player, each agent's game is set against the other's.
@@ -364,7 +364,7 @@ def _half_points(games: Sequence[SeatedGame]) -> list[int]:
 
 
 def _mean_when_alone(games: Sequence[SeatedGame]) -> float:
-    """The mean utility of `a`, in those games of a round where it had the fewest seats."""
+    """The mean utility of `a`, in those games of a block where it had the fewest seats."""
     fewest = min(len(game.a) for game in games if game.a)
     utilities = [g.summary.utilities[seat] for g in games if len(g.a) == fewest for seat in g.a]
     return sum(utilities) / len(utilities)

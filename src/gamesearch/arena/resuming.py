@@ -18,7 +18,7 @@ from attrs import evolve
 from gamesearch.arena.agents import Searcher
 from gamesearch.arena.file_format import GameFile, Header, SavedGame, decode_action, encode_action
 from gamesearch.arena.records import replay
-from gamesearch.arena.referee import dice_for, final_utilities, games_per_round, roll, stream_for
+from gamesearch.arena.referee import dice_for, final_utilities, games_per_block, roll, stream_for
 from gamesearch.arena.results import Scoreboard, summary_of
 from gamesearch.arena.workers import Setup
 from gamesearch.budget import Budget
@@ -56,7 +56,7 @@ def resume(
 def _check_settings(file: GameFile, old: Header, new: Header) -> None:
     if old.contest is None or new.contest is None:
         _refuse(file, "it holds single games, not a match")
-    before, now, size = old.contest, new.contest, games_per_round(new.players)
+    before, now, size = old.contest, new.contest, games_per_block(new.players)
     for name, found, wanted in (
         ("players", old.players, new.players),
         ("utility_range", old.utility_range, new.utility_range),

@@ -1,6 +1,6 @@
 """The statistics of matches. A score runs from 0 to 1, with a draw as a half.
 
-The unit of evidence is the round (usually a pair of games), because games that share an opening
+The unit of evidence is the block (usually a pair of games), because games that share an opening
 are not independent. The file holds the sequential test, the Elo scale, 95% confidence intervals,
 the likelihoods that the test and the intervals rest on, and last the ratings of a tournament.
 """
@@ -16,7 +16,7 @@ from gamesearch.values import clamp
 
 Verdict = Literal["elo0", "elo1"]
 Interval = tuple[float, float]
-ByScore = Mapping[float, float]  # a number for each score of a round, such as how often it came up
+ByScore = Mapping[float, float]  # a number for each score of a block, such as how often it came up
 Matrix = list[list[float]]
 
 _TAIL = 0.025  # the chance that a 95% interval misses on one side
@@ -104,12 +104,12 @@ def short_of_perfect(score: float, games: int) -> float:
 
 def score_interval(counts: ByScore) -> Interval:
     """The mean scores that a likelihood-ratio test does not reject. They stay within 0 to 1."""
-    rounds = round(sum(counts.values()))
+    blocks = round(sum(counts.values()))
     if len(counts) == 1:
-        return _interval_if_all_alike(next(iter(counts)), rounds, 0, 1)
-    mean = sum(score * count for score, count in counts.items()) / rounds
+        return _interval_if_all_alike(next(iter(counts)), blocks, 0, 1)
+    mean = sum(score * count for score, count in counts.items()) / blocks
     # A little above the usual chi-squared limit, which misses too often in short matches.
-    drop = _Z * _Z / 2 * (1 + 2 / rounds)
+    drop = _Z * _Z / 2 * (1 + 2 / blocks)
     low = _bisect(lambda score: _mean_likelihood(counts, score) + drop, 0, mean, steps=24)
     high = _bisect(lambda score: -_mean_likelihood(counts, score) - drop, mean, 1, steps=24)
     return low, high

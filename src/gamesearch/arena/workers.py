@@ -53,7 +53,7 @@ class Setup:
         return copy.deepcopy(self.agents[index], copies)
 
     def opening_of(self, rules: Rules[Any, Any], place: ScheduledGame) -> Opening[Any, Any]:
-        return random_opening(rules, place.round_seed(self.seed), self.opening)
+        return random_opening(rules, place.block_seed(self.seed), self.opening)
 
 
 class Workers:
