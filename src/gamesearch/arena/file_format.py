@@ -1,8 +1,8 @@
 """The file of games. It is JSON Lines: a header, and then a line for each game.
 
-The classes at the top are those lines, field for field, and msgspec checks what is read against
-their annotations. `GameFile` reads a file and adds to it. The last part turns states and actions
-into JSON data. Reading builds only tuples, numbers and text, so a file can never run code.
+The classes at the top are those lines, field for field. `parse_line` has msgspec check the types,
+and the classes check the values. `GameFile` reads a file and adds to it. The last part turns
+states and actions into JSON data. Reading builds only plain data, so a file can never run code.
 """
 
 import dataclasses
@@ -17,17 +17,16 @@ from hashlib import blake2b
 from itertools import islice
 from numbers import Integral
 from random import Random
-from typing import Annotated, Any, BinaryIO, Literal, TypeVar
+from typing import Any, BinaryIO, Literal, TypeVar
 
 import attrs
-import msgspec
 from attrs import field, frozen
 
 from gamesearch.arena.referee import ScheduledGame, games_per_block, offered_in
 from gamesearch.arena.statistics import Sprt
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.files import AnyPath, as_path
-from gamesearch.protocols import A, S
+from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules, optional_method
 from gamesearch.text import INVISIBLE
 
@@ -35,12 +34,10 @@ LARGEST_NUMBER = 1e150  # so that squares stay finite
 _FORMAT, _VERSION = "gamesearch games", 1
 _HEADER_START = json.dumps({"format": _FORMAT})[:-1]
 _LONGEST_LINE = 50_000_000  # characters
-_MOST_AGENTS = 1_000
+_MOST_AGENTS, _MOST_PLAYERS = 1_000, 10_000
 _MOST_ROLLS = 2_000  # to find a saved outcome again, in a game that can only sample them
 
-Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
-Number = Annotated[float, msgspec.Meta(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
-Line = TypeVar("Line", bound=attrs.AttrsInstance)
+Line = TypeVar("Line", "Header", "SavedGame")
 
 
 @frozen(kw_only=True)
@@ -67,9 +64,9 @@ class Contest:
     agents: list[str]
     agent_marks: list[str]  # digests, by which `gamesearch results` tells namesakes apart
     game_mark: str  # the same for the game
-    blocks: Count  # how many blocks each two agents play
+    blocks: int  # how many blocks each two agents play
     seed: int
-    opening: Count | None
+    opening: int | None
     sprt: Sprt | None = None
     library: str | None = None  # the version of gamesearch that began the file
     marks: list[Fingerprint] = field(factory=list)  # the game's, and then each agent's
@@ -81,6 +78,7 @@ class Contest:
             raise UsageError(f"There are over {_MOST_AGENTS:,} agents, which is the limit.")
         if len(self.marks) not in (0, 1 + len(self.agents)):
             raise UsageError("marks must have an item for the game, and one for each agent.")
+        _check_range("blocks and opening", [self.blocks, self.opening], 0, 2**63 - 1)
 
 
 @frozen(kw_only=True)
@@ -88,9 +86,13 @@ class Header:
     """A line that applies to the games after it, up to the next header."""
 
     game: str
-    players: Annotated[int, msgspec.Meta(ge=1, le=10_000)]
-    utility_range: Annotated[list[Number], msgspec.Meta(min_length=2, max_length=2)]
+    players: int
+    utility_range: tuple[float, float]
     contest: Contest | None = None  # None for single games
+
+    def __attrs_post_init__(self) -> None:
+        _check_range("players", [self.players], 1, _MOST_PLAYERS)
+        _check_range("utility_range", self.utility_range, -LARGEST_NUMBER, LARGEST_NUMBER)
 
     def text(self) -> str:
         return json.dumps({"format": _FORMAT, "version": _VERSION, **attrs.asdict(self)})
@@ -100,19 +102,23 @@ class Header:
 class SavedGame:
     """The line of one game. `movers`, `nodes` and `seconds` have an item for each action."""
 
-    fixture: tuple[Count, Count, Count, Count] | None = None  # in a match, its `ScheduledGame`
+    fixture: tuple[int, int, int, int] | None = None  # in a match, its `ScheduledGame`
     seats: list[str]
-    utilities: list[Number] | None  # None if the game is unfinished
+    utilities: list[float] | None  # None if the game is unfinished
     id: str  # a digest of the start and the actions, for counting distinct games
     seed: int | None
     deal: int | None = None  # the seed of the game's `random_start`
     origin: str | None  # a digest of the first state
-    opening: Count = 0  # how many of the actions belong to the random opening
+    opening: int = 0  # how many of the actions belong to the random opening
     actions: list[Any]
     movers: list[int]
-    nodes: list[Count | None]
-    seconds: list[Number | None]
+    nodes: list[int | None]
+    seconds: list[float | None]
     library: str | None = None  # the version of gamesearch that played it
+
+    def __attrs_post_init__(self) -> None:
+        _check_range("nodes", self.nodes, 0, 2**63 - 1)
+        _check_range("seconds", self.seconds, -LARGEST_NUMBER, LARGEST_NUMBER)
 
     @property
     def scheduled(self) -> ScheduledGame:
@@ -125,16 +131,12 @@ class SavedGame:
     def check_against(self, header: Header) -> None:
         if not len(self.actions) == len(self.movers) == len(self.nodes) == len(self.seconds):
             raise UsageError("actions, movers, nodes and seconds must be equally long.")
-        if self.opening > len(self.actions):
-            raise UsageError("opening must not be longer than actions.")
         per_seat = self.seats, self.seats if self.utilities is None else self.utilities
         if any(len(items) != header.players for items in per_seat):
             raise UsageError(f"seats and utilities must have {header.players} items each.")
-        if not all(-1 <= mover < header.players for mover in self.movers):
-            raise UsageError(f"movers must be seats from 0 to {header.players - 1}, or -1.")
-        bottom, top = header.utility_range
-        if not all(bottom <= utility <= top for utility in self.utilities or ()):
-            raise UsageError(f"utilities must be from {bottom} to {top}.")
+        _check_range("opening", [self.opening], 0, len(self.actions))
+        _check_range("movers", self.movers, CHANCE, header.players - 1)
+        _check_range("utilities", self.utilities or (), *header.utility_range)
         if not self._belongs_to(header.contest, header.players):
             raise UsageError("This game does not belong to the header above it.")
 
@@ -144,27 +146,32 @@ class SavedGame:
         place = self.scheduled
         return (
             self.utilities is not None
-            and place.a < place.b < len(contest.agents)
-            and place.block < contest.blocks
-            and place.game < games_per_block(players)
+            and 0 <= place.a < place.b < len(contest.agents)
+            and 0 <= place.block < contest.blocks
+            and 0 <= place.game < games_per_block(players)
             and self.seed == place.seed(contest.seed)
             and self.seats == [contest.agents[agent] for agent in place.seats(players)]
         )
 
 
-def checked(line: Line) -> Line:
-    """Check a line's fields as reading would, so that no unreadable line is ever written."""
-    return _convert(attrs.asdict(line, recurse=False), type(line))
+def _check_range(name: str, values: Iterable[float | None], least: float, most: float) -> None:
+    for value in values:
+        if value is not None and not least <= value <= most:
+            raise UsageError(f"{name} must be from {least:,} to {most:,}, not {shown(value, 60)}.")
 
 
-def _convert(data: object, kind: type[Line]) -> Line:
+def parse_line(data: object, kind: type[Line]) -> Line:
     """Build a line from JSON data. Fields that a user has added are passed over."""
+    import msgspec  # a match that is not recorded need not wait for it
+
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
+        if isinstance(error.__cause__, UsageError):  # one of our own checks, in our own words
+            raise error.__cause__ from None
         cause, _, path = str(error).replace("`", "").partition(" - at $.")
         subject = f"The field {path}" if path else "The line"
-        raise UsageError(f"{subject} is not valid. {cause.removesuffix('.')}.") from None
+        raise UsageError(f"{subject} is not valid: {cause.removesuffix('.')}.") from None
 
 
 class GameFile:
@@ -172,7 +179,7 @@ class GameFile:
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._file, self.name = file, name
-        self._encoding = json.detect_encoding(file.read(4))
+        self._encoding = "utf-8"  # until reading shows otherwise
         self.header: Header | None = None  # the latest one read
         self.line = 0  # the number of the latest line read
         self.cut_off: str | None = None  # a last line that a crash left half written
@@ -180,6 +187,8 @@ class GameFile:
 
     def __iter__(self) -> Iterator[tuple[Header, SavedGame | None]]:
         """Yield each header by itself, and then again with each of its games."""
+        self._file.seek(0)
+        self._encoding = json.detect_encoding(self._file.read(4))
         self._file.seek(0)
         self.header, self.line = None, 0
         text = io.TextIOWrapper(self._file, self._encoding, errors="surrogateescape", newline="")
@@ -214,12 +223,12 @@ class GameFile:
             data = None
         if isinstance(data, dict) and "format" in data:
             _check_version(data["format"], data.get("version"))
-            self.header = _convert(data, Header)
+            self.header = parse_line(data, Header)
             yield self.header, None
         elif self.header is None:
             raise UsageError(f"This is not a file of games, which begins {_HEADER_START}.")
         else:
-            saved = _convert(data, SavedGame)
+            saved = parse_line(data, SavedGame)
             saved.check_against(self.header)
             yield self.header, saved
 
@@ -266,10 +275,20 @@ def _check_version(name: object, version: object) -> None:
 
 
 @contextmanager
-def opened(path: AnyPath) -> Iterator[GameFile]:
-    """Open a file to read. This takes no lock, so a match can be watched as it runs."""
-    with _open(path, "rb") as file:
+def opened(path: AnyPath, mode: Literal["rb", "a+b"] = "rb") -> Iterator[GameFile]:
+    """Open a file of games. This takes no lock, so a match can be watched as it runs."""
+    try:
+        file: BinaryIO = as_path(path).open(mode)
+    except OSError as error:
+        kind, verb = (FormatError, "read") if mode == "rb" else (UsageError, "write")
+        raise kind(f"Cannot {verb} {shown(str(path), 120)}: {error.strerror or error}.") from None
+    try:
+        if not file.seekable():
+            raise UsageError(f"{path} is a pipe or a device. Give an ordinary file.")
         yield GameFile(file, str(path))
+    finally:
+        with suppress(OSError):  # on a full disk, closing repeats the error of `append`
+            file.close()
 
 
 @contextmanager
@@ -277,7 +296,7 @@ def appending(path: AnyPath, patience: float = 0) -> Iterator[GameFile]:
     """Open a file to read and add to, waiting up to `patience` seconds for another writer."""
     from filelock import FileLock, Timeout  # a match that is not recorded need not wait for it
 
-    with _open(path, "a+b") as file, ExitStack() as stack:
+    with opened(path, "a+b") as file, ExitStack() as stack:
         real = as_path(path).resolve()
         try:
             if real.is_file():  # and not a device, such as the one that discards its input
@@ -288,24 +307,7 @@ def appending(path: AnyPath, patience: float = 0) -> Iterator[GameFile]:
             ) from None
         except OSError as error:
             raise UsageError(f"Cannot lock {path}: {error.filename}: {error.strerror}.") from None
-        file.seek(0)
-        yield GameFile(file, str(path))
-
-
-@contextmanager
-def _open(path: AnyPath, mode: Literal["rb", "a+b"]) -> Iterator[BinaryIO]:
-    try:
-        file: BinaryIO = as_path(path).open(mode)
-    except OSError as error:
-        kind, verb = (FormatError, "read") if mode == "rb" else (UsageError, "write")
-        raise kind(f"Cannot {verb} {shown(str(path), 120)}: {error.strerror or error}.") from None
-    try:
-        if not file.seekable():
-            raise UsageError(f"{path} is a pipe or a device. Give an ordinary file.")
         yield file
-    finally:
-        with suppress(OSError):  # on a full disk, closing repeats the error of `append`
-            file.close()
 
 
 def encode_action(rules: Rules[S, A], state: S, action: A) -> Any:

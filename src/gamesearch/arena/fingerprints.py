@@ -28,7 +28,13 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from gamesearch.arena.agents import Searcher
-from gamesearch.arena.file_format import Fingerprint, Header, digest, digest_of_value, encode_action
+from gamesearch.arena.file_format import (
+    Contest,
+    Fingerprint,
+    digest,
+    digest_of_value,
+    encode_action,
+)
 from gamesearch.arena.referee import dealt, final_utilities, roll
 from gamesearch.arena.workers import Setup, Workers, unpacked
 from gamesearch.budget import Budget
@@ -44,8 +50,9 @@ _NOT_USERS = sys.stdlib_module_names | {"gamesearch"}
 _RUNS_OR_REPORTS = re.compile(r"\b(print\(|(match|tournament)\(.*\brecord=).*")
 
 
-def with_fingerprints(header: Header, setup: Setup, workers: Workers) -> Header:
-    assert header.contest is not None
+def fingerprinted(workers: Workers) -> Contest:
+    """The settings of the match, with the fingerprints of its game and its agents filled in."""
+    setup = workers.setup
     # The trials run on a worker, since an agent may need something that only workers have.
     trials = workers.run(_run_trials) or [_Trial()] * (1 + len(setup.agents))
     builds = [_settings_and_code(setup.game)]
@@ -54,14 +61,12 @@ def with_fingerprints(header: Header, setup: Setup, workers: Workers) -> Header:
         Fingerprint(**trial._asdict(), settings=settings, code=code)
         for trial, (settings, code) in zip(trials, builds, strict=True)
     ]
-    contest = evolve(
-        header.contest,
+    return evolve(
+        setup.contest,
         game_mark=game.answers or game.settings + game.code,  # settings may hold a deal's seed
         agent_marks=[each.settings + (each.answers or each.code) for each in agents],
         marks=fingerprints,
-        library=setup.library,
     )
-    return evolve(header, contest=contest)
 
 
 class _Trial(NamedTuple):
@@ -121,7 +126,7 @@ def _try_twice(setup: Setup, index: int, positions: list[Any]) -> _Trial:
 
 
 def _try_agent(setup: Setup, index: int, positions: list[Any]) -> _Trial:
-    """Digest an agent's moves and values, with its generators seeded and its time made nodes."""
+    """Digest an agent's moves and values. Its generators are seeded, and its nodes are limited."""
     copies: dict[int, Any] = {}
     agent, rules, answers = setup.fresh_agent(index, copies), Rules(setup.game), []
     generators = [*filter(_is_generator, copies.values()), *_shared_generators()]

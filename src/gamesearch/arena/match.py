@@ -11,8 +11,8 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 from gamesearch.arena.agents import agent_name, numbered
-from gamesearch.arena.file_format import Contest, Header, appending, checked
-from gamesearch.arena.fingerprints import library_version, with_fingerprints
+from gamesearch.arena.file_format import Contest, appending
+from gamesearch.arena.fingerprints import library_version
 from gamesearch.arena.records import header_of
 from gamesearch.arena.referee import MAX_STEPS, check_agent, games_per_block
 from gamesearch.arena.results import Match, Scoreboard, Standings, Tally, standings_of
@@ -24,7 +24,7 @@ from gamesearch.files import AnyPath
 from gamesearch.protocols import A, Agent, Game, S
 from gamesearch.rules import Rules, check_methods
 
-AHEAD = 256
+AHEAD = 256  # how many tasks an executor is given at a time, unless the user says otherwise
 
 
 def match(
@@ -76,9 +76,8 @@ def match(
     """
     if sprt is not None and not isinstance(sprt, Sprt):
         raise UsageError(f"sprt= must be an Sprt, such as Sprt(0, 20), not {shown(sprt)}.")
-    setup = _setup(game, [a, b], names, seed, opening, max_steps, record)
-    header = _header(setup, title, games, sprt)
-    return _play_matches(setup, header, executor, ahead, record, progress, verify)[0]
+    setup = _setup(game, [a, b], names, games, seed, opening, sprt, max_steps, record)
+    return _play_matches(setup, title, executor, ahead, record, progress, verify)[0]
 
 
 def tournament(
@@ -104,26 +103,23 @@ def tournament(
         raise UsageError(f"Pass a list or a dict of two or more agents, not {shown(agents)}.")
     names = list(agents) if isinstance(agents, Mapping) else None
     entrants = list(agents.values() if isinstance(agents, Mapping) else agents)
-    setup = _setup(game, entrants, names, seed, opening, max_steps, record)
-    header = _header(setup, title, games, None)
-    return standings_of(_play_matches(setup, header, executor, ahead, record, progress, verify))
+    setup = _setup(game, entrants, names, games, seed, opening, None, max_steps, record)
+    return standings_of(_play_matches(setup, title, executor, ahead, record, progress, verify))
 
 
 def _play_matches(
     setup: Setup,
-    header: Header,
+    title: str | None,
     executor: Executor | None,
     ahead: int,
     record: AnyPath | None,
     progress: Callable[[int, int], object] | None,
     verify: bool,
 ) -> list[Match]:
-    assert header.contest is not None
+    header = header_of(Rules(setup.game), title, setup.contest)
     ahead, workers = positive_count("ahead", ahead), Workers(executor, setup)
-    board = Scoreboard(
-        header.contest, header.players, lambda who, _, games: tallies[who].add(games)
-    )
-    names, (bottom, top) = setup.names, header.utility_range
+    names, (bottom, top) = setup.contest.agents, header.utility_range
+    board = Scoreboard(setup.contest, header.players, lambda who, _, games: tallies[who].add(games))
     tallies = {(a, b): Tally((names[a], names[b]), top - bottom) for a, b in board.pairings}
     failure: Failure | None = None
 
@@ -141,13 +137,13 @@ def _play_matches(
 
     with nullcontext() if record is None else appending(record) as file:
         if file is not None:
-            resume(file, with_fingerprints(header, setup, workers), board, setup, verify=verify)
+            resume(file, header, board, workers, verify=verify)
         on_batch(Batch())  # reports the progress so far
         workers.play(board.unplayed(), ahead, on_batch)
     if failure is not None and board.verdict is None:
         raise _match_error(failure, setup, header.game) from failure.error
 
-    matches = [tally.match(board.llr, board.verdict) for tally in tallies.values()]
+    matches = [tally.match(board) for tally in tallies.values()]
     for result, tally in zip(matches, tallies.values(), strict=True):
         if 3 * tally.repeated_blocks > tally.blocks:
             warnings.warn(
@@ -164,8 +160,10 @@ def _setup(
     game: Game[Any, Any],
     agents: Sequence[Agent[Any, Any]],
     names: Sequence[str] | None,
+    games: int,
     seed: int,
     opening: int | None,
+    sprt: Sprt | None,
     max_steps: int,
     record: AnyPath | None,
 ) -> Setup:
@@ -175,30 +173,18 @@ def _setup(
     names = list(map(agent_name, agents)) if names is None else names
     if isinstance(names, str) or len(names) != len(agents):
         raise UsageError(f"Pass a list of {len(agents)} names, not {shown(names)}.")
-    return Setup(
-        game=game,
-        agents=list(agents),
-        names=numbered(list(map(str, names))),
+    block_size = games_per_block(Rules(game).players)
+    contest = Contest(
+        agents=numbered(list(map(str, names))),
+        agent_marks=[""] * len(agents),  # the digests are taken later, and only for a file
+        game_mark="",
+        blocks=-(-positive_count("games", games) // block_size),  # rounds up
         seed=whole_number("seed", seed),
         opening=None if opening is None else whole_number("opening", opening, 0),
-        max_steps=positive_count("max_steps", max_steps),
+        sprt=sprt,
         library=None if record is None else library_version(),
     )
-
-
-def _header(setup: Setup, title: str | None, games: int, sprt: Sprt | None) -> Header:
-    """Describe the match as its file would. Fingerprints are added only if it is recorded."""
-    rules = Rules(setup.game)
-    contest = Contest(
-        agents=list(setup.names),
-        agent_marks=[""] * len(setup.agents),
-        game_mark="",
-        blocks=-(-positive_count("games", games) // games_per_block(rules.players)),  # rounds up
-        seed=setup.seed,
-        opening=setup.opening,
-        sprt=sprt,
-    )
-    return header_of(rules, title, checked(contest))
+    return Setup(game, list(agents), contest, positive_count("max_steps", max_steps))
 
 
 def _match_error(failure: Failure, setup: Setup, title: str) -> MatchError:
@@ -209,14 +195,14 @@ def _match_error(failure: Failure, setup: Setup, title: str) -> MatchError:
             f"A worker could not load the game or an agent ({failure.cause}). Define their "
             "classes and functions in a module that every worker can import."
         )
-    seats = tuple(setup.names[index] for index in place.seats(rules.players))
+    seats = tuple(setup.contest.agents[index] for index in place.seats(rules.players))
     number = place.block * games_per_block(rules.players) + place.game + 1
-    seed, start = place.seed(setup.seed), None
+    seed, start = place.seed(setup.contest.seed), None
     with suppress(Exception):  # making the opening may be just what failed
         start = setup.opening_of(rules, place).state
     error = MatchError(
-        f"Game {number} of {title} failed, in the match with seed {setup.seed}. {failure.cause}\n"
-        f"To repeat it, seat {' and '.join(seats)} in that order, and call "
+        f"Game {number} of {title} failed, in the match with seed {setup.contest.seed}. "
+        f"{failure.cause}\nTo repeat it, seat {' and '.join(seats)} in that order, and call "
         f"play(game, agents, seed={seed}, start={shown(start, 2000)})."
     )
     error.seed, error.start, error.seats = seed, start, seats

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Generic
 
+import attrs
+
 from gamesearch.arena.agents import numbered
 from gamesearch.arena.file_format import (
     LARGEST_NUMBER,
@@ -18,12 +20,12 @@ from gamesearch.arena.file_format import (
     Header,
     SavedGame,
     appending,
-    checked,
     decode_action,
     digest,
     digest_of_value,
     encode_action,
     opened,
+    parse_line,
 )
 from gamesearch.arena.referee import Opening, Record, ScheduledGame, Step, dealt, final_utilities
 from gamesearch.arena.results import (
@@ -80,7 +82,8 @@ class Recorder(Generic[S, A]):
             raise UsageError(f"A saved game must start at initial(), not {shown(steps[0].before)}.")
         if isinstance(names, str) or len(names) != rules.players:
             raise UsageError(f"Pass a list of {rules.players} names, not {shown(names)}.")
-        line = saved_game(rules, Opening(None, origin, []), steps, names, seed).text()
+        saved = saved_game(rules, Opening(None, origin, []), steps, names, seed)
+        line = parse_line(attrs.asdict(saved), SavedGame).text()  # never write what cannot be read
         with appending(self._path, _PATIENCE) as file:
             _check_holds_single_games(file)
             file.append([line] if file.header == self._header else [self._header.text(), line])
@@ -101,8 +104,10 @@ def header_of(rules: Rules[S, A], title: str | None, contest: Contest | None) ->
     if not title:
         text = shown(rules.game, 200)  # a default repr holds an address, which differs in each run
         title = type(rules.game).__name__ if re.search(r" at 0x[0-9a-fA-F]+", text) else text
-    ends = [rules.bottom, rules.top]
-    return checked(Header(game=title, players=rules.players, utility_range=ends, contest=contest))
+    elif not isinstance(title, str):
+        raise UsageError(f"title= must be text, not {shown(title)}.")
+    ends = rules.bottom, rules.top
+    return Header(game=title, players=rules.players, utility_range=ends, contest=contest)
 
 
 def saved_game(
@@ -119,7 +124,7 @@ def saved_game(
     final = steps[-1].after if steps else opening.origin
     actions = [encode_action(rules, step.before, step.action) for step in steps]
     origin = digest_of_value(opening.origin)
-    line = SavedGame(
+    return SavedGame(
         fixture=scheduled,
         seats=list(names),
         utilities=list(final_utilities(rules, final)) if rules.is_terminal(final) else None,
@@ -134,7 +139,6 @@ def saved_game(
         seconds=[None if step.seconds is None else round(step.seconds, 7) for step in steps],
         library=library,
     )
-    return checked(line)
 
 
 def read_records(path: AnyPath, game: Game[S, A]) -> Iterator[Record[S, A]]:
@@ -259,10 +263,10 @@ class Results:
     def standings(self) -> Standings:
         for scoreboard in self._scoreboards.values():
             scoreboard.close()
-        llr = verdict = None  # these describe one match, so they are dropped if more is added
+        test = None  # a sequential test describes one match, so it is dropped if more is added
         if len(self._tallies) == len(self._scoreboards) == 1 and not self._singles:
-            llr, verdict = scoreboard.llr, scoreboard.verdict
-        return standings_of([tally.match(llr, verdict) for tally in self._tallies.values()])
+            (test,) = self._scoreboards.values()
+        return standings_of([tally.match(test) for tally in self._tallies.values()])
 
     def _add(self, a: str, b: str, games: list[SeatedGame]) -> None:
         if (b, a) in self._tallies:

@@ -14,7 +14,7 @@ from attrs import define, field, frozen
 from gamesearch.arena import statistics
 from gamesearch.arena.file_format import Contest, SavedGame
 from gamesearch.arena.referee import ScheduledGame, games_per_block
-from gamesearch.arena.statistics import MatchScore, Verdict
+from gamesearch.arena.statistics import Verdict
 from gamesearch.errors import UsageError, shown
 from gamesearch.text import counted, printable, tabulated
 
@@ -157,24 +157,15 @@ class Standings:
 
 
 def standings_of(matches: Sequence[Match]) -> Standings:
-    names = list(dict.fromkeys(name for match in matches for name in match.names))
-    place = {name: index for index, name in enumerate(names)}
-    scores = [
-        MatchScore(place[m.names[0]], place[m.names[1]], m.games, m.score, m.score_interval)
-        for m in matches
-    ]
-    rated, ratings = statistics.fit_ratings(len(names), scores), []
-    for name in names:
-        results = [
-            (m.wins, m.draws, m.losses) if m.names[0] == name else (m.losses, m.draws, m.wins)
-            for m in matches
-            if name in m.names
-        ]
-        wins, draws, losses = map(sum, zip(*results, strict=True))
-        elo, interval = None, None
-        if rated:
-            elo, margin = rated[place[name]]
-            interval = elo - margin, elo + margin
+    results: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+    for m in matches:
+        results[m.names[0]].append((m.wins, m.draws, m.losses))
+        results[m.names[1]].append((m.losses, m.draws, m.wins))
+    fit = statistics.fit_ratings({m.names: (m.games, m.score, m.score_interval) for m in matches})
+    ratings = []
+    for name, rows in results.items():
+        wins, draws, losses = map(sum, zip(*rows, strict=True))
+        elo, interval = fit.get(name, (None, None))
         ratings.append(
             Rating(name=name, elo=elo, elo_interval=interval, wins=wins, draws=draws, losses=losses)
         )
@@ -325,7 +316,8 @@ class Tally:
                 for spent in (summary.efforts[seat] for seat in seats):
                     total.add(spent.moves, spent.seconds, spent.searches, spent.nodes)
 
-    def match(self, llr: float | None = None, verdict: Verdict | None = None) -> Match:
+    def match(self, test: Scoreboard | None = None) -> Match:
+        """The result so far. `test` is the scoreboard that ran its sequential test, if any."""
         games, (a, b) = self._games.total(), self._efforts
         score = (self._games[2] + self._games[1] / 2) / games
         low, high = statistics.score_interval(self._scores)
@@ -346,8 +338,8 @@ class Tally:
             distinct=len(self._ids),
             nodes=(_mean(a.nodes, a.searches), _mean(b.nodes, b.searches)),
             seconds=(_mean(a.seconds, a.moves), _mean(b.seconds, b.moves)),
-            llr=llr,
-            verdict=verdict,
+            llr=test.llr if test else None,
+            verdict=test.verdict if test else None,
         )
 
 

@@ -17,10 +17,11 @@ from attrs import evolve
 
 from gamesearch.arena.agents import Searcher
 from gamesearch.arena.file_format import GameFile, Header, SavedGame, decode_action, encode_action
+from gamesearch.arena.fingerprints import fingerprinted
 from gamesearch.arena.records import replay
 from gamesearch.arena.referee import dice_for, final_utilities, games_per_block, roll, stream_for
 from gamesearch.arena.results import Scoreboard, summary_of
-from gamesearch.arena.workers import Setup
+from gamesearch.arena.workers import Setup, Workers
 from gamesearch.budget import Budget
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.protocols import CHANCE
@@ -36,10 +37,10 @@ _Choices = dict[tuple[int, int], object]  # what was chosen, by the index of the
 
 
 def resume(
-    file: GameFile, header: Header, board: Scoreboard, setup: Setup, *, verify: bool
+    file: GameFile, header: Header, board: Scoreboard, workers: Workers, *, verify: bool
 ) -> None:
     """Put the file's games on the scoreboard. Nothing is written unless the whole file fits."""
-    seconds = 0.0
+    header, seconds = evolve(header, contest=fingerprinted(workers)), 0.0
     for found, saved in file:
         if saved is None:
             _check_settings(file, found, header)
@@ -48,7 +49,7 @@ def resume(
             seconds += sum(filter(None, saved.seconds)) + _STEP_SECONDS * len(saved.actions)
     file.check_appendable()
     if verify and file.header is not None:
-        for doubt in _Verifier(file, file.header, header, setup).run(seconds):
+        for doubt in _Verifier(file, file.header, header, workers.setup).run(seconds):
             warnings.warn(f"Resuming from {file.name}: {doubt}.", stacklevel=4)
     file.append([header.text()] if file.header is None else [])
 
@@ -83,8 +84,9 @@ class _Verifier:
     def __init__(self, file: GameFile, old: Header, new: Header, setup: Setup) -> None:
         assert old.contest is not None and new.contest is not None  # noqa: PT018
         self._file, self._setup, self._rules = file, setup, Rules(setup.game)
-        self._titles, self._written_by = (old.game, new.game), old.contest.library
-        self._same_version = old.contest.library == setup.library and bool(old.contest.marks)
+        self._titles, self._names = (old.game, new.game), new.contest.agents
+        self._written_by, self._version = old.contest.library, new.contest.library
+        self._same_version = self._written_by == self._version and bool(old.contest.marks)
         # Another version's fingerprints cannot be compared, so ours stand in for them.
         before = old.contest.marks if self._same_version else new.contest.marks
         self._game, *self._agents = zip(before, new.contest.marks, strict=True)  # (before, now)
@@ -104,9 +106,7 @@ class _Verifier:
                     f"that matters. They took {seconds:,.0f} seconds"
                 )
             versions |= self._check_games(stride)
-            for name in (
-                self._setup.names[agent] for agent in asked if agent not in self._repeatable
-            ):
+            for name in (self._names[agent] for agent in asked if agent not in self._repeatable):
                 yield (
                     f"{shown(name)} does not repeat its recorded moves. That may be its own "
                     "randomness, as no change is seen in its files or settings"
@@ -122,7 +122,7 @@ class _Verifier:
             others = " and ".join(sorted(version or "an earlier one" for version in versions))
             yield (
                 f"it was written by another version of gamesearch ({others}; this is "
-                f"{self._setup.library}), so the agents may have played differently then"
+                f"{self._version}), so the agents may have played differently then"
             )
 
     def _game_repeats(self) -> bool:
@@ -139,7 +139,7 @@ class _Verifier:
             # The trial makes these two kinds repeatable. Any other agent may hide a clock.
             steady = now.draws or isinstance(self._setup.agents[agent], Searcher)
             if steady and before.answers_differ(now):
-                self._refuse_agent(agent, " (it answers some trial positions differently)")
+                self._refuse_change(agent, " (it answers some trial positions differently)")
             if self._time_limit(agent) < math.inf:
                 self._check_built_alike(agent)
 
@@ -157,9 +157,9 @@ class _Verifier:
     def _check_built_alike(self, agent: int) -> None:
         before, now = self._agents[agent]
         if before.settings != now.settings:
-            self._refuse_agent(agent, " (it was built with other arguments)")
+            self._refuse_change(agent, " (it was built with other arguments)")
         if before.code != now.code:
-            self._refuse_agent(agent, " (a file of its code has been edited)")
+            self._refuse_change(agent, " (a file of its code has been edited)")
 
     def _stride(self, seconds: float) -> int:
         """One game in this many is played again: every one, if anything seems to have changed."""
@@ -175,7 +175,7 @@ class _Verifier:
         games = (saved for _, saved in self._file if saved is not None)
         for number, saved in enumerate(games):
             seated = set(self._seats(saved))
-            if saved.library != self._setup.library:
+            if saved.library != self._version:
                 versions.add(saved.library)
                 self._check_by_the_rules(saved)
             elif number % stride == 0 or unseen & seated:
@@ -202,7 +202,7 @@ class _Verifier:
                 continue
             excused = self._agents[agent][1].draws or isinstance(choice, BaseException)
             if not (excused or self._is_erratic(saved, agent, choices)):
-                self._refuse_agent(
+                self._refuse_change(
                     agent,
                     f" (at step {index + 1} of the game on line {self._file.line}, it now gives "
                     f"{shown(choice, 80)}, not {shown(saved.actions[index], 80)})",
@@ -262,18 +262,16 @@ class _Verifier:
             raise _DivergedError(f"the moves no longer end in {saved.utilities}")
 
     def _seats(self, saved: SavedGame) -> list[int]:
-        return [self._setup.names.index(name) for name in saved.seats]
+        return [self._names.index(name) for name in saved.seats]
 
     def _refuse_game(self, evidence: str = "") -> NoReturn:
         old, new = self._titles
         if old != new:
             _refuse(self._file, f"its game is {shown(old)}, not {shown(new)}")
-        self._refuse_change("the game", evidence)
+        self._refuse_change(None, evidence)
 
-    def _refuse_agent(self, agent: int, evidence: str) -> NoReturn:
-        self._refuse_change(shown(self._setup.names[agent]), evidence)
-
-    def _refuse_change(self, subject: str, evidence: str) -> NoReturn:
+    def _refuse_change(self, agent: int | None, evidence: str) -> NoReturn:
+        subject = "the game" if agent is None else shown(self._names[agent])
         _refuse(
             self._file,
             f"the settings or code of {subject} have changed since it was written{evidence}",

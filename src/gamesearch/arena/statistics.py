@@ -7,7 +7,7 @@ the likelihoods that the test and the intervals rest on, and last the ratings of
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from attrs import field, frozen
 
@@ -17,7 +17,6 @@ from gamesearch.values import clamp
 Verdict = Literal["elo0", "elo1"]
 Interval = tuple[float, float]
 ByScore = Mapping[float, float]  # a number for each score of a block, such as how often it came up
-Matrix = list[list[float]]
 
 _TAIL = 0.025  # the chance that a 95% interval misses on one side
 _Z = 1.959964  # the standard deviations of a normal distribution that leave that tail
@@ -205,30 +204,33 @@ def _bisect(rising: Callable[[float], float], low: float, high: float, steps: in
     return (low + high) / 2
 
 
-class MatchScore(NamedTuple):
-    """What the agent with index `a` scored against the one with index `b`."""
+def fit_ratings(
+    matches: Mapping[tuple[str, str], tuple[int, float, Interval]],
+) -> dict[str, tuple[float, Interval]]:
+    """Give each agent an Elo with its interval, or give nothing if the matches do not link them.
 
-    a: int
-    b: int
-    games: int
-    score: float
-    interval: Interval
-
-
-def fit_ratings(agents: int, matches: Sequence[MatchScore]) -> list[tuple[float, float]] | None:
-    """Each agent's Elo, about a mean of 0, with its 95% margin. None unless matches link them all.
-
+    `matches` holds the games between two agents, the first one's score, and that score's interval.
     In the Bradley-Terry model each agent has a strength, and the difference of two strengths is
     the log of the odds that the first agent wins. Newton's method finds the likeliest strengths.
     """
-    linked = {0}
-    while links := [m for m in matches if (m.a in linked) != (m.b in linked)]:
-        linked.update(agent for m in links for agent in (m.a, m.b))
-    if len(linked) != agents or agents < 2:
-        return None
-    strengths = [0.0] * agents
+    names = list(dict.fromkeys(name for pair in matches for name in pair))
+    linked = set(names[:1])
+    while links := [(a, b) for a, b in matches if (a in linked) != (b in linked)]:
+        linked.update(*links)
+    if not names or len(linked) != len(names):
+        return {}
+    rows = [(names.index(a), names.index(b), *result) for (a, b), result in matches.items()]
+    strengths = [0.0] * len(names)
     for _ in range(200):
-        gradient, curvature = _derivatives(strengths, matches)
+        gradient = [0.0] * len(names)  # of the log-likelihood
+        curvature = [[1.0] * len(names) for _ in names]  # the 1 in every cell pins the mean at 0
+        for a, b, games, score, _ends in rows:
+            expected = (1 + math.tanh((strengths[a] - strengths[b]) / 2)) / 2
+            weight = games * expected * (1 - expected)
+            for one, other, sign in (a, b, 1), (b, a, -1):
+                gradient[one] += sign * (games * short_of_perfect(score, games) - games * expected)
+                curvature[one][one] += weight
+                curvature[one][other] -= weight
         inverse = _inverted(curvature)
         steps = [sum(map(float.__mul__, row, gradient)) for row in inverse]
         longest = max(map(abs, steps))
@@ -237,31 +239,16 @@ def fit_ratings(agents: int, matches: Sequence[MatchScore]) -> list[tuple[float,
         if longest < 1e-9:
             break
     # The error in each match's points reaches a rating through the inverse of the curvature.
-    errors = [(m.a, m.b, m.games * (m.interval[1] - m.interval[0]) / (2 * _Z)) for m in matches]
-    variances = [sum((row[a] - row[b]) ** 2 * (e * e) for a, b, e in errors) for row in inverse]
-    return [
-        (_ELO_PER_LOG_ODDS * strength, _ELO_PER_LOG_ODDS * _Z * math.sqrt(variance))
-        for strength, variance in zip(strengths, variances, strict=True)
-    ]
+    errors = [(a, b, games * (high - low) / (2 * _Z)) for a, b, games, _, (low, high) in rows]
+    ratings = {}
+    for name, strength, row in zip(names, strengths, inverse, strict=True):
+        variance = sum((row[a] - row[b]) ** 2 * (error * error) for a, b, error in errors)
+        elo, margin = _ELO_PER_LOG_ODDS * strength, _ELO_PER_LOG_ODDS * _Z * math.sqrt(variance)
+        ratings[name] = elo, (elo - margin, elo + margin)
+    return ratings
 
 
-def _derivatives(
-    strengths: list[float], matches: Sequence[MatchScore]
-) -> tuple[list[float], Matrix]:
-    """The log-likelihood's gradient and curvature. The 1 in every cell pins the mean at 0."""
-    gradient = [0.0] * len(strengths)
-    curvature = [[1.0] * len(strengths) for _ in strengths]
-    for a, b, games, score, _ in matches:
-        expected = (1 + math.tanh((strengths[a] - strengths[b]) / 2)) / 2
-        weight = games * expected * (1 - expected)
-        for one, other, sign in (a, b, 1), (b, a, -1):
-            gradient[one] += sign * (games * short_of_perfect(score, games) - games * expected)
-            curvature[one][one] += weight
-            curvature[one][other] -= weight
-    return gradient, curvature
-
-
-def _inverted(matrix: Matrix) -> Matrix:
+def _inverted(matrix: list[list[float]]) -> list[list[float]]:
     """Invert by Gauss-Jordan elimination. A positive definite matrix needs no pivoting."""
     size = len(matrix)
     rows = [row + [float(i == j) for j in range(size)] for i, row in enumerate(matrix)]

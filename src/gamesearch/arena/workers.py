@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 
 from attrs import define, field, frozen
 
-from gamesearch.arena.file_format import SavedGame
+from gamesearch.arena.file_format import Contest, SavedGame
 from gamesearch.arena.records import saved_game
 from gamesearch.arena.referee import Opening, ScheduledGame, Step, play, random_opening
 from gamesearch.arena.results import Summary, summary_of
@@ -40,11 +40,8 @@ class Setup:
 
     game: Game[Any, Any]
     agents: Sequence[Agent[Any, Any]]
-    names: Sequence[str]
-    seed: int
-    opening: int | None
+    contest: Contest  # its `library` is None unless the games are recorded
     max_steps: int
-    library: str | None  # the version of gamesearch, or None if the games are not recorded
 
     def fresh_agent(self, index: int, copies: dict[int, Any] | None = None) -> Agent[Any, Any]:
         """Copy an agent, but not the game. `copies` is filled with the objects that were made."""
@@ -53,7 +50,7 @@ class Setup:
         return copy.deepcopy(self.agents[index], copies)
 
     def opening_of(self, rules: Rules[Any, Any], place: ScheduledGame) -> Opening[Any, Any]:
-        return random_opening(rules, place.block_seed(self.seed), self.opening)
+        return random_opening(rules, place.block_seed(self.contest.seed), self.contest.opening)
 
 
 class Workers:
@@ -61,14 +58,14 @@ class Workers:
 
     def __init__(self, executor: Executor | None, setup: Setup) -> None:
         _check_copies(setup)
-        self._executor, self._setup = executor, _packed_for(executor, setup)
+        self.setup, self._executor, self._packed = setup, executor, _packed_for(executor, setup)
         is_dask = type(executor).__module__.startswith("distributed.")
         self._dask = _Dask(executor) if is_dask else None
 
     def run(self, task: Callable[[Setup | bytes], T]) -> T:
         """Run one task where the games will be played, and wait for its result."""
         if self._executor is None:
-            return task(self._setup)
+            return task(self._packed)
         done = SimpleQueue[Future[T]]()
         self._submit(self._executor, task).add_done_callback(done.put)
         return _result(self._wait(done))
@@ -79,7 +76,7 @@ class Workers:
         """Play `games` until `on_batch` returns False, with up to `ahead` tasks sent at a time."""
         if self._executor is None:
             for game in games:
-                if not on_batch(play_batch(self._setup, [game])):
+                if not on_batch(play_batch(self._packed, [game])):
                     break
             return
         done = SimpleQueue[Future[Batch]]()
@@ -106,7 +103,7 @@ class Workers:
 
     def _submit(self, executor: Executor, task: Callable[..., T], *arguments: object) -> Future[T]:
         try:
-            future = (self._dask or executor).submit(task, self._setup, *arguments)
+            future = (self._dask or executor).submit(task, self._packed, *arguments)
         except Exception as error:
             raise _worker_failed(error) from error
         if isinstance(executor, futures.ProcessPoolExecutor):
@@ -122,7 +119,7 @@ class Workers:
 
 
 def _check_copies(setup: Setup) -> None:
-    for index, name in enumerate(setup.names):
+    for index, name in enumerate(setup.contest.agents):
         try:
             setup.fresh_agent(index)
         except Exception as error:
@@ -145,7 +142,7 @@ def _packed_for(executor: Executor | None, setup: Setup) -> Setup | bytes:
             import cloudpickle
 
             pack = cloudpickle.dumps
-    agents = (f"The agent {name}" for name in setup.names)
+    agents = (f"The agent {name}" for name in setup.contest.agents)
     for subject, value in ("The game", setup.game), *zip(agents, setup.agents, strict=True):
         try:
             pack(value)
@@ -250,7 +247,7 @@ def play_batch(packed: Setup | bytes, games: Sequence[ScheduledGame]) -> Batch:
     for game in games:
         try:
             saved = _play_one(setup, rules, game)
-            if setup.library:
+            if setup.contest.library:
                 batch.lines.append(saved.text())
             batch.summaries[game] = summary_of(saved)
         except (Exception, SystemExit) as error:
@@ -265,11 +262,11 @@ def unpacked(packed: Setup | bytes) -> Setup:
 
 
 def _play_one(setup: Setup, rules: Rules[Any, Any], place: ScheduledGame) -> SavedGame:
-    seats, seed = place.seats(rules.players), place.seed(setup.seed)
+    seats, seed = place.seats(rules.players), place.seed(setup.contest.seed)
     opening = setup.opening_of(rules, place)
     agents = [setup.fresh_agent(index) for index in seats]
     steps: list[Step[Any, Any]] = []
     start, limit = opening.state, setup.max_steps
     play(setup.game, agents, seed=seed, start=start, on_step=steps.append, max_steps=limit)
-    names = [setup.names[index] for index in seats]
-    return saved_game(rules, opening, steps, names, seed, place, setup.library)
+    names = [setup.contest.agents[index] for index in seats]
+    return saved_game(rules, opening, steps, names, seed, place, setup.contest.library)

@@ -14,8 +14,8 @@ from attrs import frozen
 from gamesearch.arena.agents import Searcher
 from gamesearch.arena.referee import check_agent
 from gamesearch.budget import Budget
-from gamesearch.cli.specs import Spec, build, load, load_source, parse_spec
-from gamesearch.errors import UsageError, shown
+from gamesearch.cli.specs import Spec, build, load, load_source, load_unlisted, parse_spec
+from gamesearch.errors import UsageError
 from gamesearch.protocols import Agent, Evaluator, Game
 from gamesearch.values import squashed
 
@@ -49,7 +49,7 @@ class ChosenGame:
 
 def choose_agent(text: str, chosen: ChosenGame) -> tuple[str, Agent[Any, Any]]:
     """Build the agent that a spec describes, and return its name with it."""
-    names = sorted({HUMAN, *AGENTS, *chosen.agents})
+    names = {HUMAN, *AGENTS, *chosen.agents}
     spec = parse_spec(text, names)
     options = dict(spec.options)
     name = str(options.pop("name", spec.text))
@@ -63,13 +63,8 @@ def choose_agent(text: str, chosen: ChosenGame) -> tuple[str, Agent[Any, Any]]:
         agent = build(spec, chosen.agents[spec.target], chosen.game, **options)
     elif spec.target in AGENTS:
         agent = _agent_from(resolve_name(AGENTS[spec.target]), spec, chosen, options)
-    elif ":" in spec.target:
-        agent = _agent_from(load(spec.target), spec, chosen, options)
     else:
-        raise UsageError(
-            f"There is no agent {shown(spec.target)}. Choose from {', '.join(names)}, "
-            "or write your own as file.py:Class or module:Class."
-        )
+        agent = _agent_from(load_unlisted("agent", spec, names), spec, chosen, options)
     check_agent(spec.text, agent)
     return name, agent
 

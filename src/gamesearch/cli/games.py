@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 from gamesearch.arena.referee import offered_in
 from gamesearch.cli.agents import ChosenGame, choose_agent
-from gamesearch.cli.specs import build, load, load_source, parse_spec
+from gamesearch.cli.specs import build, load_source, load_unlisted, parse_spec
 from gamesearch.errors import IllegalActionError, UsageError, shown
 from gamesearch.protocols import CHANCE, Agent, Evaluator, Game
 from gamesearch.rules import Rules, action_name, check_methods, optional_method
@@ -55,13 +55,8 @@ def choose_game(text: str) -> ChosenGame:
         found = entries[spec.target].load()
     elif spec.target.endswith(".py"):
         raise UsageError(_which_class(spec.target))
-    elif ":" in spec.target:
-        found = load(spec.target)
     else:
-        raise UsageError(
-            f"There is no game {shown(spec.target)}. Choose from {', '.join(sorted(entries))}, "
-            "or write your own as file.py:Class or module:Class."
-        )
+        found = load_unlisted("game", spec, entries)
     if isinstance(found, Listing):
         listing = found
     else:

@@ -242,22 +242,14 @@ def executor_for(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Exec
         if sys.platform == "win32" and jobs > _MOST_JOBS_ON_WINDOWS:
             jobs = _MOST_JOBS_ON_WINDOWS
             warnings.warn(f"Windows allows {jobs} jobs, so that many will play.", stacklevel=1)
-        with _processes(jobs) as pool:
-            yield pool, 4 * jobs
-
-
-@contextmanager
-def _processes(jobs: int) -> Iterator[Executor]:
-    # Forking a process that has threads, as a progress bar does, can deadlock.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (list(loaded_files),))
-    try:
-        yield pool
-    finally:
-        # Games that are still running are not wanted, and could take minutes.
-        for worker in multiprocessing.active_children():
-            worker.terminate()
-        pool.shutdown()
+        # Forking a process that has threads, as a progress bar does, can deadlock.
+        context = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(jobs, context, _start_worker, (list(loaded_files),)) as pool:
+            try:
+                yield pool, 4 * jobs
+            finally:  # games that are still running are not wanted, and could take minutes
+                for worker in multiprocessing.active_children():
+                    worker.terminate()
 
 
 def _start_worker(files: list[Path]) -> None:

@@ -9,7 +9,7 @@ import inspect
 import re
 import sys
 import traceback
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -98,6 +98,16 @@ def build(
             wanted = "true or false" if isinstance(default, bool) else "a number"
             raise UsageError(f"In {spec.text}: {parameter.name} must be {wanted}, not {value!r}.")
     return builder(*arguments, **options)
+
+
+def load_unlisted(kind: str, spec: Spec, names: Iterable[str]) -> Any:
+    """Load a game or an agent that is none of `names`, and so must be the user's own code."""
+    if ":" not in spec.target:
+        raise UsageError(
+            f"There is no {kind} {shown(spec.target)}. Choose from {', '.join(sorted(names))}, "
+            "or write your own as file.py:Class or module:Class."
+        )
+    return load(spec.target)
 
 
 def load(reference: str) -> Any:
