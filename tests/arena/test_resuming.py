@@ -209,7 +209,7 @@ def test_with_nothing_changed_a_tenth_of_a_long_match_is_played_again(path, monk
     monkeypatch.setattr(resuming, "_LEAST_SECONDS", 0)
     monkeypatch.setattr(Between, "choose", lambda *given: asked.append(1) or choose(*given))
     match(Duel(), Between(), Between(), games=200, opening=0, record=path)
-    assert 2 * 15 <= len(asked) - 2 * 2 * 16 <= 2 * 21  # less the probes
+    assert 2 * 15 <= len(asked) - 2 * 2 * 16 <= 2 * 21  # less the trials
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ class Ending:
         return self.weight * (state.stones == 7) * (state.player == player)
 
 
-def test_a_timed_evaluator_is_held_to_its_arguments_where_no_probe_reaches(path):
+def test_a_timed_evaluator_is_held_to_its_arguments_where_no_trial_reaches(path):
     game, budget = Nim(10**4), Budget(depth=1, seconds=9)
     agents = [Searcher(AlphaBeta(game, Ending(weight)), budget) for weight in (0.9, -0.9)]
     with pytest.raises(MatchError):
@@ -247,7 +247,7 @@ def test_a_timed_evaluator_is_held_to_its_arguments_where_no_probe_reaches(path)
 
 
 def test_a_timed_search_that_the_clock_did_not_cut_is_played_again(path):
-    game, liked = Nim(2500), [0.9]  # too long for a probe to reach its end
+    game, liked = Nim(2500), [0.9]  # too long for a trial to reach its end
     game.actions = lambda state: [1, 2] if 1 < state.stones < 9 else [1]
     engine = AlphaBeta(game, lambda state, player: liked[0] * (state.stones == 5))
     agents = Searcher(engine, Budget(depth=1, seconds=600)), First(game)

@@ -95,3 +95,9 @@ def test_mermaid_gets_no_picture_that_it_would_refuse(tmp_path):
         with pytest.raises(UsageError, match="Mermaid shows at most 500 edges and 50,000"):
             draw(Tree(Max(*leaves)), tmp_path / "b.mmd")
     assert not (tmp_path / "b.mmd").exists()
+
+
+def test_a_game_unfolds_into_a_tree():
+    output = gamesearch("tree", "pig:goal=10", "--depth=2", "--after=roll", "--after=6", "--prune")
+    assert output.startswith("max = ")
+    assert "Best move: roll" in output

@@ -1,0 +1,98 @@
+"""How the command line writes games and agents, and builds them."""
+
+from pathlib import Path
+
+import pytest
+from games import Pile, scattered
+
+from gamesearch import Budget, UsageError
+from gamesearch.cli.agents import AGENTS, choose_agent
+from gamesearch.cli.games import after_moves, choose_game
+from gamesearch.cli.specs import parse_spec
+from gamesearch.examples.connect_three import ConnectN
+from gamesearch.examples.pig import Table
+
+TESTS = Path(__file__).parents[1] / "support"
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "options"),
+    [
+        ("AlphaBeta: nodes = 1e3, native,", "alphabeta", {"nodes": 1000, "native": True}),
+        (
+            "alphabeta:table-size=5,evaluator=a.py:f",
+            "alphabeta",
+            {"table_size": 5, "evaluator": "a.py:f"},
+        ),
+        (
+            r"C:\my games\a.py:Nim:stones=-5,fast=no",
+            r"C:\my games\a.py:Nim",
+            {"stones": -5, "fast": False},
+        ),
+        (r"C:\games\a.py", r"C:\games\a.py", {}),
+        ("package.module:Nim,name=1,5", "package.module:Nim", {"name": "1,5"}),
+    ],
+)
+def test_specs(text, target, options):
+    spec = parse_spec(text, ["alphabeta"])
+    assert (spec.target, spec.options) == (target, options)
+
+
+def test_a_bare_name_is_sought_in_the_games_own_file():
+    for source in TESTS / "games.py", "games":
+        chosen = choose_game(f"{source}:Nim")
+        agent = choose_agent("minimax:depth=1,evaluator=scattered", chosen)[1]
+        best = max(scattered(Pile(stones, 1), 0) for stones in (10, 11, 12))
+        assert agent.engine.search(chosen.game.initial(), agent.budget).value == best
+        with pytest.raises(UsageError, match=r"no method lead, and .*games(\.py)? has no such"):
+            choose_agent("minimax:evaluator=lead", chosen)
+
+
+def test_a_file_alone_is_answered_with_its_games():
+    with pytest.raises(UsageError, match=r"games\.py:Nim or .*games\.py:Wide or .*:Raid\.$"):
+        choose_game(str(TESTS / "games.py"))
+    with pytest.raises(UsageError, match="defines Fence, but no class with a method apply"):
+        choose_game(str(TESTS / "pages.py"))
+
+
+def test_games_and_agents_are_built_from_their_specs():
+    chosen = choose_game("connect-three:columns=5")
+    name, agent = choose_agent("minimax:depth=1,evaluator=players:flat,scale=2,name=Flat", chosen)
+    assert (chosen.game, name, agent.budget) == (ConnectN(columns=5), "Flat", Budget(depth=1))
+    state = after_moves(chosen.game, ["3"])
+    assert agent.engine.search(state, agent.budget).value == 0
+    assert choose_agent("minimax", chosen)[1].engine.search(state, agent.budget).value != 0
+    assert choose_agent("players:First", chosen)[1].game is chosen.game
+    assert after_moves(choose_game("pig").game, ["R", "5"]) == Table((0, 0), 5, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("game", "agent", "message"),
+    [
+        ("chess", "", "no game 'chess'. Choose from connect-three, pig, risk"),
+        ("pig:seats=3", "", "seats.*Its options are players, goal"),
+        ("connect-three:scored=off", "", "scored must be true or false"),
+        ("pig:goal=5,goal=6", "", "given twice"),
+        ("missing.py:Game", "", "no file missing.py"),
+        ("missing:Game", "", "No module named 'missing'"),
+        ("players:duel", "", "players has no duel"),
+        ("pig", "alpha", "no agent 'alpha'. Choose from alphabeta"),
+        ("pig", "alphabeta:node=4", "node.*Its options are .*nodes"),
+        ("pig", "alphabeta:400", "as name=value"),
+        ("pig", "alphabeta:seconds=0,5", "not '0,5'"),
+        ("pig", "alphabeta:evaluator=score", "as file.py:name"),
+        ("pig", "human", "only in gamesearch play"),
+        ("pig", "players:Duel", "not an object with a method choose"),
+    ],
+)
+def test_a_bad_spec_is_explained(game, agent, message):
+    with pytest.raises(UsageError, match=message):
+        choose_agent(agent, choose_game(game))
+
+
+def test_a_line_in_the_table_adds_an_agent(monkeypatch):
+    monkeypatch.setitem(AGENTS, "between", "players:Between")
+    name, agent = choose_agent("between:least=7", choose_game("pig"))
+    assert (name, agent.least) == ("between:least=7", 7)
+    with pytest.raises(UsageError, match="Choose from alphabeta, between, "):
+        choose_agent("nobody", choose_game("pig"))
