@@ -14,7 +14,7 @@ def python(source):
 def test_importing_loads_nothing_heavy():
     done = python(
         "import sys; from gamesearch import *; import gamesearch.examples.connect_three;"
-        "print({'llvmlite', 'numpy', 'rich', 'typer'} & set(sys.modules))"
+        "print({'llvmlite', 'msgspec', 'numpy', 'rich', 'typer'} & set(sys.modules))"
     )
     assert done.stdout == "set()\n"
 

@@ -171,7 +171,7 @@ def parse_line(data: object, kind: type[Line]) -> Line:
             raise error.__cause__ from None
         cause, _, path = str(error).replace("`", "").partition(" - at $.")
         subject = f"The field {path}" if path else "The line"
-        raise UsageError(f"{subject} is not valid: {cause.removesuffix('.')}.") from None
+        raise UsageError(f"{subject} is not valid: {cause[:1].lower()}{cause[1:]}.") from None
 
 
 class GameFile:
