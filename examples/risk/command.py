@@ -56,7 +56,9 @@ def risk(
     ] = None,
     draw: Annotated[
         Path | None,
-        typer.Option(metavar="OUT", help="Keep a picture of the position: .svg, .png or .dot."),
+        typer.Option(
+            metavar="OUT", help="Keep a picture of the position: .svg, .png, .pdf or .dot."
+        ),
     ] = None,
     native: Annotated[
         bool, typer.Option("--native", help="Compile the search. Needs the extra 'native'.")
