@@ -68,7 +68,7 @@ class Anonymous(NamedTuple):
         ({"actions": lambda _, state: [[1]]}, r"action \[1\] is unhashable"),
         ({"apply": lambda _, state, action: Pile([], 0)}, "state .* is unhashable"),
         ({"apply": lambda _, state, action: Anonymous(1)}, "has no player"),
-        ({"apply": lambda _, state, action: None}, "None has no player"),
+        ({"apply": lambda _, state, action: None}, "None has no player. Check that .* return"),
         ({"apply": lambda _, state, action: Pile(1, -1)}, "no outcomes"),
         ({"apply": lambda _, state, action: Pile(1, "X")}, "is 'X', but seats"),
         ({"utility": lambda _, state, player: None}, "utility gave None"),

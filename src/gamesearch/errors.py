@@ -149,6 +149,10 @@ def bad_total(total: float, state: object) -> RulesError:
 
 
 def bad_player(state: object, players: int) -> RulesError:
+    if state is None:
+        return RulesError(
+            "The state None has no player. Check that initial and apply both return a state."
+        )
     if not hasattr(state, "player"):
         return RulesError(
             f"The state {shown(state)} has no player. Use a NamedTuple or a frozen class with a "

@@ -1,8 +1,10 @@
 """How the command line writes games and agents, and builds them."""
 
+import re
 from pathlib import Path
 
 import pytest
+from commands import gamesearch
 from games import Pile, scattered
 
 from gamesearch import Budget, UsageError
@@ -88,6 +90,12 @@ def test_games_and_agents_are_built_from_their_specs():
 def test_a_bad_spec_is_explained(game, agent, message):
     with pytest.raises(UsageError, match=message):
         choose_agent(agent, choose_game(game))
+
+
+@pytest.mark.parametrize("command", ["match", "tournament", "play"])
+def test_the_help_lists_the_built_in_agents(command):
+    words = re.findall(r"\w+", gamesearch(command, "-h"))
+    assert set(AGENTS) <= set(words)
 
 
 def test_a_line_in_the_table_adds_an_agent(monkeypatch):

@@ -85,6 +85,11 @@ def test_a_generated_game_passes_in_every_state(game):
     ("note", "game", "evaluator"),
     [
         ("add a turn limit", but(Nim(), apply=lambda self, state, take: state), None),
+        (
+            "Only seat 0",
+            but(Nim(), apply=lambda self, s, n: self.apply(s, n)._replace(player=0)),
+            None,
+        ),
         ("only 1 hash", Nim(pile(__hash__=lambda self: 0), 30), None),
         ("ignores player", but(Nim(), utility=lambda self, s, p: self.utility(s, 0)), None),
         ("needs chance=", but(rolled(range(1, 7)), outcomes=None), None),

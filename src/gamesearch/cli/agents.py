@@ -22,12 +22,12 @@ from gamesearch.values import squashed
 # Each name stands for `module:Class`, which is imported only when it is used. The class is either
 # an agent (it has `choose`), or an engine (it has `search`), which is then given a budget.
 AGENTS = {
-    "alphabeta": "gamesearch:AlphaBeta",
-    "expectiminimax": "gamesearch:Expectiminimax",
-    "maxn": "gamesearch:MaxN",
-    "mcts": "gamesearch:MCTS",
-    "minimax": "gamesearch:Minimax",
-    "random": "gamesearch:RandomAgent",
+    "alphabeta": "gamesearch.engines.alphabeta.engine:AlphaBeta",
+    "expectiminimax": "gamesearch.engines.minimax:Expectiminimax",
+    "maxn": "gamesearch.engines.maxn:MaxN",
+    "mcts": "gamesearch.engines.mcts.engine:MCTS",
+    "minimax": "gamesearch.engines.minimax:Minimax",
+    "random": "gamesearch.arena.agents:RandomAgent",
 }
 HUMAN = "human"
 _DEFAULT_BUDGET = Budget(nodes=10_000)

@@ -42,7 +42,12 @@ def main() -> None:
 
 
 def _app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
     app.callback()(_gamesearch)
     for entry in sorted(metadata.entry_points(group="gamesearch.commands"), key=lambda e: e.name):
         try:

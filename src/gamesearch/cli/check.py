@@ -25,7 +25,13 @@ def check(
             show_default="a registered game's own",
         ),
     ] = None,
-    scale: Annotated[float | None, typer.Option(help="Apply squashed to the evaluator.")] = None,
+    scale: Annotated[
+        float | None,
+        typer.Option(
+            help="Squash the evaluator's scores into the utility range. Give the score at which a "
+            "player wins about three games in four."
+        ),
+    ] = None,
     games: Annotated[
         int | None,
         typer.Option(
@@ -78,7 +84,8 @@ def check(
         return
     states = ("all " if report.complete else "") + counted(report.states, "state")
     checked = "the rules" if estimate is None else "the rules or the evaluator"
-    print_text(f"No fault in {checked}: checked {states} and {counted(report.games, 'game')}.")
+    finished = counted(report.games, "finished game")
+    print_text(f"No fault in {checked}: checked {states} and {finished}.")
     for note in report.notes:
         print_text(f"Note: {note}")
 

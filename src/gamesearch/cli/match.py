@@ -52,7 +52,7 @@ Opening = Annotated[
     int | None,
     typer.Option(
         help="How many random moves begin each pair.",
-        show_default="a few; none if the game deals its start",
+        show_default="a few; none if the game has random_start",
     ),
 ]
 Record = Annotated[

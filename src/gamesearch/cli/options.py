@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from gamesearch.cli.agents import AGENTS
+
 GameText = Annotated[
     str,
     typer.Argument(
@@ -14,8 +16,9 @@ GameText = Annotated[
     ),
 ]
 AGENT_HELP = (
-    "An agent is random, an engine such as alphabeta:nodes=400,evaluator=mine.py:score, one of "
-    "the game's own agents, or your own class, written as file.py:Class."
+    f"The built-in agents are {', '.join(AGENTS)}. Options follow a colon, as in "
+    "alphabeta:nodes=400. You can also name one of the game's own agents, or your own class as "
+    "file.py:Class."
 )
 CODE_HELP = "file.py:name, or just a name from the game or its file"
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]

@@ -203,6 +203,12 @@ def _oddities(rules: Rules[Any, Any], states: list[Trace], endings: list[Trace])
         )
     if rules.players > 1 and is_cooperative(rules, states):
         yield "All seats always got the same utility. Unless they cooperate, it ignores player."
+    movers = {trace.player for trace in states} - {None, CHANCE}
+    if rules.players > 1 and len(movers) == 1:
+        yield (
+            f"Only seat {movers.pop()} ever moved. Make apply pass the turn by changing the "
+            "state's player, or set players = 1 if this is a game for one."
+        )
     hashes = len({hash(trace.state) for trace in states})
     if len(states) > _MOST_STATES_PER_HASH * hashes:
         yield (

@@ -7,7 +7,7 @@ A textbook writes it as a recursive function. Each line of that is a method of `
         for action in the actions, the most promising first:           # expand
             value = alphabeta(apply(state, action), depth - 1, ...)    # descend, back_up
             raise alpha to value, or on an opponent's turn lower beta  # update
-            if alpha >= beta: break                                    # cut_off
+            if alpha >= beta: break                                    # update, cut_off
         return the best value                                          # finish
 
 The calls are kept on a stack of our own. So the search can pause before any node, for the caller
@@ -280,17 +280,21 @@ class PVS(Generic[S, A]):
         if narrowed.alpha >= narrowed.beta:
             if not self.rules.ordered:
                 moves.note_cutoff(self.history, maximising, frame.depth)
-        elif not (frame.is_probe and self.probe_is_done(frame, maximising)):
-            return moves.tried == moves.count
-        if moves.tried < moves.count:
             self.cut_off(frame, maximising)
-        return True
+            return True
+        if frame.is_probe and self.probe_is_done(frame, maximising):  # only with dice
+            self.cut_off(frame, maximising)
+            return True
+        return moves.tried == moves.count
 
     def cut_off(self, frame: Frame[S, A, Any], maximising: bool) -> None:
         """Skip the remaining moves. One of them might be better, so the value is only a bound.
 
-        Moving the window's edge up to the value makes `finish` treat it as one.
+        `finish` takes a value as a bound if it is on or past the window's edge. A Star2 probe can
+        stop while its value is still inside the window, so the edge is moved in to meet it.
         """
+        if frame.moves.tried == frame.moves.count:
+            return
         window, narrowed = frame.window, frame.narrowed
         if maximising:
             frame.proven_by_moves.upper = WIN

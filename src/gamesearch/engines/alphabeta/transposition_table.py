@@ -57,14 +57,18 @@ class Proof(Generic[K, A]):
 
 @struct
 class Estimate(Generic[K]):
-    """The state's value at one depth lies from `lower` to `upper`."""
+    """The state's value at one depth lies from `lower` to `upper`.
+
+    It also keeps what the search at that depth proved. Say that depth 2 proves a draw or better,
+    and depth 6 a win. The `Proof` then holds only the win, which a search of depth 2 may not use.
+    """
 
     key: Kept[K]
     tag: Int32  # the seat and the depth, as one number
     credit: Int32
     lower: float
     upper: float
-    proven_lower: float  # what that search proved, as the `Proof` may by now need more depth
+    proven_lower: float
     proven_upper: float
 
     def reset(self) -> None:

@@ -4,7 +4,8 @@ A selection policy scores each child, and the search enters the one that scores 
 is the child's mean value (exploitation) plus a bonus for having few visits (exploration).
 
 To add a selection policy, write a class like `UCT`, and choose it where `MCTSRules` sets
-`selection`. The loop needs no change, and native mode compiles the class as it stands.
+`selection`. Native mode compiles the class as it stands. If it needs a statistic that `Node` lacks,
+such as a sum of squares, add that field, zero it in `Tree.add`, and add to it in `back_up`.
 """
 
 import math
@@ -12,6 +13,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, Protocol
 
 from gamesearch import errors
+from gamesearch.engines.mcts.tree import Node
 from gamesearch.errors import NOT_A_NUMBER, UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules, is_sequence
@@ -25,8 +27,12 @@ class SelectionPolicy(Protocol):
     def exploration_rate(self, parent_visits: int) -> float:
         """The part of the bonus that all the children share, and so is worked out only once."""
 
-    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
-        """A child's score. `rate` is the `exploration_rate` times the engine's `exploration`."""
+    def score(self, parent: Node[S, A], child: Node[S, A], mean: float, rate: float) -> float:
+        """The score of `child`, whose visits have the `mean` value for the player to move.
+
+        `rate` is the `exploration_rate`, times the engine's `exploration`, times the width of the
+        utility range. So both `mean` and `rate` are in units of utility.
+        """
 
 
 class UCT:
@@ -37,8 +43,8 @@ class UCT:
     def exploration_rate(self, parent_visits: int) -> float:
         return math.sqrt(math.log(parent_visits + 1.0))
 
-    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
-        return mean + rate / math.sqrt(visits)
+    def score(self, parent: Node[S, A], child: Node[S, A], mean: float, rate: float) -> float:
+        return mean + rate / math.sqrt(child.visits)
 
 
 class PUCT:
@@ -49,8 +55,8 @@ class PUCT:
     def exploration_rate(self, parent_visits: int) -> float:
         return math.sqrt(parent_visits + 1.0)
 
-    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
-        return mean + rate * prior / (visits + 1)
+    def score(self, parent: Node[S, A], child: Node[S, A], mean: float, rate: float) -> float:
+        return mean + rate * child.weight / (child.visits + 1)  # the weight is its prior
 
 
 class MCTSRules(Rules[S, A]):

@@ -160,7 +160,7 @@ class MonteCarlo(Generic[S, A]):
                     best, best_score = index, WIN
             elif unvisited == 0:
                 mean = child.total / child.visits if child.visits else rules.middle
-                score = policy.score(mean, child.visits, child.weight, rate)
+                score = policy.score(node, child, mean, rate)
                 if score > best_score:
                     best, best_score = index, score
             index = child.next_sibling
