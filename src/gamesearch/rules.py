@@ -1,7 +1,8 @@
 """`Rules`: the one place where an engine calls the user's code.
 
 It gathers a game, an evaluator and the engine's other functions, fills in a default for whatever is
-missing, and checks each answer. So the searches themselves have no special cases and no checks.
+missing, and checks the players, actions, probabilities and values that they give. So the searches
+themselves need no checks.
 Native mode compiles the methods that a search calls, together with the user's functions.
 """
 

@@ -2,7 +2,7 @@
 
 Inside a search a certain win is `WIN`, which is above any estimate, even one at the top of the
 utility range. So a proven win beats a position that only looks won. Users see the ends of the range
-instead. Every engine uses these functions, so that all of them round alike.
+instead. The depth-first engines all use these functions, so that they round alike.
 """
 
 import math

@@ -17,6 +17,7 @@ from gamesearch import (
     FormatError,
     RandomAgent,
     Recorder,
+    Sprt,
     UsageError,
     match,
     read_records,
@@ -42,6 +43,25 @@ def test_a_match_cut_off_at_any_byte_resumes_to_the_same_result(path):
         assert duel(path) == unbroken
         assert fixtures_in(path) == fixtures
         assert path.read_bytes().startswith(whole[: whole.rfind(b"\n", 0, length) + 1])
+
+
+@pytest.mark.parametrize(("written", "meant"), [("1", True), ("0", False), ("null", False)])
+def test_a_flag_that_was_saved_as_it_was_passed_still_resumes(path, written, meant):
+    sprt = Sprt(0, 20, normalised=meant)
+    result, text = duel(path, sprt=sprt), path.read_text()
+    flag = f'"normalised": {json.dumps(meant)}'
+    assert flag in text
+    path.write_text(text.replace(flag, f'"normalised": {written}'))
+    assert duel(path, sprt=sprt) == result
+
+
+@pytest.mark.parametrize("before", [b'"players"', b'"blocks"', b'"seats"'])
+@pytest.mark.parametrize("name", ["année".encode(), "année".encode("latin-1"), rb"\ud800"])
+def test_a_field_that_a_user_added_is_ignored_whatever_its_name(path, before, name):
+    result, data = duel(path), path.read_bytes()
+    assert before in data
+    path.write_bytes(data.replace(before, b'"%s": 1, %s' % (name, before)))
+    assert tallied(path)[0].matches == (result,)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

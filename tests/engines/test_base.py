@@ -161,6 +161,28 @@ def test_stop_ends_the_wait_for_a_turn(build):
     assert len(results) == 1 + 7 + 1
 
 
+@each_kind
+def test_stop_ends_the_wait_for_a_first_search_that_has_only_just_begun(build):
+    inside, released, stop = threading.Event(), threading.Event(), threading.Event()
+
+    class Slow(Random):
+        def getrandbits(self, count):
+            inside.set()
+            released.wait(60)
+            return super().getrandbits(count)
+
+    engine, state, budget = build(Nim()), Pile(9, 0), Budget(nodes=50)
+    stop.set()
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(engine.search, state, budget, rng=Slow())
+        try:
+            assert inside.wait(60)
+            assert engine.search(state, budget, stop=stop).stopped == "cancelled"
+        finally:
+            released.set()
+    assert first.result().nodes > 0
+
+
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @each_kind
 def test_ctrl_c_at_any_moment_leaves_the_engine_and_the_collector_as_they_were(build):

@@ -15,6 +15,7 @@ import threading
 from enum import IntEnum
 from itertools import product
 from random import Random
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import attrs
@@ -35,7 +36,19 @@ from games import (
     scattered,
 )
 
-from gamesearch import MCTS, AlphaBeta, Budget, Expectiminimax, NativeWarning, RulesError, squashed
+from gamesearch import (
+    CHANCE,
+    MCTS,
+    AlphaBeta,
+    Budget,
+    Expectiminimax,
+    NativeWarning,
+    RulesError,
+    squashed,
+)
+from gamesearch.native import alphabeta as native_alphabeta
+from gamesearch.native import mcts as native_mcts
+from gamesearch.native.verification import _questions
 
 
 def test_instances_of_one_game_with_different_shapes_share_a_process():
@@ -373,6 +386,37 @@ def test_a_rule_that_compiles_to_another_answer_is_interpreted():
     with pytest.warns(NativeWarning, match="by_set_order: compiled, it gives .* sort it first"):
         engine = AlphaBeta(Nim(), by_set_order, native=True)
     assert answer(engine, Pile(50, 0)) == answer(AlphaBeta(Nim(), by_set_order), Pile(50, 0))
+
+
+def first_in_a_set(state):
+    return [min(state.stones, next(iter({16, 9})) % 2 + 1)]
+
+
+def weighted_by_set_order(state):
+    return [(first_in_a_set(state)[0], 1.0)]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"rollout": first_in_a_set}, {"shortlist": first_in_a_set}, {"priors": weighted_by_set_order}],
+)
+def test_a_policy_that_compiles_to_another_answer_is_interpreted(option):
+    [function] = option.values()
+    with pytest.warns(NativeWarning, match=f"{function.__name__}: compiled, it gives"):
+        engine = MCTS(Nim(), native=True, **option)
+    start, budget = Pile(50, 0), Budget(nodes=500)
+    found, expected = engine.search(start, budget), MCTS(Nim(), **option).search(start, budget)
+    assert (found.line, found.value) == (expected.line, expected.value)
+
+
+def test_every_rule_that_a_kernel_calls_is_compared_with_the_interpreter():
+    decision, roll, end = Pile(3, 0), Pile(3, CHANCE), Pile(0, 0)
+    taken = {id(decision): 1, id(roll): 1}
+    asked = {name for state in (decision, roll, end) for name, _ in _questions(state, taken, 0)}
+    for flag in False, True:
+        rules = SimpleNamespace(has_bounds=flag, has_extend=flag, has_priors=flag)
+        for blueprint in native_alphabeta.BLUEPRINT, native_mcts.BLUEPRINT:
+            assert set(blueprint.rules(rules)) <= asked
 
 
 def test_a_game_with_no_file_compiles():

@@ -2,6 +2,6 @@
 
 Start with `referee`, which plays one game between `agents`, and then `match`, which plays many.
 A match hands its games to `workers`, and adds them up in `results`, with the help of `statistics`.
-Games are saved in the `file_format`, and `records` reads them back. A match that was stopped goes
-on by `resuming`, if `fingerprints` show that the game and the agents have not changed.
+`records` saves games in the `file_format`, and reads them back. A match that was stopped goes on
+by `resuming`, if `fingerprints` show that the game and the agents have not changed.
 """

@@ -1,8 +1,8 @@
 """The file of games. It is JSON Lines: a header, and then a line for each game.
 
-The classes at the top are those lines, field for field. `parse_line` has msgspec check the types,
-and the classes check the values. `GameFile` reads a file and adds to it. The last part turns
-states and actions into JSON data. Reading builds only plain data, so a file can never run code.
+`Header` and `SavedGame` are those lines. `parse_line` has msgspec check their types, and the
+classes check the values. `GameFile` reads a file and adds to it. The last part turns states and
+actions into JSON data. Reading builds only plain data, so a file can never run code.
 """
 
 import dataclasses
@@ -78,7 +78,8 @@ class Contest:
             raise UsageError(f"There are over {_MOST_AGENTS:,} agents, which is the limit.")
         if len(self.marks) not in (0, 1 + len(self.agents)):
             raise UsageError("marks must have an item for the game, and one for each agent.")
-        _check_range("blocks and opening", [self.blocks, self.opening], 0, 2**63 - 1)
+        _check_range("blocks", [self.blocks], 0, 2**63 - 1)
+        _check_range("opening", [self.opening], 0, 2**63 - 1)
 
 
 @frozen(kw_only=True)
@@ -164,14 +165,24 @@ def parse_line(data: object, kind: type[Line]) -> Line:
     """Build a line from JSON data. Fields that a user has added are passed over."""
     import msgspec  # a match that is not recorded need not wait for it
 
+    match data:
+        case {"contest": {"sprt": {"normalised": flag} as sprt}}:
+            sprt["normalised"] = bool(flag)  # files hold it as it was passed, such as 1 or null
     try:
-        return msgspec.convert(data, kind)
+        return msgspec.convert(_without_foreign_fields(data), kind)
     except msgspec.ValidationError as error:
         if isinstance(error.__cause__, UsageError):  # one of our own checks, in our own words
             raise error.__cause__ from None
         cause, _, path = str(error).replace("`", "").partition(" - at $.")
         subject = f"The field {path}" if path else "The line"
         raise UsageError(f"{subject} is not valid: {cause[:1].lower()}{cause[1:]}.") from None
+
+
+def _without_foreign_fields(data: object) -> object:
+    """Our fields' names are ASCII. A user's may not even be UTF-8, which msgspec would refuse."""
+    if not isinstance(data, dict):
+        return data
+    return {name: _without_foreign_fields(value) for name, value in data.items() if name.isascii()}
 
 
 class GameFile:

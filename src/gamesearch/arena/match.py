@@ -8,10 +8,12 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext, suppress
+from functools import partial
+from itertools import combinations
 from typing import Any
 
 from gamesearch.arena.agents import agent_name, numbered
-from gamesearch.arena.file_format import Contest, appending
+from gamesearch.arena.file_format import Contest, GameFile, appending
 from gamesearch.arena.fingerprints import library_version
 from gamesearch.arena.records import header_of
 from gamesearch.arena.referee import MAX_STEPS, check_agent, games_per_block
@@ -48,7 +50,7 @@ def match(
     """Find out whether `a` is stronger than `b`.
 
     Games come in pairs that share a start and dice, with the seats swapped. With more seats, a
-    pair grows until each agent has taken each seat against copies of the other. Every
+    pair grows to a *block*, in which each agent takes each seat against copies of the other. Every
     game has fresh copies of the agents. It warns if over a third of the pairs repeat earlier games.
 
     Args:
@@ -119,11 +121,12 @@ def _play_matches(
     header = header_of(Rules(setup.game), title, setup.contest)
     ahead, workers = positive_count("ahead", ahead), Workers(executor, setup)
     names, (bottom, top) = setup.contest.agents, header.utility_range
+    pairings = combinations(range(len(names)), 2)
+    tallies = {(a, b): Tally((names[a], names[b]), top - bottom) for a, b in pairings}
     board = Scoreboard(setup.contest, header.players, lambda who, _, games: tallies[who].add(games))
-    tallies = {(a, b): Tally((names[a], names[b]), top - bottom) for a, b in board.pairings}
     failure: Failure | None = None
 
-    def on_batch(batch: Batch) -> bool:
+    def on_batch(file: GameFile | None, batch: Batch) -> bool:
         """Save and count some finished games, and say whether to play on."""
         nonlocal failure
         if file is not None and batch.lines:
@@ -138,8 +141,8 @@ def _play_matches(
     with nullcontext() if record is None else appending(record) as file:
         if file is not None:
             resume(file, header, board, workers, verify=verify)
-        on_batch(Batch())  # reports the progress so far
-        workers.play(board.unplayed(), ahead, on_batch)
+        on_batch(file, Batch())  # reports the progress so far
+        workers.play(board.unplayed(), ahead, partial(on_batch, file))
     if failure is not None and board.verdict is None:
         raise _match_error(failure, setup, header.game) from failure.error
 

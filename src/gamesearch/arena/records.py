@@ -82,6 +82,8 @@ class Recorder(Generic[S, A]):
             raise UsageError(f"A saved game must start at initial(), not {shown(steps[0].before)}.")
         if isinstance(names, str) or len(names) != rules.players:
             raise UsageError(f"Pass a list of {rules.players} names, not {shown(names)}.")
+        if not all(isinstance(name, str) for name in names):
+            raise UsageError(f"names must all be text, not {shown(names)}.")
         saved = saved_game(rules, Opening(None, origin, []), steps, names, seed)
         line = parse_line(attrs.asdict(saved), SavedGame).text()  # never write what cannot be read
         with appending(self._path, _PATIENCE) as file:

@@ -40,8 +40,12 @@ class Setup:
 
     game: Game[Any, Any]
     agents: Sequence[Agent[Any, Any]]
-    contest: Contest  # its `library` is None unless the games are recorded
+    contest: Contest
     max_steps: int
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.contest.library is not None  # the version is worked out only for a file
 
     def fresh_agent(self, index: int, copies: dict[int, Any] | None = None) -> Agent[Any, Any]:
         """Copy an agent, but not the game. `copies` is filled with the objects that were made."""
@@ -247,7 +251,7 @@ def play_batch(packed: Setup | bytes, games: Sequence[ScheduledGame]) -> Batch:
     for game in games:
         try:
             saved = _play_one(setup, rules, game)
-            if setup.contest.library:
+            if setup.is_recorded:
                 batch.lines.append(saved.text())
             batch.summaries[game] = summary_of(saved)
         except (Exception, SystemExit) as error:

@@ -53,7 +53,10 @@ def _app() -> typer.Typer:
         try:
             command = entry.load()
         except Exception as error:  # another package's fault must not take the rest down
-            typer.echo(f"Warning: the command {entry.name} did not load: {error!r}", err=True)
+            mend = "If you have updated its package's source, install the package again."
+            typer.echo(
+                f"Warning: the command {entry.name} did not load: {error!r}. {mend}", err=True
+            )
         else:
             app.command(entry.name)(command)
     return app

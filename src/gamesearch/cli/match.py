@@ -48,14 +48,14 @@ Plot = Annotated[
     ),
 ]
 Seed = Annotated[int, typer.Option(help="Decides every start, roll and random choice.")]
-Opening = Annotated[
+OpeningMoves = Annotated[
     int | None,
     typer.Option(
         help="How many random moves begin each pair.",
         show_default="a few; none if the game has random_start",
     ),
 ]
-Record = Annotated[
+RecordFile = Annotated[
     Path | None,
     typer.Option(
         metavar="FILE", help="Add each game to this file, and resume from it if it exists."
@@ -83,7 +83,7 @@ def match(
         ),
     ] = None,
     seed: Seed = 0,
-    opening: Opening = None,
+    opening: OpeningMoves = None,
     sprt: Annotated[
         tuple[float, float] | None,
         typer.Option(
@@ -94,7 +94,7 @@ def match(
     normalised: Annotated[
         bool, typer.Option("--normalised", help="Take --sprt's bounds as normalised Elo.")
     ] = False,
-    record: Record = None,
+    record: RecordFile = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     max_steps: MaxSteps = MAX_STEPS,
@@ -134,8 +134,8 @@ def tournament(
     agents: Annotated[list[str], typer.Argument(help=f"Two or more agents. {AGENT_HELP}")],
     games: Annotated[int, typer.Option(help="How many games each two agents play.")] = 100,
     seed: Seed = 0,
-    opening: Opening = None,
-    record: Record = None,
+    opening: OpeningMoves = None,
+    record: RecordFile = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     max_steps: MaxSteps = MAX_STEPS,

@@ -1,4 +1,8 @@
-"""What every engine shares: a meter for the budget, limits on depth, and one search at a time."""
+"""What every engine shares.
+
+`Meter` holds a search to its budget. `BaseEngine` checks a call's arguments, lets one search run at
+a time, and keeps the garbage collector from making it late. `Compiled` keeps native code.
+"""
 
 import gc
 import math

@@ -1,6 +1,7 @@
 """How the kernels' classes say what native mode must know to lay them out in memory.
 
 Compiled, a class is a C struct with one field for each annotation, and a `list` is a bare array.
+Its `__init__` never runs, so a field starts as 0 unless `_prepare` in `native/` sets it.
 The interpreter ignores the annotations below.
 """
 

@@ -65,8 +65,8 @@ class RootMove(Generic[S, A]):
 class Search(ABC, Generic[S, A]):
     """An engine's algorithm, set up for one call. All its values are for `seat`."""
 
-    prunes: ClassVar[bool] = False
-    ties_to_first: ClassVar[bool] = False
+    prunes: ClassVar[bool] = False  # whether a narrow window saves it work
+    ties_to_first: ClassVar[bool] = False  # whether, of equal moves, it must take the game's first
 
     def __init__(self, rules: Rules[S, A], meter: Meter, root: S, seat: int) -> None:
         self.rules = rules.watched(meter.check_clock) if meter.timed else rules
@@ -108,6 +108,8 @@ def one_less(depth: int) -> int:
 
 
 class RootSearch(ABC, Generic[S, A]):
+    """What one iteration does at the root. It keeps the answer so far between iterations."""
+
     deepens_by_twos: ClassVar[bool] = True  # if nobody will see the iterations between
 
     def __init__(self, search: Search[S, A], actions: Sequence[A] = ()) -> None:
@@ -389,7 +391,7 @@ def _solve_by_null_windows(
 
 
 def _threshold(rules: Rules[S, A], lower: float, upper: float) -> float:
-    """Halfway between the bounds, but leaning away from a draw, where `bounds` answers soonest."""
+    """Halfway between the bounds, or nearer an end of the range, where `bounds` answers soonest."""
     if lower >= upper:
         return just_below(upper)  # the value is known, but not which state has it
     if rules.has_chance:

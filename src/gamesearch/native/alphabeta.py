@@ -62,7 +62,8 @@ def _rule_names(rules: Rules[Any, Any]) -> list[str]:
     return always + ["bounds"] * rules.has_bounds + ["extend"] * rules.has_extend
 
 
-def _bindings(rules: Rules[Any, Any]) -> dict[Any, Any]:
+def _bindings() -> dict[Any, Any]:
+    """Made anew for each build, since inference fills in the `Cell`."""
     return {
         K: Cell(),
         TranspositionTable: storage.NativeTable,

@@ -32,7 +32,7 @@ class Blueprint:
 
     kernel: type
     rules: Callable[[Any], Collection[str]]  # the names of those that the kernel calls
-    bindings: Callable[[Any], dict[Any, Any]]  # for its annotations: a class, a cell or an object
+    bindings: Callable[[], dict[Any, Any]]  # for its annotations: a class, a cell or an object
     accessors: Collection[str]
 
 
@@ -102,7 +102,7 @@ def _compiled(
     guarded = GuardedRules(rules, kinds, blueprint.rules(rules))
     for name in evidence.interpreted:
         guarded.guards[name].interpreted = True
-    bindings = {S: kinds.state, A: kinds.action} | blueprint.bindings(rules)
+    bindings = {S: kinds.state, A: kinds.action} | blueprint.bindings()
     bindings |= dict.fromkeys(type(rules).__mro__[:-2], Cell(Constant(guarded), fixed=True))
     kernel = classes.declared(blueprint.kernel, bindings)
 

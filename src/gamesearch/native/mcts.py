@@ -47,7 +47,7 @@ def _rule_names(rules: MCTSRules[Any, Any]) -> list[str]:
 
 
 _ACCESSORS = "write_NativeMonteCarlo_state", "read_Node_state", "read_Node_action"
-BLUEPRINT = Blueprint(NativeMonteCarlo, _rule_names, lambda _: {}, _ACCESSORS)
+BLUEPRINT = Blueprint(NativeMonteCarlo, _rule_names, dict, _ACCESSORS)
 
 
 class CompiledMonteCarlo(Driver):

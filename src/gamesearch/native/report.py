@@ -22,7 +22,7 @@ from gamesearch.values import Squashed
 _FUNCTIONS = {
     "payoff": "utility_function",
     "estimate": "evaluator_function",
-    "playable": "rollout_function",
+    "rollout_actions": "rollout_function",
     "legal": "actions",
     "mover": "actions",
 }

@@ -64,7 +64,9 @@ def _questions(state: Any, taken: dict[int, Any], seat: int) -> Iterator[tuple[s
         yield "payoff", [state, seat]
         return
     listing = (
-        ("outcomes",) if state.player == CHANCE else ("options", "legal", "playable", "priors")
+        ("outcomes",)
+        if state.player == CHANCE
+        else ("options", "legal", "rollout_actions", "priors")
     )
     yield from ((name, [state]) for name in ("key", "mover", "extend", *listing))
     yield from ((name, [state, seat]) for name in ("estimate", "bounds"))

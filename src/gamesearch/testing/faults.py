@@ -74,6 +74,11 @@ class Trace:
         return tuple(trace.move for trace in self.history()[1:])
 
 
+# The kinds of fault that show only once states are solved, which shrinking must then do too.
+UNSOUND_BOUNDS, UNSOUND_CANDIDATES = "Unsound bounds", "Unsound candidates"
+SHARED_KEY = "States that share a key differ in"
+
+
 class Fault(Exception):  # noqa: N818 (users see a CheckError)
     """A mistake that shows at one trace, or between two. `detail` says how to mend it."""
 

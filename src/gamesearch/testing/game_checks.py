@@ -19,7 +19,14 @@ from gamesearch.errors import positive_count, whole_number
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import Rules, action_name, optional_method
 from gamesearch.testing.evaluator_checks import check_evaluator, is_cooperative
-from gamesearch.testing.faults import Fault, Trace, check_error
+from gamesearch.testing.faults import (
+    SHARED_KEY,
+    UNSOUND_BOUNDS,
+    UNSOUND_CANDIDATES,
+    Fault,
+    Trace,
+    check_error,
+)
 from gamesearch.testing.hook_checks import ValueCheck
 from gamesearch.testing.state_checks import StateCheck
 from gamesearch.text import counted
@@ -240,7 +247,7 @@ def _check_hooks(check: StateCheck, walk: _Walk, nodes: int) -> Iterator[str]:
 def _shrink(fault: Fault, check: StateCheck, seed: int) -> Fault:
     """Look for fewer moves that show the same kind of fault."""
     fault = _shrink_by_deletions(fault, check)
-    if len(fault.traces) > 1 or fault.kind.startswith("Unsound"):
+    if len(fault.traces) > 1 or fault.kind in (UNSOUND_BOUNDS, UNSOUND_CANDIDATES):
         return fault  # a detour seldom keeps two lines together, and solving each one is slow
     return _shrink_by_detours(fault, check, Random(f"{seed} detours"))
 
@@ -286,9 +293,9 @@ def _check_again(fault: Fault, lines: _Lines, check: StateCheck, values: ValueCh
         if moves and moves[-1] not in before.legal:
             return
         ends.append(check.step(before, moves[-1]) if moves else before)
-    if fault.kind.startswith("Unsound"):
+    if fault.kind in (UNSOUND_BOUNDS, UNSOUND_CANDIDATES):
         values.check_state(ends[0])
-    elif fault.kind.startswith("States that share a key"):
+    elif fault.kind.startswith(SHARED_KEY):
         for pair in check.keys.collisions:
             values.check_collision(*pair)
 

@@ -22,7 +22,16 @@ from gamesearch.engines.root import Score
 from gamesearch.errors import LimitError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules, action_name, optional_method, require_hashable
-from gamesearch.testing.faults import Fault, Trace, difference, errors_as_faults, tolerance
+from gamesearch.testing.faults import (
+    SHARED_KEY,
+    UNSOUND_BOUNDS,
+    UNSOUND_CANDIDATES,
+    Fault,
+    Trace,
+    difference,
+    errors_as_faults,
+    tolerance,
+)
 from gamesearch.values import LOSS, WIN
 
 # `sample` is rolled many times for the first few sets of odds, and less as more states are met.
@@ -151,7 +160,7 @@ class KeyCheck:
 
 def _bad_collision(key: object, one: Trace, other: Trace, aspect: str, found: str) -> Fault:
     return Fault(
-        f"States that share a key differ in {aspect}",
+        f"{SHARED_KEY} {aspect}",
         f"{shown(one.state)} and {shown(other.state)} have the key {shown(key)}, but {found}. "
         "Put what tells them apart into the key, or leave key out.",
         one,
@@ -178,7 +187,7 @@ class ValueCheck:
 
     def __init__(self, rules: Rules[Any, Any], nodes: int) -> None:
         self._rules, self._without_hooks = rules, Rules(rules.game)
-        self._kernel = PVS(self._without_hooks, _TABLE_SIZE)
+        self._kernel = PVS(self._without_hooks, _TABLE_SIZE, star2=False)
         self._meter = Meter(Budget(nodes=nodes), None)
         self._tolerance = tolerance(rules)
         self._proofs: dict[tuple[Any, int], _Proof] = {}
@@ -238,7 +247,7 @@ class ValueCheck:
         proof = self._prove(trace, state, seat)
         if max(low, proof.low) > min(high, proof.high) + self._tolerance:
             raise Fault(
-                "Unsound bounds",
+                UNSOUND_BOUNDS,
                 f"bounds gave ({low:.6g}, {high:.6g}) for player {seat} in {shown(state)}, but "
                 f"with best play the value is {proof}. Give only what is certain, from the "
                 "viewpoint of `player`. A guess belongs in the evaluator.",
@@ -270,7 +279,7 @@ class ValueCheck:
             better = max(dropped, key=lambda action: after(action).low)
             loss = f"which is worth {best}, and kept only worse actions"
         raise Fault(
-            "Unsound candidates",
+            UNSOUND_CANDIDATES,
             f"In {shown(state)}, candidates gave {shown(candidates)}. It dropped {shown(better)}, "
             f"{loss}. Always keep a best action, and in a won position a quickest win. A guess "
             "belongs in the engine's shortlist=.",

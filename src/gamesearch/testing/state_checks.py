@@ -16,7 +16,15 @@ from gamesearch.arena.referee import dealt, final_utilities
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules, render, require_hashable
-from gamesearch.testing.faults import ROUNDING, Fault, Trace, difference, errors_as_faults
+from gamesearch.testing.faults import (
+    ROUNDING,
+    UNSOUND_BOUNDS,
+    UNSOUND_CANDIDATES,
+    Fault,
+    Trace,
+    difference,
+    errors_as_faults,
+)
 from gamesearch.testing.hook_checks import KeyCheck, SampleCheck, check_names
 
 _STATES_IN_FULL = 100  # after so many, no state is rendered, and only two names in each are parsed
@@ -146,12 +154,12 @@ class StateCheck:
                     trace,
                 )
             if rules.ordered:
-                with errors_as_faults("Unsound candidates", trace, "candidates"):
+                with errors_as_faults(UNSOUND_CANDIDATES, trace, "candidates"):
                     _check_no_repeats(trace, "candidates", rules.legal_options(state))
             actions = trace.legal if in_full else self._rng.choices(trace.legal, k=2)
             check_names(rules.game, trace, actions)
         if rules.has_bounds:
-            with errors_as_faults("Unsound bounds", trace, "bounds"):
+            with errors_as_faults(UNSOUND_BOUNDS, trace, "bounds"):
                 for seat in range(rules.players):
                     rules.bounds(state, seat)
         if in_full:

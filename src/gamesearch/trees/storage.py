@@ -265,7 +265,7 @@ def exact_text(number: Fraction) -> str:
 
 
 def short_text(number: Fraction) -> str:
-    """The exact number if that is short, or else its first six digits after a `~`."""
+    """The exact number if that is short, or else a `~` and the number rounded to six digits."""
     if number.denominator <= 10**9 and len(text := exact_text(number)) <= 16:
         return text
     context = Context(prec=20)

@@ -60,7 +60,7 @@ class Frame(Generic[S, A, K]):
     state: S
     depth: int
     window: Window
-    expected: int  # a prediction: FAIL_LOW, INSIDE or FAIL_HIGH
+    expected: int  # FAIL_LOW, INSIDE or FAIL_HIGH: a prediction, which only Star2 acts on
     is_probe: bool  # Star2 wants only the bound that one good move gives
     probe_target: float  # a bound that would be good enough for that
 
@@ -120,7 +120,7 @@ class PVS(Generic[S, A]):
     seat: int
     nodes: int
 
-    def __init__(self, rules: Rules[S, A], table_size: int, *, star2: bool = False) -> None:
+    def __init__(self, rules: Rules[S, A], table_size: int, *, star2: bool) -> None:
         self.rules, self.star2 = rules, star2
         self.table, self.history = TranspositionTable(table_size, rules.players), History()
         self.frames = defaultdict(Frame)  # type: ignore[assignment]  # a list that grows on demand

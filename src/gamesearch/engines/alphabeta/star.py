@@ -7,8 +7,9 @@ That bounds the mean. As outcomes are searched the bounds close in, and once the
 side of the window, the remaining outcomes are cut off.
 
 Star2: any one of our moves gives a lower bound on a state's value, and any one of an opponent's an
-upper bound. So where a cutoff is expected, a first round *probes* each outcome by searching only
-its most promising move. If those cheap bounds give no cutoff, a second round searches in full.
+upper bound. So where a cutoff is expected, a first round *probes* each outcome by searching its
+most promising move, and seldom any more. If those cheap bounds give no cutoff, a second round
+searches in full.
 """
 
 from collections.abc import Sequence

@@ -26,6 +26,7 @@ from gamesearch.values import LOSS, WIN, Bounds
 K = TypeVar("K")  # the game's key for a state, or else the state itself
 
 DEFAULT_SIZE = 100_000
+_NODES_PER_CREDIT = 8
 _MOST_CREDIT = 2**30
 _MOST_SECOND_CHANCES = 8  # in one eviction
 
@@ -119,7 +120,7 @@ class TranspositionTable(Generic[A]):
         nodes: int,
     ) -> None:
         """Keep what a search of `depth`, which took `nodes`, found."""
-        credit = nodes >> 3
+        credit = nodes // _NODES_PER_CREDIT
         proof = self.proofs.find_or_add(key, seat)
         if credit > proof.credit:
             proof.credit = min(credit, _MOST_CREDIT)
@@ -200,7 +201,7 @@ class Entries(Generic[E]):
 def slot_to_evict(entries: Any) -> int:
     """The replacement scheme, which is the clock algorithm of a page cache.
 
-    A hand goes round the slots. An entry with credit is spared, but loses most of that credit.
+    A hand goes round the slots. An entry with credit is spared, but keeps only a quarter of it.
     No hash is looked at, so every run evicts alike, whatever Python's hash seed is.
     """
     hand: int = entries.hand
@@ -209,6 +210,6 @@ def slot_to_evict(entries: Any) -> int:
         entry = entries.slots[hand]
         if entry.credit == 0:
             break
-        entry.credit >>= 2
+        entry.credit //= 4
     entries.hand = hand
     return hand

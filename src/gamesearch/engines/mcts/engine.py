@@ -85,7 +85,7 @@ class MCTS(BaseEngine[S, A]):
         self._tree_size = None if tree_size is None else positive_count("tree_size", tree_size)
         super().__init__(
             rules,
-            guesses=(evaluator, chance, shortlist, priors, rollout),
+            guesses=(evaluator, chance, shortlist, priors, rollout),  # saved matches use this name
             native=native or None,
             rollout_steps=self._rollout_steps,
             exploration=self._exploration,

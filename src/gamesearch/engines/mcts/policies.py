@@ -87,6 +87,7 @@ class MCTSRules(Rules[S, A]):
         self._rollout_source = "actions" if rollout is None else "The rollout policy"
 
     def legal(self, state: S) -> Sequence[A]:
+        """All the actions, even if there is a shortlist. Native mode compiles it by this name."""
         return self.actions(state)
 
     def rollout_actions(self, state: S) -> Sequence[A]:

@@ -21,7 +21,9 @@ _TIMED_CHILDREN_IN_ALL = 1_000
 
 @frozen
 class MCTSResult(Result[A_co]):
-    """A `Result` from `MCTS`. Its `depth` is the length of `line`, or 0 if a move is still untried.
+    """A `Result` from `MCTS`. Its `depth` is the length of `line`.
+
+    If one of the root's moves is still untried, and the result is not proven, `depth` is 0.
 
     Attributes:
         simulations: How many simulations this search finished.
@@ -62,7 +64,7 @@ class TreeReader(Generic[S, A]):
         self._root = self._tree.root
         self._children_left = _TIMED_CHILDREN_IN_ALL if run.meter.timed else sys.maxsize
         # Until the run has begun, the tree is that of another call.
-        self._began = kernel.phase != FIND_ROOT and not run.meter.gave_up
+        self._began = not run.meter.gave_up and kernel.phase != FIND_ROOT
 
     def best_move(self, actions: list[A]) -> MCTSResult[A]:
         children = self._root_children()

@@ -47,7 +47,7 @@ class MonteCarlo(Generic[S, A]):
     nodes: int
     simulations: int
     sums: list[float]  # for each seat, of the values that have reached the root
-    work: int  # since the last pause: one for each phase, and for each child made or compared
+    work: int  # since the last pause: simulations, plus the children made or compared in them
     most_work: int
 
     # The simulation under way.
@@ -55,7 +55,7 @@ class MonteCarlo(Generic[S, A]):
     index: int  # of the node that it has reached
     state: S
     depth: int
-    forced_steps_left: int
+    forced_steps_left: int  # how many forced moves in a row `expand` may add
     rollout_steps_left: int
     values: list[float]  # its result, for each seat
 
@@ -138,7 +138,7 @@ class MonteCarlo(Generic[S, A]):
             if node.status == UNTRIED:
                 self.phase = EXPAND
                 return
-            self.forced_steps_left += 1
+            self.forced_steps_left += 1  # the deeper we are, the further `expand` may go
 
     def select_action(self, node: Node[S, A]) -> int:
         """The unsettled child to which the selection policy gives the highest score."""
@@ -229,7 +229,8 @@ class MonteCarlo(Generic[S, A]):
             self.evaluate(over)
             for seat in range(rules.players):
                 self.tree.set_settled_value(self.index, seat, self.values[seat])
-            node.player, node.status = CHANCE, PROVEN if over else ESTIMATED
+            node.status = PROVEN if over else ESTIMATED
+            node.player = CHANCE  # nobody chooses here, so a principal variation ends
             return
         node.player, node.status = rules.mover(self.state), OPEN
         # After a forced move we expand again, or a forced line of n steps would cost n rollouts.

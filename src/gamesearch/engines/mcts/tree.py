@@ -38,7 +38,9 @@ class Node(Generic[S, A]):
 
     # For the solver.
     status: int
-    preferred: int  # a settled child that the mover would play, and not the one being explored
+    # A settled child that the mover would play. In a settled node it is the best child. In an open
+    # one it is a child that scores above the one being explored, or else NONE.
+    preferred: int
     distance: int  # once settled, how many steps best play takes to the end
 
 
