@@ -16,7 +16,7 @@ from gamesearch.native import storage
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import get_context, set_context
 from gamesearch.native.compiler.types import Cell
-from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap
+from gamesearch.native.driver import DEFAULT_BYTES, Driver, of_kernel, reserve_heap
 from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import Encoded, allocate, zero
 from gamesearch.protocols import A, S
@@ -80,6 +80,9 @@ BLUEPRINT = Blueprint(NativePVS, _rule_names, _bindings, _ACCESSORS)
 class CompiledPVS(Driver):
     """What the engine holds in place of a `PVS`."""
 
+    frames, table = of_kernel("frames"), of_kernel("table")
+    ply, max_ply = of_kernel("ply"), of_kernel("max_ply")
+
     def __init__(
         self, rules: Rules[S, A], table_size: int | None, star2: bool, compiled: Compiled
     ) -> None:
@@ -138,7 +141,7 @@ class CompiledPVS(Driver):
         return self._encoded[id(state)][1]
 
     def advance(self, pause: int) -> bool:
-        if self.machine is not None:
+        if self.machine is not None and self._tables[0].used > _SHORT_SEARCH:
             self._touch_index()
         return super().advance(pause)
 
@@ -146,7 +149,7 @@ class CompiledPVS(Driver):
         """Fetch its pages early: widening writes all over the index, with no time to wait."""
         proofs = self._tables[0]
         wanted = min(_INDEX_LEAD * proofs.used, proofs.widest_mask + 1)
-        if proofs.used > _SHORT_SEARCH and wanted > self._touched:
+        if wanted > self._touched:
             stop = min(wanted, self._touched + _MOST_TOUCHED)
             for table in self._tables:
                 start = max(self._touched, table.mask + 1)

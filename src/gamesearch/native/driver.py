@@ -4,6 +4,7 @@ import ctypes
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from time import perf_counter, thread_time
 from typing import Any
 
@@ -32,6 +33,11 @@ _HEAP_MARGIN = 4  # times what the samples suggest; pages that are never used co
 def reserve_heap(machine: Machine, expected: int) -> None:
     """For the packed values of a full table or tree, if there are any."""
     machine.reserve_heap(DEFAULT_BYTES + _HEAP_MARGIN * expected if expected else 0)
+
+
+def of_kernel(name: str) -> Any:
+    """A driver's attribute that is read from its kernel. `__getattr__` would slow every other."""
+    return property(attrgetter(f"kernel.{name}"))
 
 
 class RecurringOverflowError(Exception):
@@ -64,11 +70,12 @@ class Driver(ABC):
     """Stands in for a kernel, which it may have to replace in the middle of a search.
 
     A value may outgrow the types that were compiled. The driver then compiles again, or falls back
-    on the interpreter, in which case `machine` is None. Whatever it does not define itself is read
-    from the `kernel` of the moment. A compiled one is a ctypes structure with the same fields.
+    on the interpreter, in which case `machine` is None. So what the engine reads is taken from the
+    `kernel` of the moment. A compiled one is a ctypes structure with the same fields.
     """
 
     kernel: Any = None
+    nodes, clear = of_kernel("nodes"), of_kernel("clear")
 
     def __init__(self, blueprint: Blueprint, rules: Rules[Any, Any], compiled: Compiled) -> None:
         self._blueprint, self._rules, self._compiled = blueprint, rules, compiled
@@ -80,9 +87,6 @@ class Driver(ABC):
             compiled.build = self._built(build(blueprint, rules))
         self._use(compiled.build)
         self._make_kernel()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.kernel, name)
 
     @abstractmethod
     def _interpreted_kernel(self) -> Any: ...

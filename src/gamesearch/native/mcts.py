@@ -10,7 +10,7 @@ from gamesearch.engines.mcts.search import FIRST_SEED, SIMULATE, MonteCarlo
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, MOST_SOUGHT
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import set_context
-from gamesearch.native.driver import DEFAULT_BYTES, Driver, reserve_heap
+from gamesearch.native.driver import DEFAULT_BYTES, Driver, of_kernel, reserve_heap
 from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import allocate
 from gamesearch.protocols import A, S
@@ -52,6 +52,9 @@ BLUEPRINT = Blueprint(NativeMonteCarlo, _rule_names, dict, _ACCESSORS)
 
 class CompiledMonteCarlo(Driver):
     """What the engine holds in place of a `MonteCarlo`."""
+
+    tree, phase = of_kernel("tree"), of_kernel("phase")
+    simulations, sums = of_kernel("simulations"), of_kernel("sums")
 
     def __init__(
         self,

@@ -122,7 +122,8 @@ class AlphaBetaSearch(Search[S, A]):
         finally:
             meter.nodes += kernel.nodes
         frame = kernel.frames[0]
-        return Score(frame.value, frame.proven.lower, frame.proven.upper)
+        proven = frame.proven
+        return Score(frame.value, proven.lower, proven.upper)
 
     def principal_variation(self, move: RootMove[S, A]) -> tuple[A, ...]:
         """The kernel keeps no line, so we follow moves that the table shows to keep the value."""

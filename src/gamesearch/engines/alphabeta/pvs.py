@@ -86,7 +86,8 @@ class Frame(Generic[S, A, K]):
         self.moves, self.chance = MoveList(), ChanceNode()
 
     def call(self, depth: int, alpha: float, beta: float, expected: int) -> None:
-        self.window.alpha, self.window.beta = alpha, beta
+        window = self.window
+        window.alpha, window.beta = alpha, beta
         self.depth, self.expected, self.is_probe, self.stage = depth, expected, False, CALLED
 
     def return_exactly(self, value: float) -> None:
