@@ -99,9 +99,10 @@ def test_single_games_that_are_saved_at_once_wait_for_each_other(path):
 
 
 @pytest.mark.parametrize(
-    ("names", "seed", "field"), [([1, 2], 0, "seats"), (["a", "b"], "x", "seed")]
+    ("names", "seed", "message"),
+    [([1, 2], 0, "names must all be text"), (["a", "b"], "x", "The field seed")],
 )
-def test_a_game_that_could_not_be_read_back_is_not_saved(path, names, seed, field):
-    with pytest.raises(UsageError, match=f"The field {field}"):
+def test_a_game_that_could_not_be_read_back_is_not_saved(path, names, seed, message):
+    with pytest.raises(UsageError, match=message):
         Recorder(path, Nim()).save([], names, seed=seed)
     assert path.read_text() == ""
