@@ -3,6 +3,7 @@
 An agent is any object with a method `choose(state, rng)` that returns a legal action.
 """
 
+from collections.abc import Sequence
 from random import Random
 
 import attrs
@@ -59,6 +60,11 @@ def agent_name(agent: object) -> str:
     limits = attrs.asdict(agent.budget, filter=lambda _, limit: limit is not None)
     options = ", ".join(f"{name}={limit}" for name, limit in limits.items())
     return f"{type(agent.engine).__name__}({options})"
+
+
+def check_name_count(names: Sequence[str], count: int) -> None:
+    if isinstance(names, str) or len(names) != count:
+        raise UsageError(f"Pass a list of {count} names, not {shown(names)}.")
 
 
 def numbered(names: list[str]) -> list[str]:

@@ -165,9 +165,6 @@ def parse_line(data: object, kind: type[Line]) -> Line:
     """Build a line from JSON data. Fields that a user has added are passed over."""
     import msgspec  # a match that is not recorded need not wait for it
 
-    match data:
-        case {"contest": {"sprt": {"normalised": flag} as sprt}}:
-            sprt["normalised"] = bool(flag)  # files hold it as it was passed, such as 1 or null
     try:
         return msgspec.convert(_without_foreign_fields(data), kind)
     except msgspec.ValidationError as error:
@@ -176,6 +173,14 @@ def parse_line(data: object, kind: type[Line]) -> Line:
         cause, _, path = str(error).replace("`", "").partition(" - at $.")
         subject = f"The field {path}" if path else "The line"
         raise UsageError(f"{subject} is not valid: {cause[:1].lower()}{cause[1:]}.") from None
+
+
+def _parse_header(data: dict[str, Any]) -> Header:
+    _check_version(data["format"], data.get("version"))
+    match data:
+        case {"contest": {"sprt": {"normalised": flag} as sprt}}:
+            sprt["normalised"] = bool(flag)  # files hold it as it was passed, such as 1 or null
+    return parse_line(data, Header)
 
 
 def _without_foreign_fields(data: object) -> object:
@@ -233,8 +238,7 @@ class GameFile:
                 raise _not_json(error) from None
             data = None
         if isinstance(data, dict) and "format" in data:
-            _check_version(data["format"], data.get("version"))
-            self.header = parse_line(data, Header)
+            self.header = _parse_header(data)
             yield self.header, None
         elif self.header is None:
             raise UsageError(f"This is not a file of games, which begins {_HEADER_START}.")

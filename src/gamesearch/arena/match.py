@@ -9,15 +9,14 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext, suppress
 from functools import partial
-from itertools import combinations
 from typing import Any
 
-from gamesearch.arena.agents import agent_name, numbered
+from gamesearch.arena.agents import agent_name, check_name_count, numbered
 from gamesearch.arena.file_format import Contest, GameFile, appending
 from gamesearch.arena.fingerprints import library_version
 from gamesearch.arena.records import header_of
 from gamesearch.arena.referee import MAX_STEPS, check_agent, games_per_block
-from gamesearch.arena.results import Match, Scoreboard, Standings, Tally, standings_of
+from gamesearch.arena.results import Match, Pairing, Scoreboard, Standings, Tally, standings_of
 from gamesearch.arena.resuming import resume
 from gamesearch.arena.statistics import Sprt
 from gamesearch.arena.workers import Batch, Failure, Setup, Workers
@@ -121,9 +120,10 @@ def _play_matches(
     header = header_of(Rules(setup.game), title, setup.contest)
     ahead, workers = positive_count("ahead", ahead), Workers(executor, setup)
     names, (bottom, top) = setup.contest.agents, header.utility_range
-    pairings = combinations(range(len(names)), 2)
-    tallies = {(a, b): Tally((names[a], names[b]), top - bottom) for a, b in pairings}
+    tallies: dict[Pairing, Tally] = {}
     board = Scoreboard(setup.contest, header.players, lambda who, _, games: tallies[who].add(games))
+    for a, b in board.pairings:
+        tallies[a, b] = Tally((names[a], names[b]), top - bottom)
     failure: Failure | None = None
 
     def on_batch(file: GameFile | None, batch: Batch) -> bool:
@@ -174,8 +174,7 @@ def _setup(
     for place, agent in enumerate(agents, 1):
         check_agent(f"number {place}", agent)
     names = list(map(agent_name, agents)) if names is None else names
-    if isinstance(names, str) or len(names) != len(agents):
-        raise UsageError(f"Pass a list of {len(agents)} names, not {shown(names)}.")
+    check_name_count(names, len(agents))
     block_size = games_per_block(Rules(game).players)
     contest = Contest(
         agents=numbered(list(map(str, names))),

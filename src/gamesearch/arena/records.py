@@ -12,7 +12,7 @@ from typing import Generic
 
 import attrs
 
-from gamesearch.arena.agents import numbered
+from gamesearch.arena.agents import check_name_count, numbered
 from gamesearch.arena.file_format import (
     LARGEST_NUMBER,
     Contest,
@@ -80,8 +80,7 @@ class Recorder(Generic[S, A]):
         origin = rules.game.initial()
         if steps and steps[0].before != origin:
             raise UsageError(f"A saved game must start at initial(), not {shown(steps[0].before)}.")
-        if isinstance(names, str) or len(names) != rules.players:
-            raise UsageError(f"Pass a list of {rules.players} names, not {shown(names)}.")
+        check_name_count(names, rules.players)
         if not all(isinstance(name, str) for name in names):
             raise UsageError(f"names must all be text, not {shown(names)}.")
         saved = saved_game(rules, Opening(None, origin, []), steps, names, seed)
