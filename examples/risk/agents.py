@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
-from gamesearch import MCTS, Agent, Budget, Chance, Evaluator, RandomAgent, Searcher, UsageError
+from gamesearch import (
+    MCTS,
+    Agent,
+    AlphaBeta,
+    Budget,
+    Chance,
+    Evaluator,
+    RandomAgent,
+    Searcher,
+    UsageError,
+    squashed,
+)
 
 from .battles import Losses
 from .evaluation import Strength
@@ -24,7 +35,7 @@ _PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
     "pacifist": Pacifist,
     "aggressive": Aggressive,
 }
-NAMES = ("human", *_PLAIN, "greedy", "search", "minimax", "mcts")
+NAMES = ("human", *_PLAIN, "greedy", "textbook", "search", "minimax", "mcts")
 
 
 def agent(
@@ -35,6 +46,7 @@ def agent(
     seconds: float | None = None,
     depth: int | None = None,
     evaluator: Evaluator[Position] | None = None,
+    scale: float | None = None,
     model: str | Chance[Position, Losses] = "three",
     shortlist: Callable[[Position], Sequence[Action]] | None = None,
     native: bool = False,
@@ -42,17 +54,20 @@ def agent(
     """Build an agent for `game`. An agent ignores any option that does not apply to it.
 
     Args:
-        name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `search`,
-            `minimax` or `mcts`.
+        name: `human`, `random`, `passive`, `pacifist`, `aggressive`, `greedy`, `textbook`,
+            `search`, `minimax` or `mcts`.
         game: The rules.
         nodes: The most nodes for each decision. If you give no limit at all, it is 700 on the
             world map, more on a smaller map, and fewer on a larger one.
         seconds: The most time for each decision.
-        depth: The most turns to look ahead, counting its own. For `mcts` it counts decisions.
+        depth: The most turns to look ahead, counting its own. For `textbook` and `mcts` it
+            counts decisions.
         evaluator: Estimates who is ahead. The default is `Strength(game)`.
+        scale: Wraps the evaluator in `squashed` with this scale, so that it may give any score.
         model: How to reason about dice: `"three"`, `"exact"`, or a `Chance` of your own.
-        shortlist: Gives the actions worth trying, best first. The default is `Shortlist(game)`.
-        native: Compile `search` or `mcts`. Needs the extra `native`.
+        shortlist: Gives the actions worth trying, best first. The default is `Shortlist(game)`,
+            except for `textbook`, which then tries every action.
+        native: Compile `textbook`, `search` or `mcts`. Needs the extra `native`.
     """
     if name not in NAMES:
         raise UsageError(f"RISK has no agent {name!r}. Choose from {', '.join(NAMES)}.")
@@ -63,12 +78,19 @@ def agent(
     evaluator = Strength(game) if evaluator is None else evaluator
     if not callable(evaluator):
         raise UsageError(f"The evaluator must be a function of (state, player), not {evaluator!r}.")
+    if scale is not None:
+        evaluator = squashed(evaluator, scale)
+    chance = _model(model, game)
     if name == "greedy":
-        return Greedy(game, evaluator, _model(model, game))
+        return Greedy(game, evaluator, chance)
     budget = Budget(nodes, seconds, depth)
     if budget == Budget():
         budget = Budget(nodes=default_nodes(game))
-    chance, shortlist = _model(model, game), shortlist or Shortlist(game)
+    if name == "textbook":
+        odds = chance if game.dice else None  # a result that rests on a model is never exact
+        alphabeta = AlphaBeta(game, evaluator, chance=odds, shortlist=shortlist, native=native)
+        return Searcher(alphabeta, budget)
+    shortlist = shortlist or Shortlist(game)
     if name == "mcts":
         engine = MCTS(
             game,

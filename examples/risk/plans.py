@@ -39,6 +39,9 @@ class Plan(NamedTuple):
     turns: int  # how many turns have ended since the root
     promise: float  # the estimate for the root's player, at the end of the root's turn
 
+    def __repr__(self) -> str:
+        return repr(self.position)  # errors show a state, and the user knows only this part
+
 
 @frozen
 class Plans:
@@ -89,7 +92,8 @@ class Plans:
         if plan.turns == 1:
             return plan.promise
         now = self.evaluator(plan.position, player)
-        return (plan.promise + now) / 2 if plan.turns else now
+        in_range = -1 <= now <= 1  # if not, the engine must see it whole in order to report it
+        return (plan.promise + now) / 2 if plan.turns and in_range else now
 
     def options(self, plan: Plan) -> Sequence[Action]:
         return self.shortlist(plan.position)[: plan.width]
