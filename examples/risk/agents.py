@@ -21,7 +21,7 @@ from .game import Risk, ThreeOutcomes
 from .human import Human
 from .planner import Planner
 from .plans import Plans
-from .position import Action, Position
+from .position import BATTLE, Action, Position
 from .scripted import Aggressive, Greedy, Pacifist, Passive
 from .shortlist import Shortlist
 
@@ -88,7 +88,9 @@ def agent(
         budget = Budget(nodes=default_nodes(game))
     if name == "textbook":
         odds = chance if game.dice else None  # a result that rests on a model is never exact
-        alphabeta = AlphaBeta(game, evaluator, chance=odds, shortlist=shortlist, native=native)
+        alphabeta = AlphaBeta(
+            game, evaluator, chance=odds, shortlist=shortlist, extend=in_battle, native=native
+        )
         return Searcher(alphabeta, budget)
     shortlist = shortlist or Shortlist(game)
     if name == "mcts":
@@ -104,6 +106,11 @@ def agent(
     plans = Plans(game, evaluator, chance, shortlist)
     searcher = Searcher(Planner(plans, prune=name != "minimax", native=native), budget)
     return Human(game, searcher) if name == "human" else searcher
+
+
+def in_battle(state: Position) -> bool:
+    """A search that stopped here would judge an attack before its dice were rolled."""
+    return state.phase == BATTLE
 
 
 def default_nodes(game: Risk) -> int:
