@@ -5,10 +5,16 @@ from operator import attrgetter
 
 from gamesearch.cli import Listing
 
-from .connect_three import ConnectN, ThreatEvaluator
+from .connect_three import ConnectN, PlainConnectN, ThreatEvaluator
 from .pig import Pig
 from .risk import Risk, Strength, agent, load_map
 from .risk.agents import NAMES
+
+
+def _connect_three(
+    columns: int = 4, rows: int = 4, connect: int = 3, scored: bool = False, plain: bool = False
+) -> PlainConnectN:
+    return (PlainConnectN if plain else ConnectN)(columns, rows, connect, scored)
 
 
 def _risk(
@@ -21,6 +27,6 @@ def _risk(
     return Risk(load_map(str(map)), dice, attacks, turn_limit, seed)
 
 
-CONNECT_THREE = Listing(ConnectN, ThreatEvaluator)
+CONNECT_THREE = Listing(_connect_three, ThreatEvaluator)
 PIG = Listing(Pig, attrgetter("estimate"))
 RISK = Listing(_risk, Strength, {name: partial(agent, name) for name in NAMES}, opponent="search")

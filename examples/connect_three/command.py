@@ -1,16 +1,16 @@
 """The command `gamesearch connect-three`, and its options."""
 
 from pathlib import Path
-from random import Random
 from typing import Annotated
 
 import typer
 
-from gamesearch import Budget, Recorder, UsageError
-from gamesearch.cli import Terminal
+from gamesearch import Budget, Recorder, UsageError, squashed
+from gamesearch.cli import Quit, Terminal, load_evaluator
 
-from .dialogue import Dialogue, Starter
-from .game import BLACK, WHITE, ConnectN
+from .dialogue import ConnectDialogue, Forgetful, Starter, ask_starter
+from .game import BLACK, WHITE, PlainConnectN
+from .hooks import ConnectN
 from .opponent import computer
 
 DEFAULT_NODES = 400
@@ -44,29 +44,64 @@ def connect_three(
         Path | None,
         typer.Option(metavar="FILE", help="Add the game to this file, even unfinished."),
     ] = None,
+    plain: Annotated[
+        bool,
+        typer.Option(
+            "--plain", help="Search without bounds and candidates, so that the evaluator decides."
+        ),
+    ] = False,
+    evaluator: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE:NAME",
+            help="Your own function of (state, player), or a class that is built from the game.",
+            show_default="ThreatEvaluator",
+        ),
+    ] = None,
+    scale: Annotated[
+        float | None,
+        typer.Option(help="Lets --evaluator give any score. This one is halfway to a win."),
+    ] = None,
 ) -> None:
     """Play connect-three against the computer."""
-    game = ConnectN(columns, rows, connect)
+    game = (PlainConnectN if plain else ConnectN)(columns, rows, connect)
     if connect > max(columns, rows):
         raise UsageError(
             f"{connect} in a row cannot fit on {columns} columns and {rows} rows. "
             "Lower --connect, or raise --columns or --rows."
         )
     budget = Budget(DEFAULT_NODES if nodes is None and seconds is None else nodes, seconds)
-    title = f"connect-three:columns={columns},rows={rows},connect={connect}"
-    title = "connect-three" if game == ConnectN() else title
-    recorder = None if record is None else Recorder(record, game, title=title)
+    own = None if evaluator is None else load_evaluator(evaluator, game)
+    if scale is not None:
+        if own is None:
+            raise UsageError("--scale is for an evaluator of your own. Name it with --evaluator.")
+        own = squashed(own, scale)
+    recorder = None if record is None else Recorder(record, game, title=_title(game))
     terminal = Terminal()
     try:
         if native:
             terminal.say("Compiling the search.")
-        dialogue = Dialogue(game, computer(game, native=native), budget, Random(seed), terminal)
+        opponent = Forgetful(computer(game, own, native), budget)
+        terminal.say(f"Get {connect} in a row, in any direction, to win. White moves first.")
+        person = WHITE if (first or ask_starter(terminal)) is Starter.HUMAN else BLACK
+        dialogue = ConnectDialogue(game, opponent, person, seed)
         try:
-            dialogue.run(first)
+            dialogue.run()
         finally:
             if recorder is not None and dialogue.steps:
-                names = ["human" if s == dialogue.person else "computer" for s in (WHITE, BLACK)]
+                name = "computer" if evaluator is None else f"computer with {evaluator}"
+                names = ["human" if seat == person else name for seat in (WHITE, BLACK)]
                 recorder.save(dialogue.steps, names)
+    except Quit:
+        terminal.say("Goodbye.")
     except KeyboardInterrupt:
         terminal.say("\nGoodbye.")
         raise typer.Exit(130) from None
+
+
+def _title(game: PlainConnectN) -> str:
+    """The game's name and options, written as the general commands take them."""
+    size = f"columns={game.columns},rows={game.rows},connect={game.connect}"
+    options = [size] * ((game.columns, game.rows, game.connect) != (4, 4, 3))
+    options += ["plain"] * (not isinstance(game, ConnectN))
+    return f"connect-three:{','.join(options)}".removesuffix(":")

@@ -1,17 +1,16 @@
-"""One game between a person and the computer."""
+"""The wording of a game between a person and the computer."""
 
 from enum import StrEnum
 from random import Random
-from time import perf_counter
 
-from gamesearch import Budget, Engine, IllegalActionError, Result, Step
-from gamesearch.cli import Quit, Terminal
+from gamesearch import AlphaBeta, Result, Searcher, Step
+from gamesearch.cli import Dialogue, Terminal
 
-from .game import BLACK, WHITE, ConnectN, Position
+from .game import BLACK, WHITE, PlainConnectN, Position
 
 _COLOURS = {WHITE: "white", BLACK: "black"}
 _STONE_STYLES = {"W": "bold yellow", "B": "bold blue"}
-_HELP = "Type a column's number to drop a stone there, or hint, undo or quit."
+_HELP = "Type a column's number to drop a stone there, or hint, why, undo or quit."
 
 
 class Starter(StrEnum):
@@ -19,94 +18,79 @@ class Starter(StrEnum):
     COMPUTER = "computer"
 
 
-class Dialogue:
+def ask_starter(terminal: Terminal) -> Starter:
+    while True:
+        answer = terminal.ask("Who starts, human or computer? ").lower()
+        if answer in ("me", "i", "person"):
+            return Starter.HUMAN
+        for starter in Starter:
+            if answer and starter.startswith(answer):
+                return starter
+        terminal.say("Type human (h) to move first, computer (c) to move second, or quit.")
+
+
+class Forgetful(Searcher[Position, int]):
+    """Starts each move with an empty table, so that a move owes nothing to earlier nodes."""
+
+    engine: AlphaBeta[Position, int]
+
+    def choose(self, state: Position, rng: Random, /) -> int:
+        self.engine.clear()
+        return super().choose(state, rng)
+
+
+class ConnectDialogue(Dialogue[Position, int]):
     def __init__(
-        self,
-        game: ConnectN,
-        engine: Engine[Position, int],
-        budget: Budget,
-        rng: Random,
-        terminal: Terminal,
+        self, game: PlainConnectN, computer: Forgetful, person: int, seed: int | None
     ) -> None:
-        self._game, self._engine, self._budget, self._rng = game, engine, budget, rng
-        self._terminal, self._say = terminal, terminal.say
-        self.person = WHITE
-        self.steps: list[Step[Position, int]] = []
+        agents = [None if seat == person else computer for seat in (WHITE, BLACK)]
+        super().__init__(game, agents, lambda: computer, seed=seed)
+        self._game, self._person = game, person
 
-    def run(self, first: Starter | None) -> None:
-        game = self._game
-        self._say(f"Get {game.connect} in a row, in any direction, to win. White moves first.")
-        try:
-            self.person = WHITE if (first or self._ask_starter()) is Starter.HUMAN else BLACK
-            self._play(self.person)
-        except Quit:
-            self._say("Goodbye.")
-
-    def _ask_starter(self) -> Starter:
-        while True:
-            answer = self._terminal.ask("Who starts, human or computer? ").lower()
-            if answer in ("me", "i", "person"):
-                return Starter.HUMAN
-            for starter in Starter:
-                if answer and starter.startswith(answer):
-                    return starter
-            self._say("Type human (h) to move first, computer (c) to move second, or quit.")
-
-    def _play(self, person: int) -> None:
-        game = self._game
-        self._say(f"You are {_COLOURS[person]} ({_COLOURS[person][0].upper()}). {_HELP}")
-        state = game.initial()
-        self._show(state)
-        while not game.is_terminal(state):
-            state = self._person_moves(state) if state.player == person else self._reply(state)
-            self._show(state)
-        outcome = game.utility(state, person)
+    def run(self) -> None:
+        person = self._person
+        self.say(f"You are {_COLOURS[person]} ({_COLOURS[person][0].upper()}).\n{_HELP}")
+        if person == BLACK:
+            self.show(self.state)
+        self.play()
+        self.show(self.state)
+        outcome = self._game.utility(self.state, person)
         if outcome == 0:
-            self._say("The board is full: it is a draw.")
+            self.say("The board is full: it is a draw.")
         elif outcome > 0:
-            self._say(f"{_COLOURS[person].capitalize()} wins. You beat the computer!")
+            self.say(f"{_COLOURS[person].capitalize()} wins. You beat the computer!")
         else:
-            self._say(f"{_COLOURS[1 - person].capitalize()} wins. The computer beat you.")
+            self.say(f"{_COLOURS[1 - person].capitalize()} wins. The computer beat you.")
 
-    def _show(self, state: Position) -> None:
-        self._say(f"\n{self._game.render(state)}\n", _STONE_STYLES)
+    def show(self, state: Position) -> None:
+        self.terminal.say(f"\n{self._game.render(state)}\n", _STONE_STYLES)
 
-    def _person_moves(self, state: Position) -> Position:
-        """The state after the person's move, or before their last one if they undo it."""
-        game, began = self._game, perf_counter()
-        while True:
-            answer = self._terminal.ask(f"Your move (1-{game.columns}): ").lower()
-            if answer in ("h", "hint"):
-                result = self._engine.search(state, self._budget)
-                self._say(f"Hint: {self._explained(state, result, 'You can expect')}")
-            elif answer in ("u", "undo"):
-                if len(self.steps) >= 2:
-                    self._say("Took back your last move, and the computer's reply.")
-                    self.steps.pop()
-                    return self.steps.pop().before
-                self._say("You have no move to undo.")
-            elif answer in ("", "?", "help"):
-                self._say(_HELP)
-            else:
-                try:
-                    column = game.parse_action(state, answer)
-                except IllegalActionError as mistake:
-                    self._say(str(mistake))
-                else:
-                    return self._step(state, column, None, perf_counter() - began)
+    def offer(self, state: Position) -> None:
+        """The numbers under the board are enough."""
 
-    def _reply(self, state: Position) -> Position:
-        result = self._engine.search(state, self._budget, rng=self._rng)
-        self._say(f"The computer plays {self._explained(state, result, 'It expects')}")
-        return self._step(state, result.action, result, result.seconds)
+    def prompt(self, state: Position) -> str:
+        return f"Your move (1-{self._game.columns}): "
 
-    def _step(
-        self, state: Position, column: int, result: Result[int] | None, seconds: float
-    ) -> Position:
-        self.steps.append(Step(state, column, self._game.apply(state, column), result, seconds))
-        return self.steps[-1].after
+    def tell(self, step: Step[Position, int]) -> None:
+        if step.result is not None:
+            self.say(f"The computer plays {self._explained(step.result, 'It expects')}")
+        elif not self._game.is_terminal(step.after):
+            self.show(step.after)
 
-    def _explained(self, state: Position, result: Result[int], expects: str) -> str:
+    def seat_name(self, seat: int) -> str:
+        return _COLOURS[seat]
+
+    def help(self) -> None:
+        self.say(f"{_HELP}\nwhy explains the computer's last move, or the hint that you asked for.")
+
+    def hint(self, state: Position, action: int, result: Result[int] | None) -> None:
+        assert result is not None, "the computer always searches"
+        self.say(f"Hint: {self._explained(result, 'You can expect')}")
+
+    def command(self, text: str) -> bool:
+        return super().command({"h": "hint", "u": "undo", "w": "why"}.get(text.lower(), text))
+
+    def _explained(self, result: Result[int], expects: str) -> str:
         if result.exact:
             outcome = "to win" if result.value > 0 else "to lose" if result.value else "a draw"
             outlook = f"{outcome} with best play (proven)"
@@ -115,9 +99,7 @@ class Dialogue:
                 f"{result.value:+.2f} on a scale of -1 to +1 (estimated at depth {result.depth})"
             )
         nodes = f"{result.nodes} node{'' if result.nodes == 1 else 's'}"
-        text = f"column {self._game.action_name(state, result.action)}, after {nodes}."
-        text += f"\n{expects} {outlook}."
+        text = f"column {result.action + 1}, after {nodes}.\n{expects} {outlook}."
         if len(result.line) > 1:
-            columns = (self._game.action_name(state, action) for action in result.line)
-            text += f" Line: {' '.join(columns)}."
+            text += f"\nLine: {' '.join(str(column + 1) for column in result.line)}."
         return text

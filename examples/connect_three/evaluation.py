@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
-from .game import WHITE, ConnectN, Position
+from .game import WHITE, PlainConnectN, Position
 
 _HALFWAY = 20  # the lead in points that counts as halfway to a win
 
@@ -37,7 +37,7 @@ class ThreatEvaluator:
         weights: The points for each feature.
     """
 
-    game: ConnectN
+    game: PlainConnectN
     weights: Features = Features(open_lines=1, open_pairs=2, threats=3, good_threats=4)  # noqa: RUF009
     _odd_rows: int = field(init=False, repr=False, eq=False)
 

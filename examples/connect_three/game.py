@@ -1,4 +1,4 @@
-"""The rules of connect-three, and the hooks that tell the search what is certain in a position.
+"""The rules of connect-three. `hooks.py` adds what the search can be told about threats.
 
 A set of cells is stored as a bitboard: an int with one bit for each cell. Shifting it moves all the
 cells at once, and `&` and `|` are intersection and union. `Position` gives the layout of the bits.
@@ -36,10 +36,11 @@ class Position(NamedTuple):
 
 
 @frozen
-class ConnectN:
+class PlainConnectN:
     """Drop stones into columns; the first to line up `connect`, in any direction, wins.
 
-    Actions are columns, counted from 0. People see and type them counted from 1.
+    These are the bare rules, so a search of them has only its evaluator to guide it. Actions are
+    columns, counted from 0. People see and type them counted from 1.
 
     Attributes:
         columns: The board's width, from 1 to 32.
@@ -63,7 +64,6 @@ class ConnectN:
     _strides: tuple[int, ...] = field(init=False, repr=False, eq=False)
     _top_row: int = field(init=False, repr=False, eq=False)
     _every_column: tuple[int, ...] = field(init=False, repr=False, eq=False)
-    _centre_first: tuple[int, ...] = field(init=False, repr=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
         for name, least in ("columns", 1), ("rows", 1), ("connect", 2):
@@ -76,7 +76,6 @@ class ConnectN:
         bottom_row = sum(1 << column * height for column in columns)
         tall, wide = self.rows >= self.connect, self.columns >= self.connect
         steps = (1,) * tall + (height,) * wide + (height - 1, height + 1) * (tall and wide)
-        centre_first = sorted(columns, key=lambda column: abs(2 * column + 1 - self.columns))
         object.__setattr__(self, "cells", bottom_row * ((1 << self.rows) - 1))
         object.__setattr__(self, "steps", steps)
         object.__setattr__(self, "_bottom_row", bottom_row)
@@ -86,7 +85,6 @@ class ConnectN:
         object.__setattr__(self, "_strides", tuple(min(n, self.connect - n) for n in lengths))
         object.__setattr__(self, "_top_row", bottom_row << self.rows - 1)
         object.__setattr__(self, "_every_column", tuple(columns))
-        object.__setattr__(self, "_centre_first", tuple(centre_first))
 
     # The rules.
 
@@ -131,60 +129,9 @@ class ConnectN:
         prize = self._prize((state.white | state.black).bit_count())
         return -prize if player == state.player else prize
 
-    # Hooks for the search. They look at the threats on the board, and never search.
-
     def key(self, state: Position) -> int:
         """The position as one number."""
         return state.white + (state.white | state.black)
-
-    def bounds(self, state: Position, player: int) -> tuple[float, float]:
-        """The lowest and highest value that the state can have for `player`.
-
-        The threats may show that one side wins within three stones, and then the two are equal.
-        Otherwise neither side can win that soon, which limits what a scored win can be worth.
-        """
-        played = (state.white | state.black).bit_count()
-        if self.threats(state, state.player) & self.landings(state):
-            low = high = self._prize(played + 1)
-        elif not self._safe_landings(state):
-            low = high = -self._prize(played + 2)
-        elif self._can_fork(state):
-            low = high = self._prize(played + 3)
-        else:
-            low, high = -self._prize(played + 4), self._prize(played + 5)
-        return (low, high) if player == state.player else (-high, -low)
-
-    def candidates(self, state: Position) -> list[int]:
-        """The moves worth searching, with those that make the most threats first.
-
-        They are the moves that win at once. If there are none, they are the moves that do not
-        lose at once.
-        """
-        mine, landings = self.stones(state, state.player), self.landings(state)
-        worthy = (
-            self.threats(state, state.player) & landings
-            or self._safe_landings(state)
-            or self.threats(state, 1 - state.player) & landings  # lost, but block one threat
-            or landings
-        )
-        empty = self.cells & ~(state.white | state.black)
-        # This runs very often, so it sorts by insertion, with each move's count of threats and its
-        # column packed into one int.
-        ranked = [0] * worthy.bit_count()
-        filled = 0
-        for column in self._centre_first:
-            stone = worthy & self._column(column)
-            if stone:
-                threats = (self._completions(mine | stone) & empty).bit_count()
-                place = filled
-                while place > 0 and ranked[place - 1] // LONGEST_SIDE < threats:
-                    ranked[place] = ranked[place - 1]
-                    place -= 1
-                ranked[place] = threats * LONGEST_SIDE + column
-                filled += 1
-        for place in range(filled):
-            ranked[place] %= LONGEST_SIDE
-        return ranked
 
     # Reading a position, for evaluators.
 
@@ -272,30 +219,3 @@ class ConnectN:
                     line &= stones >> distance * step
                 found |= line
         return found
-
-    def _safe_landings(self, state: Position) -> int:
-        return _safe(self.landings(state), self.threats(state, 1 - state.player))
-
-    def _can_fork(self, state: Position) -> bool:
-        """Whether the mover has a safe move after which the opponent has no safe reply."""
-        mine, filled = self.stones(state, state.player), state.white | state.black
-        untried = self._safe_landings(state)
-        while untried:
-            stone = untried & -untried
-            untried ^= stone
-            threats = self._completions(mine | stone) & self.cells & ~(filled | stone)
-            landings = ((filled | stone) + self._bottom_row) & self.cells
-            if landings and not _safe(landings, threats):
-                return True
-        return False
-
-
-def _safe(landings: int, dangers: int) -> int:
-    """The `landings` after which the opponent cannot win at once on one of the cells `dangers`.
-
-    A move must block any danger that can be played now, and must not fill the cell under another.
-    """
-    urgent = landings & dangers
-    if urgent & (urgent - 1):
-        return 0  # there are two threats, and one stone cannot block both
-    return (urgent or landings) & ~(dangers >> 1)

@@ -3,16 +3,16 @@
 from gamesearch import AlphaBeta, Evaluator
 
 from .evaluation import ThreatEvaluator
-from .game import ConnectN, Position
+from .game import PlainConnectN, Position
 
 
 def computer(
-    game: ConnectN, evaluator: Evaluator[Position] | None = None, native: bool = False
+    game: PlainConnectN, evaluator: Evaluator[Position] | None = None, native: bool = False
 ) -> AlphaBeta[Position, int]:
     """The engine that the command line plays with.
 
     Args:
-        game: The board to play on.
+        game: The board to play on: a `ConnectN`, or a `PlainConnectN` to search without hooks.
         evaluator: A heuristic of your own; `ThreatEvaluator(game)` by default.
         native: Compile the search.
 

@@ -87,6 +87,7 @@ class Rules(Generic[S, A]):
         else:
             self.options_function, self._options_source = game.actions, "actions"
 
+        self.has_evaluator = evaluator is not None
         self.has_bounds = bounds is not None
         self.has_extend = extend is not None
         self.has_chance = self.outcomes_function is not None

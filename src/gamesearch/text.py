@@ -1,7 +1,11 @@
-"""Text for people to read: users' own text made safe to print, plurals, and tables."""
+"""Text for people to read: users' own text made safe to print, plurals, lists and tables."""
 
 import re
+import textwrap
 from collections.abc import Container, Sequence
+
+WIDTH = 80  # of a terminal, unless its owner has widened it
+_MOST_LISTED = 30
 
 # What pasted or joined text brings with it: characters of no width, and DOS's end of file.
 INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\x1a"
@@ -24,6 +28,23 @@ def printable_lines(text: str) -> str:
 def counted(number: int, noun: str) -> str:
     plural = noun + ("es" if noun.endswith(("ch", "s", "sh")) else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_LISTED
+    comma = "; " if any("," in name for name in names) else ", "
+    return comma.join(names[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def wrapped(text: str) -> str:
+    """Break the lines that are too long for a terminal, between words."""
+    lines = printable_lines(text).split("\n")
+    return "\n".join(
+        line
+        if len(line) <= WIDTH
+        else textwrap.fill(line, WIDTH, break_long_words=False, break_on_hyphens=False)
+        for line in lines
+    )
 
 
 def tabulated(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> str:

@@ -8,20 +8,23 @@ import pytest
 from commands import gamesearch
 
 from gamesearch import Result
-from gamesearch.cli.play import outlook
+from gamesearch.cli.moves import outlook
+from gamesearch.examples.pig import Pig
 
 TESTS = Path(__file__).parents[1] / "support"
 
 
 @pytest.mark.parametrize(("value", "text"), [(0.0, "0"), (-0.0, "0"), (0.25, "+0.25")])
 def test_an_even_value_has_no_sign(value, text):
-    assert outlook(Result(1, value, True, 1, 1, 0.0, (1,), "solved")).startswith(f"value {text},")
+    assert outlook(Pig(), Result(1, value, True, 1, 1, 0.0, (1,), "solved")).startswith(
+        f"value {text},"
+    )
 
 
 def test_a_person_plays_is_recorded_and_replayed(tmp_path):
     path, keys = tmp_path / "g", "\nhint\nfly\n" + "roll\nhold\n" * 30
     output = gamesearch("play", "pig:goal=9", "--seed=1", "--record", path, keys=keys)
-    assert all(text in output for text in ("Type hint, quit", "Hint: roll", "'fly' is not one of"))
+    assert all(text in output for text in ("Type hint, why", "Hint: roll", "'fly' is not one of"))
     ending = re.search(r"Seat \d, \w+, wins", output)[0]
     assert "unfinished" in gamesearch(
         "play", "pig:goal=9", "--seed=1", "--record", path, keys="roll\nquit\n"

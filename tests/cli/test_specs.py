@@ -9,7 +9,8 @@ from games import Pile, scattered
 
 from gamesearch import Budget, UsageError
 from gamesearch.cli.agents import AGENTS, choose_agent
-from gamesearch.cli.games import after_moves, choose_game
+from gamesearch.cli.games import choose_game
+from gamesearch.cli.moves import after_moves
 from gamesearch.cli.specs import parse_spec
 from gamesearch.examples.connect_three import ConnectN
 from gamesearch.examples.pig import Table

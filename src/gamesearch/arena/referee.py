@@ -1,7 +1,8 @@
 """The referee, which plays one game by the rules and reports what happened.
 
-`play` comes first, after the `Step` and the `Record` that it reports with. The second half sets
-up the games of a match fairly: who sits where, with which dice, and from which opening.
+`play` comes first, after the `Step` and the `Record` that it reports with, and then the `Referee`
+that makes its steps. The second half sets up the games of a match fairly: who sits where, with
+which dice, and from which opening.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -118,43 +119,62 @@ def play(
         LimitError: The game is not over after `max_steps`.
     """
     rules = Rules(game)
-    if not isinstance(agents, Sequence) or len(agents) != rules.players:
-        raise UsageError(
-            f"The game has {rules.players} seats, so pass a list of {rules.players} agents, "
-            f"not {shown(agents)}."
-        )
+    check_seats(rules, agents)
     for seat, agent in enumerate(agents):
         check_agent(f"for seat {seat}", agent)
-    max_steps = positive_count("max_steps", max_steps)
-    seed = fresh_seed() if seed is None else whole_number("seed", seed)
-    dice, streams = dice_for(seed), [stream_for(seed, seat) for seat in range(rules.players)]
-
+    referee = Referee(rules, seed, max_steps)
     state = start = game.initial() if start is None else start
     rules.check_state(state)
     actions: list[A] = []
     nodes: list[int | None] = []
     seconds: list[float | None] = []
     while not game.is_terminal(state):
-        if len(actions) == max_steps:
-            raise LimitError(
-                f"The game is not over after {max_steps:,} steps (seed {seed}), at {shown(state)}. "
-                "Give it a rule that ends it, such as a turn limit, or raise max_steps."
-            )
-        seat = rules.mover(state)
-        if seat == CHANCE:
-            outcome = roll(rules, state, dice)
-            step = Step(state, outcome, game.apply(state, outcome))
-        else:
-            step = _ask_agent(rules, agents[seat], state, streams[seat], seed)
+        step = referee.step(state, agents)
         state = step.after
-        rules.check_state(state)
         actions.append(step.action)
         nodes.append(step.nodes)
         seconds.append(step.seconds)
         if on_step is not None:
             on_step(step)
     utilities = final_utilities(rules, state)
-    return Record(start, tuple(actions), state, utilities, seed, tuple(nodes), tuple(seconds))
+    return Record(
+        start, tuple(actions), state, utilities, referee.seed, tuple(nodes), tuple(seconds)
+    )
+
+
+class Referee(Generic[S, A]):
+    """Makes a game's steps one at a time: it rolls the dice, or asks the agent whose turn it is."""
+
+    def __init__(self, rules: Rules[S, A], seed: int | None, max_steps: int) -> None:
+        self._rules, self._max_steps = rules, positive_count("max_steps", max_steps)
+        self.seed = fresh_seed() if seed is None else whole_number("seed", seed)
+        self._streams = [stream_for(self.seed, seat) for seat in range(rules.players)]
+        self._dice, self._steps = dice_for(self.seed), 0
+
+    def step(self, state: S, agents: Sequence[Agent[S, A]]) -> Step[S, A]:
+        rules = self._rules
+        if self._steps >= self._max_steps:
+            raise LimitError(
+                f"The game is not over after {self._max_steps:,} steps (seed {self.seed}), at "
+                f"{shown(state)}. Give it a rule that ends it, such as a turn limit, or raise "
+                "max_steps."
+            )
+        seat = rules.mover(state)
+        if seat == CHANCE:
+            outcome = roll(rules, state, self._dice)
+            step = Step(state, outcome, rules.apply(state, outcome))
+        else:
+            step = _ask_agent(rules, agents[seat], state, self._streams[seat], self.seed)
+        rules.check_state(step.after)
+        self._steps += 1
+        return step
+
+    def go_on_from(self, steps: Sequence[Step[S, A]]) -> None:
+        """Set the dice as they would be after `steps`, so that undoing a roll cannot change it."""
+        self._dice, self._steps = dice_for(self.seed), len(steps)
+        for step in steps:
+            if step.before.player == CHANCE:
+                roll(self._rules, step.before, self._dice)
 
 
 def _ask_agent(
@@ -178,6 +198,14 @@ def _ask_agent(
     result = getattr(agent, "last_result", None)
     searched = isinstance(result, Result) and result is not earlier
     return Step(state, action, rules.apply(state, action), result if searched else None, seconds)
+
+
+def check_seats(rules: Rules[S, A], agents: object) -> None:
+    if not isinstance(agents, Sequence) or len(agents) != rules.players:
+        raise UsageError(
+            f"The game has {rules.players} seats, so pass a list of {rules.players} agents, "
+            f"not {shown(agents)}."
+        )
 
 
 def check_agent(role: str, agent: object) -> None:

@@ -16,7 +16,7 @@ from gamesearch.arena.referee import check_agent
 from gamesearch.budget import Budget
 from gamesearch.cli.specs import Spec, build, load, load_source, load_unlisted, parse_spec
 from gamesearch.errors import UsageError
-from gamesearch.protocols import Agent, Evaluator, Game
+from gamesearch.protocols import Agent, Evaluator, Game, S
 from gamesearch.values import squashed
 
 # Each name stands for `module:Class`, which is imported only when it is used. The class is either
@@ -47,8 +47,8 @@ class ChosenGame:
     source: str | None = None  # the user's file or module, unless the game is registered
 
 
-def choose_agent(text: str, chosen: ChosenGame) -> tuple[str, Agent[Any, Any]]:
-    """Build the agent that a spec describes, and return its name with it."""
+def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent[Any, Any]]:
+    """Build the agent that a spec describes, with any `more` options, and return its name too."""
     names = {HUMAN, *AGENTS, *chosen.agents}
     spec = parse_spec(text, names)
     options = dict(spec.options)
@@ -56,6 +56,7 @@ def choose_agent(text: str, chosen: ChosenGame) -> tuple[str, Agent[Any, Any]]:
     for option, value in options.items():
         if value is not None and option in _CODE_OPTIONS:
             options[option] = code_option(option, value, chosen)
+    options |= more
 
     if spec.target == HUMAN:
         raise UsageError("A person can take a seat only in gamesearch play.")
@@ -120,7 +121,35 @@ def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
             f"The game has no method {name}{absent}. "
             f"Write {option}={name} as file.py:name or module:name."
         )
-    return _instance(Spec(name, name, {}), found, chosen.game) if isinstance(found, type) else found
+    if isinstance(found, type):
+        found = _instance(Spec(name, name, {}), found, chosen.game)
+    if option == "evaluator":
+        _check_evaluator(name, found)
+    return found
+
+
+def _check_evaluator(name: str, found: Any) -> None:
+    """A function with the wrong parameters would otherwise fail deep inside a search."""
+    try:
+        inspect.signature(found, follow_wrapped=False).bind("state", "player")
+    except TypeError as error:
+        raise UsageError(
+            f"The evaluator {name} must be a function of (state, player): {error}."
+        ) from None
+    except ValueError:
+        pass  # it is written in C, and does not say what it takes
+
+
+def load_evaluator(text: str, game: Game[S, Any]) -> Evaluator[S]:
+    """Load the evaluator that `text` names, as `file.py:name` or `module:name`.
+
+    A class is built, with `game` as its first argument if it takes one.
+
+    Raises:
+        UsageError: It cannot be loaded, or is not a function of `(state, player)`.
+    """
+    found: Evaluator[S] = code_option("evaluator", text, ChosenGame(game, None, {}, ""))
+    return found
 
 
 def default_evaluator(chosen: ChosenGame) -> Any:

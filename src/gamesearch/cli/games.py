@@ -1,4 +1,4 @@
-"""Finding the game that the user names, and reading the moves that they type.
+"""Finding the game that the user names, or that a saved file was played with.
 
 A game is registered by an entry point, or else written as `file.py:Class` or `module:Class`.
 """
@@ -9,14 +9,16 @@ from typing import Any
 
 from attrs import field, frozen
 
-from gamesearch.arena.referee import offered_in
+from gamesearch.arena import records
+from gamesearch.arena.file_format import Header, SavedGame, opened
+from gamesearch.arena.referee import Step
 from gamesearch.cli.agents import ChosenGame, choose_agent
 from gamesearch.cli.specs import build, load_source, load_unlisted, parse_spec
-from gamesearch.errors import IllegalActionError, UsageError, shown
-from gamesearch.protocols import CHANCE, Agent, Evaluator, Game
-from gamesearch.rules import Rules, action_name, check_methods, optional_method
-
-_MOST_LISTED = 30
+from gamesearch.errors import UsageError, positive_count, shown
+from gamesearch.files import AnyPath
+from gamesearch.protocols import Agent, Evaluator, Game
+from gamesearch.rules import Rules, check_methods
+from gamesearch.text import counted, listed
 
 
 @frozen
@@ -78,47 +80,66 @@ def _which_class(file: str) -> str:
     return f"Name the game in {file}, as {file}:Class. {defined} no class with a method apply."
 
 
-def after_moves(game: Game[Any, Any], moves: Sequence[str]) -> Any:
-    """The state that named actions and outcomes lead to from the start."""
-    rules, state = Rules(game), game.initial()
-    for number, text in enumerate(moves, 1):
-        if game.is_terminal(state):
-            raise UsageError(f"The game is over before move {number}, {shown(text)}.")
-        try:
-            state = game.apply(state, read_action(rules, state, text))
-        except ValueError as error:
-            raise UsageError(f"Move {number}: {error}") from None
-    return state
+@frozen
+class StoredGame:
+    """One game from a file that `--record` wrote, finished or not, as `read_game` gives it.
+
+    Attributes:
+        game: The rules.
+        title: The game and its options, as the command line writes them.
+        seats: The name of each seat's agent.
+        seed: The seed that it was played with, if any.
+        start: Its first state.
+        steps: Every step from there on.
+    """
+
+    game: Game[Any, Any]
+    title: str
+    seats: Sequence[str]
+    seed: int | None
+    start: Any
+    steps: Sequence[Step[Any, Any]]
 
 
-def read_action(rules: Rules[Any, Any], state: Any, text: str) -> Any:
-    """Read a move with the game's `parse_action`, or else by its name or the start of its name."""
-    offered, parse = offered_in(rules, state), optional_method(rules.game, "parse_action")
-    if parse is not None and state.player != CHANCE:
-        if (action := parse(state, text)) not in offered:
-            raise IllegalActionError(f"{shown(text, 40)} is not legal here.")
-        return action
-    names = [action_name(rules.game, state, action) for action in offered]
-    typed = _loosely(text)
-    for found in (
-        [index for index, name in enumerate(names) if name == text],
-        [index for index, name in enumerate(names) if _loosely(name) == typed],
-        [i for i, name in enumerate(names) if typed.isalpha() and _loosely(name).startswith(typed)],
-    ):
-        if len(found) == 1:
-            return offered[found[0]]
-        if found:
-            options = listed([names[index] for index in found])
-            raise IllegalActionError(f"{shown(text, 40)} could be any of: {options}.")
-    raise IllegalActionError(f"{shown(text, 40)} is not one of: {listed(names)}.")
+def read_game(path: AnyPath, number: int | None = None) -> StoredGame:
+    """Read a saved game of a registered game, and check it against the rules.
+
+    Args:
+        path: A file of games.
+        number: Which game of the file, counted from 1. By default it is the last.
+
+    Raises:
+        FormatError: The file is damaged, or the game does not fit its rules.
+        UsageError: There is no such game in it, or its rules are not registered.
+    """
+    return stored_game(path, number, None)[0]
 
 
-def listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_LISTED
-    comma = "; " if any("," in name for name in names) else ", "
-    return comma.join(names[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+def stored_game(
+    path: AnyPath, number: int | None, rules: str | None
+) -> tuple[StoredGame, ChosenGame, SavedGame]:
+    """The game, with its listing and its line of the file. `rules` is a spec of the game."""
+    with opened(path) as file:
+        if number is None:
+            number = max(1, sum(saved is not None for _, saved in file))
+        wanted, seen = positive_count("--number", number), 0
+        for header, saved in file:
+            seen += saved is not None
+            if saved is not None and seen == wanted:
+                chosen = choose_game(rules or _registered_title(header))
+                start, steps = records.replay(Rules(chosen.game), saved, file)
+                stored = StoredGame(
+                    chosen.game, chosen.title, saved.seats, saved.seed, start, steps
+                )
+                return stored, chosen, saved
+    raise UsageError(f"{path} holds {counted(seen, 'game')}, so it has no game {number:,}.")
 
 
-def _loosely(name: str) -> str:
-    """Drop case and punctuation, so that `1 2` and `1,2` both name the action `(1, 2)`."""
-    return " ".join(name.casefold().translate(str.maketrans("(),'", "    ")).split())
+def _registered_title(header: Header) -> str:
+    if header.game.partition(":")[0].lower() not in registered():
+        raise UsageError(
+            f"These games are of {shown(header.game)}, which is not a registered game. Reading a "
+            "file never runs the code that it names, so give the rules to gamesearch replay, with "
+            "--game file.py:Class."
+        )
+    return header.game

@@ -1,32 +1,30 @@
-"""The commands that show one game: `gamesearch play`, `analyse` and `replay`.
-
-After the commands come `Human`, the agent that asks a person, and the wording of the commentary.
-"""
+"""The commands that show one game: `gamesearch play`, `analyse` and `replay`."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext, redirect_stdout
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Annotated, Any
 
 import attrs
 import typer
 
 from gamesearch.arena import records, referee
-from gamesearch.arena.file_format import GameFile, Header, SavedGame, opened
-from gamesearch.arena.referee import Step
+from gamesearch.arena.file_format import SavedGame
 from gamesearch.budget import Budget
+from gamesearch.cli.advice import no_evaluator
 from gamesearch.cli.agents import HUMAN, ChosenGame, choose_agent
-from gamesearch.cli.games import after_moves, choose_game, listed, read_action, registered
+from gamesearch.cli.analysis import moves_table
+from gamesearch.cli.dialogue import Dialogue, step_text
+from gamesearch.cli.games import StoredGame, choose_game, stored_game
+from gamesearch.cli.moves import after_moves, line_states
 from gamesearch.cli.options import AGENT_HELP, GameText, Json
 from gamesearch.cli.terminal import Quit, Terminal, print_json, print_text
-from gamesearch.errors import UsageError, positive_count, shown
+from gamesearch.errors import UsageError
 from gamesearch.protocols import CHANCE, Agent, Game
-from gamesearch.result import Result
 from gamesearch.rules import Rules, action_name, players_of, render
-from gamesearch.text import counted, printable, tabulated
+from gamesearch.text import counted, printable
 
 
 def play(
@@ -48,49 +46,57 @@ def play(
     json: Json = False,
 ) -> None:
     """Play one game yourself, or watch agents play it."""
-    chosen, terminal = choose_game(game), Terminal()
-    names, seated = _seated(agents or [HUMAN], chosen, terminal)
+    chosen = choose_game(game)
+    names, seated = _seated(agents or [HUMAN], chosen)
     recorder = None if record is None else records.Recorder(record, chosen.game, title=chosen.title)
-    seed = referee.fresh_seed() if seed is None else seed
-    steps: list[Step[Any, Any]] = []
-    watched, utilities = not json or HUMAN in names, None
-
-    def on_step(step: Step[Any, Any]) -> None:
-        steps.append(step)
-        if watched:
-            terminal.say(step_text(chosen.game, step, names))
-
-    with redirect_stdout(sys.stderr) if json else nullcontext():
+    adviser = partial(_usual_opponent, chosen, seated)
+    dialogue = Dialogue(chosen.game, seated, adviser, names=names, seed=seed)
+    if json and HUMAN not in names:
+        dialogue.terminal = _Unwatched()
+    utilities = None
+    with redirect_stdout(sys.stderr) if json else nullcontext():  # the JSON must stand alone
+        for name, agent in dict(zip(names, seated, strict=True)).items():
+            if note := no_evaluator(agent, name):
+                dialogue.say(f"{note} Its option evaluator=file.py:name gives it one.")
         try:
-            played = referee.play(chosen.game, seated, seed=seed, on_step=on_step)
-            utilities = played.utilities
-            if watched:
-                terminal.say(f"\n{render(chosen.game, played.final)}\n")
+            dialogue.play()
+            utilities = referee.final_utilities(Rules(chosen.game), dialogue.state)
+            dialogue.show(dialogue.state)
         except Quit:
             pass
         finally:
-            if recorder is not None and (steps or utilities):
-                recorder.save(steps, names, seed=seed)
-        if watched:
-            terminal.say(f"{ending(utilities, names)} The seed was {seed}.")
+            if recorder is not None and (dialogue.steps or utilities):
+                recorder.save(dialogue.steps, names, seed=dialogue.seed)
+        dialogue.terminal.say(f"{ending(utilities, names)} The seed was {dialogue.seed}.")
     if json:
-        moves = [action_name(chosen.game, step.before, step.action) for step in steps]
-        print_json({"seats": names, "seed": seed, "moves": moves, "utilities": utilities})
+        moves = [action_name(chosen.game, step.before, step.action) for step in dialogue.steps]
+        print_json({"seats": names, "seed": dialogue.seed, "moves": moves, "utilities": utilities})
 
 
-def _seated(
-    texts: list[str], chosen: ChosenGame, terminal: Terminal
-) -> tuple[list[str], list[Agent[Any, Any]]]:
+class _Unwatched(Terminal):
+    def say(self, text: str, colours: Mapping[str, str] | None = None) -> None:
+        """Print nothing."""
+
+
+def _seated(texts: list[str], chosen: ChosenGame) -> tuple[list[str], list[Agent[Any, Any] | None]]:
     players = players_of(chosen.game)
     if len(texts) > players:
         raise UsageError(
             f"The game has {counted(players, 'seat')}, but {len(texts)} agents are named."
         )
-    seats: list[tuple[str, Agent[Any, Any]]] = [
-        (HUMAN, Human(chosen, terminal)) if text.lower() == HUMAN else choose_agent(text, chosen)
+    seats = [
+        (HUMAN, None) if text.lower() == HUMAN else choose_agent(text, chosen)
         for text in texts + [chosen.opponent] * (players - len(texts))
     ]
     return [name for name, _ in seats], [agent for _, agent in seats]
+
+
+def _usual_opponent(chosen: ChosenGame, seated: Sequence[object] = ()) -> Agent[Any, Any]:
+    """It advises if no opponent searches. One that only looks a step ahead lends its evaluator."""
+    for evaluator in filter(callable, (getattr(each, "evaluator", None) for each in seated)):
+        with suppress(UsageError):  # the usual opponent may take no evaluator
+            return choose_agent(chosen.opponent, chosen, evaluator=evaluator)[1]
+    return choose_agent(chosen.opponent, chosen)[1]
 
 
 def analyse(
@@ -130,22 +136,17 @@ def analyse(
     results = engine.analyse(
         state, getattr(searcher, "budget", budget) if budget == Budget() else budget
     )
-    lines = [line_names(rules, state, result.line) for result in results]
     if json:
+        lines = [line_names(rules, state, result.line) for result in results]
         found = [
             attrs.asdict(result, recurse=False) | {"action": line[0], "line": line}
             for result, line in zip(results, lines, strict=True)
         ]
         print_json({"player": int(state.player), "moves": found})
         return
-    rows = [["Move", "Value", "Proven", "Depth", "Line"]]
-    for result, line in zip(results, lines, strict=True):
-        comma = "; " if any(" " in each for each in line) else " "
-        figures = [f"{result.value:+z.3f}", "yes" if result.exact else "no", str(result.depth)]
-        rows.append([printable(line[0]), *figures, printable(comma.join(line))])
     print_text(
         f"{render(rules, state)}\n\nValues are for seat {state.player}.\n"
-        f"{tabulated(rows, left={0, 4})}\n"
+        f"{moves_table(rules, state, results)}\n"
         f"{counted(results[0].nodes, 'node')} in {results[0].seconds:.2f} s; "
         f"stopped: {results[0].stopped}."
     )
@@ -159,90 +160,41 @@ def replay(
         typer.Option(help="Your own game, as file.py:Class. A saved file never loads code."),
     ] = None,
     json: Json = False,
+    step: Annotated[
+        bool, typer.Option("--step", help="Wait after each move. You can go back, and ask why.")
+    ] = False,
 ) -> None:
     """Show a saved game, move by move."""
-    number, seen = positive_count("--number", number), 0
-    with opened(file) as games:
-        for header, saved in games:
-            seen += saved is not None
-            if saved is not None and seen == number:
-                _show_game(choose_game(game or _registered_title(header)), saved, games, json)
-                return
-    raise UsageError(f"{file} holds {counted(seen, 'game')}, so it has no game {number:,}.")
-
-
-def _registered_title(header: Header) -> str:
-    if header.game.partition(":")[0].lower() not in registered():
-        raise UsageError(
-            f"These games are of {shown(header.game)}, which is not a registered game. Reading a "
-            "file never runs the code that it names, so give the rules with --game file.py:Class."
-        )
-    return header.game
-
-
-def _show_game(chosen: ChosenGame, saved: SavedGame, file: GameFile, json: bool) -> None:
-    game = chosen.game
-    origin, steps = records.replay(Rules(game), saved, file)
+    if step and json:
+        raise UsageError("--step is for a person and --json for a program. Give one of them.")
+    stored, chosen, saved = stored_game(file, number, game)
     if json:
-        moves = [action_name(game, step.before, step.action) for step in steps]
+        moves = [action_name(stored.game, each.before, each.action) for each in stored.steps]
         fields = "seats", "seed", "opening", "movers", "nodes", "seconds", "utilities"
         print_json({"moves": moves} | {name: getattr(saved, name) for name in fields})
         return
-    print_text(f"{printable(chosen.title)}\n\n{render(game, origin)}\n")
-    for index, (step, nodes) in enumerate(zip(steps, saved.nodes, strict=True)):
+    print_text(printable(stored.title))
+    if step:
+        nobody, adviser = [None] * len(stored.seats), partial(_usual_opponent, chosen)
+        dialogue = Dialogue(stored.game, nobody, adviser, names=stored.seats)
+        try:
+            dialogue.replay(stored.start, stored.steps)
+        except Quit:
+            return
+    else:
+        _print_game(stored, saved)
+    print_text(printable(ending(saved.utilities, saved.seats)))
+
+
+def _print_game(stored: StoredGame, saved: SavedGame) -> None:
+    game = stored.game
+    print_text(f"\n{render(game, stored.start)}\n")
+    for index, (step, nodes) in enumerate(zip(stored.steps, saved.nodes, strict=True)):
         note = " (random opening)" if index < saved.opening else ""
         note += "" if nodes is None else f" ({counted(nodes, 'node')})"
         print_text(f"{index + 1}. {printable(step_text(game, step, saved.seats))}{note}")
         if game.is_terminal(step.after) or step.after.player != CHANCE:
             print_text(f"\n{render(game, step.after)}\n")
-    print_text(printable(ending(saved.utilities, saved.seats)))
-
-
-class Human:
-    """An agent that shows the position to a person, and asks for their move."""
-
-    def __init__(self, chosen: ChosenGame, terminal: Terminal) -> None:
-        self._chosen, self._terminal = chosen, terminal
-        self._rules = Rules(chosen.game)
-        self._adviser: Agent[Any, Any] | None = None
-
-    def choose(self, state: Any, rng: Random, /) -> Any:
-        game, say = self._chosen.game, self._terminal.say
-        names = [action_name(game, state, each) for each in game.actions(state)]
-        say(f"\n{render(game, state)}\n\nMoves: {listed(names)}")
-        while True:
-            answer = self._terminal.ask(f"Your move, in seat {state.player}: ")
-            command = "" if answer in names else answer.lower() or "help"
-            if command in ("?", "help"):
-                say(f"Type hint, quit or a move: {listed(names)}")
-            elif command == "hint":
-                say(self._hint(state))
-            else:
-                try:
-                    return read_action(self._rules, state, answer)
-                except ValueError as mistake:
-                    say(str(mistake))
-
-    def _hint(self, state: Any) -> str:
-        if self._adviser is None:
-            _, self._adviser = choose_agent(self._chosen.opponent, self._chosen)
-        name = action_name(self._chosen.game, state, self._adviser.choose(state, Random(0)))
-        result = getattr(self._adviser, "last_result", None)
-        return f"Hint: {name}" + (f" ({outlook(result)})" if result else "")
-
-
-def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) -> str:
-    action, seat = action_name(game, step.before, step.action), step.before.player
-    if seat == CHANCE:
-        return f"Chance: {action}"
-    reasons = "" if step.result is None else f" ({outlook(step.result)})"
-    return f"Seat {seat}, {names[seat]}: {action}{reasons}"
-
-
-def outlook(result: Result[Any]) -> str:
-    basis = "proven" if result.exact else f"estimated at depth {result.depth}"
-    value = f"{result.value:+.3g}" if result.value else "0"
-    return f"value {value}, {basis}, after {counted(result.nodes, 'node')}"
 
 
 def ending(utilities: Sequence[float] | None, names: Sequence[str]) -> str:
@@ -257,6 +209,5 @@ def ending(utilities: Sequence[float] | None, names: Sequence[str]) -> str:
 
 
 def line_names(game: Game[Any, Any], state: Any, line: Sequence[Any]) -> list[str]:
-    """Name the actions of a principal variation. The last is not applied, which saves time."""
-    states = accumulate(line[:-1], game.apply, initial=state)
-    return [action_name(game, *step) for step in zip(states, line, strict=False)]
+    steps = zip(line_states(game, state, line), line, strict=True)
+    return [action_name(game, *step) for step in steps]

@@ -4,7 +4,7 @@ import io
 import json
 import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -36,8 +36,8 @@ class Terminal:
             styled.highlight_regex(pattern, style)
         self._console.print(styled)
 
-    def ask(self, prompt: str) -> str:
-        """The next line, trimmed.
+    def ask(self, prompt: str, moves: Container[str] = ()) -> str:
+        """The next line, trimmed. An answer that is in `moves` is never taken as a wish to quit.
 
         Raises:
             Quit: The person typed q, quit or exit, or their input ended.
@@ -52,7 +52,7 @@ class Terminal:
         if not sys.stdin.isatty():
             self.say("")  # no Enter key ended the prompt's line
         answer = line.strip().strip(INVISIBLE).strip()
-        if answer.lower() in _QUIT:
+        if answer.lower() in _QUIT and answer not in moves:
             raise Quit
         return answer
 

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from gamesearch.cli.agents import code_option, default_evaluator
-from gamesearch.cli.games import after_moves, choose_game
+from gamesearch.cli.games import choose_game
+from gamesearch.cli.moves import after_moves
 from gamesearch.cli.options import CODE_HELP, Json
 from gamesearch.cli.terminal import print_lines
 from gamesearch.errors import UsageError, shown

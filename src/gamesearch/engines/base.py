@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gamesearch.budget import Budget
 from gamesearch.errors import LimitError, NativeError, UsageError, missing_extra, shown
-from gamesearch.protocols import CHANCE, A, Engine, S
+from gamesearch.protocols import CHANCE, A, Engine, Evaluator, S
 from gamesearch.result import Stopped
 from gamesearch.rules import Rules
 
@@ -136,6 +136,11 @@ class BaseEngine(Engine[S, A], ABC):
         self._options = {name: value for name, value in options.items() if value is not None}
         self._queue: list[_Ticket] = []  # the first has its turn
         self._compiled = Compiled()
+
+    @property
+    def evaluator(self) -> Evaluator[S] | None:
+        """The evaluator that the engine searches with, or None if it was given none."""
+        return self._rules.evaluator_function if self._rules.has_evaluator else None
 
     def _build_kernel(self) -> None:
         """Set `_kernel`, if the engine has one. A copy of the engine builds its own."""

@@ -1,0 +1,129 @@
+"""What `hint` and `why` say: which engine is asked, how hard it looks, and the words around it.
+
+Advice comes from a twin of the opponent, with the same evaluator and budget but empty tables of its
+own. So asking for it never adds to what the opponent knows.
+"""
+
+import copy
+from collections.abc import Callable, Sequence
+from functools import cache
+from random import Random
+from typing import Any, NamedTuple
+
+from gamesearch.arena.agents import agent_name
+from gamesearch.budget import Budget
+from gamesearch.cli.analysis import Alternatives, moves_table
+from gamesearch.engines.mcts.engine import MCTS
+from gamesearch.errors import shown
+from gamesearch.protocols import Game
+from gamesearch.result import Result
+from gamesearch.rules import players_of
+from gamesearch.text import counted, wrapped
+
+# Valuing every move takes more than finding the best, so `why` may spend more than the move did.
+_MORE_NODES, _LEAST_NODES = 20, 10_000
+_MORE_SECONDS, _LEAST_SECONDS = 3, 3.0
+
+
+class Decision(NamedTuple):
+    """A move to explain."""
+
+    state: Any
+    action: Any
+    result: Result[Any] | None  # the search behind it, if any
+    agent: Any  # None for a person
+
+
+class Advice:
+    """Takes `Dialogue`'s arguments, and its methods `analyse` and `seat_name`."""
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        agents: Sequence[Any],
+        adviser: Callable[[], Any],
+        analyse: Callable[[Any, Any, Result[Any] | None], list[Result[Any]]],
+        seat_name: Callable[[int], str],
+    ) -> None:
+        self._game, self._agents, self._adviser = game, agents, cache(adviser)
+        self._analyse, self._seat_name = analyse, seat_name
+
+    def hint(self, state: Any) -> Decision:
+        return _decide(self._twin(None, "search"), state)
+
+    def explain(self, decision: Decision, *, everything: bool) -> str:
+        game, (state, action, result, agent) = self._game, decision
+        twin = self._twin(agent, "analyse")
+        if not _can(twin, "analyse"):
+            return "No engine here can value the other moves."
+        is_own = result is not None and _can(agent, "analyse")
+        results = self._analyse(twin, state, result if is_own else _decide(twin, state).result)
+        results.sort(key=lambda each: (-each.value, each.action != action))
+        few = Alternatives(game, state, results, action)
+
+        source = "a separate search" if is_own else f"a search by {agent_name(twin)}"
+        notes = [
+            f"Values are for {self._seat_name(state.player)}, from {source} of "
+            f"{counted(results[0].nodes, 'node')}."
+        ]
+        if is_own and results[0].action != action:
+            notes.append("This closer look prefers another move.")
+        if not everything and len(few.shown) < len(results):
+            notes.append(f"Type why all to see all {len(results):,} moves.")
+        notes.append(no_evaluator(twin, "The search"))
+        parts = [
+            moves_table(game, state, results) if everything else few.table(),
+            wrapped(" ".join(notes).strip()),
+            self._features(few, getattr(twin.engine, "evaluator", None), state.player),
+        ]
+        return "\n".join(filter(None, parts))
+
+    def _features(self, few: Alternatives, evaluator: object, seat: int) -> str:
+        seats = [seat, 1 - seat] if players_of(self._game) == 2 else [seat]
+        try:
+            table = few.features(evaluator, seats)
+        except Exception as error:  # no search needs `features`, so it must not end the game
+            return wrapped(f"The evaluator's features(state, player) failed: {shown(error)}")
+        whose = "/".join(map(self._seat_name, seats))
+        return table and f"The evaluator's counts for {whose}, now and after each line:\n{table}"
+
+    def _twin(self, agent: Any, method: str) -> Any:
+        """Copy `agent`, or else the first opponent, whose engine has `method`."""
+        original = next((each for each in (agent, *self._agents) if _can(each, method)), None)
+        if original is None:
+            original = self._adviser()
+            if not _can(original, "search"):
+                return original
+        twin = copy.copy(original)
+        twin.engine = copy.copy(original.engine)
+        return twin
+
+
+def _can(agent: object, method: str) -> bool:
+    return hasattr(getattr(agent, "engine", None), method) and hasattr(agent, "budget")
+
+
+def _decide(agent: Any, state: Any) -> Decision:
+    action = agent.choose(state, Random(0))
+    return Decision(state, action, getattr(agent, "last_result", None), agent)
+
+
+def closer_look(agent: Any, result: Result[Any] | None) -> Budget:
+    """The budget with which to value every move, where `agent` found the best in `result`."""
+    budget: Budget = agent.budget
+    if result is None or isinstance(agent.engine, MCTS):
+        return budget
+    # At the same depth the chosen move keeps its value, and a proof holds at any depth.
+    depth = budget.depth if result.exact else max(1, result.depth)
+    nodes = max(_LEAST_NODES, _MORE_NODES * result.nodes)
+    return Budget(nodes, max(_LEAST_SECONDS, _MORE_SECONDS * result.seconds), depth)
+
+
+def no_evaluator(agent: object, name: str) -> str:
+    """A sentence about `name` if the agent's engine has no evaluator, and otherwise nothing."""
+    engine = getattr(agent, "engine", None)
+    if getattr(engine, "evaluator", "unknown") is not None:
+        return ""
+    if isinstance(engine, MCTS):
+        return f"{name} has no evaluator, so it judges a position by playing it out."
+    return f"{name} has no evaluator, so it rates all unfinished positions alike."
