@@ -79,7 +79,7 @@ def test_the_notation(text, value):
         ("max(1.2.3)", 5, "Expected a number"),
         ("max(3-2)", 5, "Expected a number"),
         ("max(1,, 2)", 7, "Remove the comma"),
-        ("max([1, 2], [3, 4])", 5, "Expected a number"),
+        ("max({1, 2}, {3, 4})", 5, "Expected a number"),
         ("max[1, 2]", 4, "round brackets"),
         ("max(1, min())", 8, "empty"),
         ("max(1, min(2, 3)", 1, "never closed"),

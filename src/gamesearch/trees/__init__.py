@@ -3,21 +3,10 @@
 Start with `tree.py`, which has `Tree` and the ways to make one. The algorithms are in `solve.py`.
 """
 
+from gamesearch.trees.branches import Chance, Decision, Leaf, Max, Min
 from gamesearch.trees.drawing import draw
 from gamesearch.trees.report import explain
-from gamesearch.trees.tree import (
-    Chance,
-    Decision,
-    Leaf,
-    Max,
-    Min,
-    Node,
-    Tree,
-    parse,
-    read,
-    unfold,
-    write,
-)
+from gamesearch.trees.tree import Node, Tree, parse, read, unfold, write
 
 __all__ = [
     "Chance",

@@ -5,9 +5,10 @@
       right = 4,
     )
 
-A game that is not zero-sum names its movers, and gives every player's payoff at each leaf:
-`player2(payoffs(1, 2), payoffs(3, 0))`. The reader comes first, then its check that no comma is a
-decimal comma, and then the writer.
+Nested lists, such as `[[3, 12], [2, 4]]`, are Max and Min in turn. A game that is not zero-sum
+names its movers, and gives every player's payoff at each leaf: `player2(payoffs(1, 2), ...)`.
+
+The reader comes first, then its check that no comma is a decimal comma, and then the writer.
 """
 
 import re
@@ -20,7 +21,15 @@ from gamesearch.errors import UsageError
 from gamesearch.protocols import CHANCE
 from gamesearch.trees import scanner, storage
 from gamesearch.trees.scanner import BLANK, COMMENT, QUOTED, Scanner, quote, read_number, unquote
-from gamesearch.trees.storage import LEAF, MAX_PLAYERS, NodeTable, Payoffs, exact_text, too_many
+from gamesearch.trees.storage import (
+    LEAF,
+    LIST,
+    MAX_PLAYERS,
+    NodeTable,
+    Payoffs,
+    exact_text,
+    too_many,
+)
 
 # A label stands before an = on the same line. It is in quotes of any style, or else bare words.
 _SPACE = rf"[^\S{scanner.LINE_BREAKS}]"
@@ -29,17 +38,18 @@ _WORDS = rf"[^\W\d](?:[^\s,;:=#()\[\]{{}}\"]|{_SPACE}){{0,200}}|\w+"
 _TOKENS = scanner.token_pattern(rf"(?P<label>{QUOTED}|{_OTHER_QUOTES}|{_WORDS}){_SPACE}*=|")
 
 # These help to tell a decimal comma from a comma between two numbers.
-_UNLABELLED_DIGITS = re.compile(r"\d,\d+\s*[,)]")  # in `left = 2,5)`, the 5 would have no label
+_UNLABELLED_DIGITS = re.compile(r"\d,\d+\s*[,)\]]")  # in `left = 2,5)`, the 5 has no label
 _PADDED = re.compile(r"0\d")  # as in 1,000 or 0,05
 _SPACED_NUMBER = re.compile(r"\s+[-+]?\d")
 
-_MOVERS = {"max": 0, "min": 1, "chance": CHANCE, "payoffs": LEAF}
+_MOVERS = {"max": 0, "min": 1, "chance": CHANCE, "payoffs": LEAF, "[": LIST}
 _ADVICE = {  # for what stands where a node should, by its kind or its text
-    "end": "Complete the tree, as in max(min(3, 12), min(2, 4)).",
+    "end": "Complete the tree, as in max(min(3, 12), min(2, 4)) or [[3, 12], [2, 4]].",
     "label": "A branch has one label. Is a comma missing?",
     "word": "If it is a label, follow it with = and the branch.",
     "quoted": "If it is a label, follow it with = and the branch.",
     ",": "Remove the comma, or put a value before it.",
+    "(": "Put max, min or chance before it, or write a list in square brackets.",
 }
 _OTHER_ADVICE = "Remove it, or put # before a comment."
 _MAX_INDENT = 20  # levels; without a limit, a deep tree's text would be nearly all spaces
@@ -54,6 +64,10 @@ class _Brackets:
     commas: int = 0
     has_spaced_comma: bool = False
     comma_between_digits: int | None = None  # the offset of the first one
+
+    @property
+    def closer(self) -> str:
+        return "]" if self.mover == LIST else ")"
 
 
 class NotationReader(Scanner):
@@ -77,7 +91,7 @@ class NotationReader(Scanner):
         if self.kind != "end":
             if re.fullmatch(r"\d,\d", self.source[self.start - 1 : self.start + 2]):
                 raise self.ambiguous_comma(self.start)
-            advice = "Remove it." if self.token == ")" else "A text holds one tree."
+            advice = "Remove it." if self.token in (")", "]") else "A text holds one tree."
             raise self.expected("nothing after the tree", advice)
         self._commas.finish()
         return self._builder.finish()
@@ -100,14 +114,16 @@ class NotationReader(Scanner):
             self.item_start, word = self.start, self.token.lower()
             brackets = _Brackets(self._mover(word), self.start)
             self.advance()
-            if not self.accept("("):
+            if brackets.mover == LIST:
+                word = "list"
+            elif not self.accept("("):
                 raise self.expected(f"( after {word}", "Put its branches in round brackets.")
-            if self.token == ")":
+            if self.token == brackets.closer:
                 raise UsageError(f"This {word} is empty. Put at least one number or node in it.")
             if brackets.mover == LEAF:
                 self._builder.leaf(self._read_payoffs(brackets), label, odds)
                 return
-            self._builder.open(brackets.mover, label, odds, is_min=word == "min")
+            self._builder.open(brackets.mover, label, odds, is_named=word in ("max", "min"))
             self._open.append(brackets)
 
     def _read_label(self) -> str:
@@ -128,27 +144,30 @@ class NotationReader(Scanner):
 
     def _has_another_item(self, brackets: _Brackets) -> bool:
         """Read the comma before another item, or else the closing bracket."""
-        comma = self.start
-        if self.accept(",") and self.token != ")":
+        comma, closer = self.start, brackets.closer
+        if self.accept(",") and self.token not in (")", "]"):
             self._commas.add(brackets, comma)
             return True
-        if self.accept(")"):
+        if self.accept(closer):
             self._commas.close(brackets)
             return False
         if self.kind == "end":
-            raise self.error("This node is never closed. Add a ) at its end.", brackets.start)
+            advice = f"Add a {closer} at its end."
+            raise self.error(f"This node is never closed. {advice}", brackets.start)
         advice = "Put commas between branches, and write decimals with a point."
-        raise self.expected("a comma or )", advice)
+        if self.token in (")", "]"):
+            advice = f"The node that starts at {self.place(brackets.start)} is still open."
+        raise self.expected(f"a comma or {closer}", advice)
 
     def _mover(self, word: str) -> int:
-        if self.kind == "word" and word in _MOVERS:
+        if self.kind in ("word", "mark") and word in _MOVERS:
             return _MOVERS[word]
         if self.kind == "word" and (player := re.fullmatch(r"player(\d{1,9})", word)):
             if not 1 <= int(player[1]) <= MAX_PLAYERS:
                 raise UsageError(f"Number the players from player1 to player{MAX_PLAYERS}.")
             return int(player[1]) - 1
         advice = _ADVICE.get(word if self.kind == "mark" else self.kind, _OTHER_ADVICE)
-        raise self.expected("a number, or max(...), min(...) or chance(...)", advice)
+        raise self.expected("a number, a list, or max(...), min(...) or chance(...)", advice)
 
     def _probability(self, number: str, *, is_second: bool) -> Fraction:
         table, comma = self._builder.table, self.item_start - 1
@@ -169,10 +188,10 @@ class NotationReader(Scanner):
 
 def _refuse_huge(source: str) -> None:
     """Count the nodes by their commas and brackets, which is far quicker than reading them."""
-    if source.count(",") + source.count("(") > storage.MAX_NODES:
+    if sum(map(source.count, ",([")) > storage.MAX_NODES:
         bare = re.sub(rf"{QUOTED}|{COMMENT}|(?i:payoffs)\s*\([^()]*\)", "0", source)
-        trailing_commas = len(re.findall(r",[\s0]*\)", bare))
-        if bare.count(",") - trailing_commas + bare.count("(") > storage.MAX_NODES:
+        trailing_commas = len(re.findall(r",[\s0]*[)\]]", bare))
+        if sum(map(bare.count, ",([")) - trailing_commas > storage.MAX_NODES:
             raise too_many("nodes", storage.MAX_NODES)
 
 

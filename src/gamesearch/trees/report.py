@@ -79,10 +79,7 @@ class Report:
             yield Row(node, parent, level, hides_children, is_best, is_skipped, cutoff)
 
     def value(self, node: int) -> str:
-        payoffs = self.solution.payoffs[node]
-        if self.table.zero_sum or len(payoffs) == 1:
-            return short_text(payoffs[0])
-        return f"({', '.join(map(short_text, payoffs))})"
+        return self.table.payoff_text(self.solution.payoffs[node])
 
     def mover(self, node: int) -> str:
         """The kind of node, with the player's name if it has one."""

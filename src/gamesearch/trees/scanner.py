@@ -36,7 +36,7 @@ NUMBER = (
 def token_pattern(extra: str = "") -> re.Pattern[str]:
     """A pattern for the next token, with a group for each kind. `extra` is one more, then a |."""
     return re.compile(
-        rf"{BLANK}*+(?:{COMMENT}{BLANK}*+)*+(?:(?P<mark>[(){{}},:])|{extra}(?P<number>{NUMBER})"
+        rf"{BLANK}*+(?:{COMMENT}{BLANK}*+)*+(?:(?P<mark>[()\[\]{{}},:])|{extra}(?P<number>{NUMBER})"
         rf"|(?P<word>[\w.+-]+)|(?P<quoted>{QUOTED})|(?P<other>.)|(?P<end>\Z))",
         re.DOTALL,
     )

@@ -27,6 +27,7 @@ from gamesearch.protocols import CHANCE
 from gamesearch.text import counted
 
 LEAF = -2  # the mover of a leaf; other nodes have a player's seat, or CHANCE
+LIST = -3  # given to the builder for a list, which it turns into Max or Min
 
 MAX_NODES = 3_000_000
 MAX_LEVELS = 100_000
@@ -75,6 +76,12 @@ class NodeTable:
             return "chance" if mover == CHANCE else "leaf"
         return ("max", "min")[mover] if self.zero_sum else f"player{mover + 1}"
 
+    def payoff_text(self, payoffs: Payoffs) -> str:
+        """One number if that tells the whole story, or else every player's payoff."""
+        if self.zero_sum or len(payoffs) == 1:
+            return short_text(payoffs[0])
+        return f"({', '.join(map(short_text, payoffs))})"
+
     def names_of_players(self) -> Sequence[str]:
         return self.player_names or [f"Player {seat + 1}" for seat in range(self.players)]
 
@@ -94,6 +101,8 @@ class TableBuilder:
     def __init__(self) -> None:
         self.table = NodeTable()
         self._open: list[tuple[int, list[int]]] = []  # each unfinished node, with its children
+        self._list_movers: list[int | None] = [0]  # who would move in a list, at each open level
+        self._lists: set[int] = set()
         self._has_min = False
         self._last_seat = 0
 
@@ -114,14 +123,22 @@ class TableBuilder:
         table.leaves[node] = payoffs
         return node
 
-    def open(self, mover: int, label: str, odds: Fraction | None, *, is_min: bool = False) -> int:
-        """Start an inner node. The nodes that follow are its branches, until `close`."""
+    def open(self, mover: int, label: str, odds: Fraction | None, *, is_named: bool = False) -> int:
+        """Start an inner node. The nodes that follow are its branches, until `close`.
+
+        A decision `is_named` if it was written as max or min, and not with a player's number.
+        """
         if len(self._open) == MAX_LEVELS:
-            raise UsageError(f"The tree is over {MAX_LEVELS:,} levels deep, which is the limit.")
+            raise too_deep()
+        if mover == LIST:
+            mover, is_named = self._mover_of_list(), True
+            self._lists.add(len(self.table.movers))
+        opponent = 1 - mover if is_named else None
+        self._list_movers.append(self._list_movers[-1] if mover == CHANCE else opponent)
         children: list[int] = []
         node = self._add(mover, children, label, odds)
         self._open.append((node, children))
-        self._has_min |= is_min
+        self._has_min |= is_named and mover == 1
         if mover > self._last_seat:
             self._last_seat = mover
             self._check_seats()
@@ -129,6 +146,9 @@ class TableBuilder:
 
     def close(self) -> None:
         node, children = self._open.pop()
+        self._list_movers.pop()
+        if children[0] in self._lists and node not in self._lists:
+            self._check_lists(node, children)
         if self.table.movers[node] != CHANCE:
             return
         odds = self.table.odds
@@ -173,12 +193,49 @@ class TableBuilder:
             table.odds[node] = odds
         return node
 
+    def _mover_of_list(self) -> int:
+        """A list is the opposite of the nearest decision above it, or Max if there is none."""
+        if (mover := self._list_movers[-1]) is None:
+            raise UsageError(
+                "A list below a numbered player could be a decision or a leaf. Name the player who "
+                "moves, or give payoffs: payoffs(1, 2) in text, Leaf((1, 2)) in Python."
+            )
+        return mover
+
+    def _check_lists(self, node: int, children: list[int]) -> None:
+        """Refuse lists in a max, min or chance if they may not have been meant as decisions."""
+        table = self.table
+        if children[0] in table.labels or children[0] in table.odds:
+            return
+        if len(children) == 1:
+            raise UsageError(LONE_LIST)
+        if table.movers[node] == CHANCE and all(len(table.children[c]) == 2 for c in children):
+            firsts = [table.leaves.get(child + 1, (-1,))[0] for child in children]
+            if min(firsts) >= 0 and abs(math.fsum(firsts) - 1) <= 0.02:
+                raise UsageError(
+                    "The lists in this chance node look like pairs of a probability and a branch. "
+                    "Write a pair as 0.5: 3 in text, or (0.5, 3) in Python. If the lists are "
+                    "decisions, give each of them a probability in that way."
+                )
+
     def _check_seats(self) -> None:
         if 0 < self.table.players <= self._last_seat:
             raise UsageError(
                 f"The tree has a node for player {self._last_seat + 1}, but payoffs for only "
                 f"{counted(self.table.players, 'player')}. Give each leaf one for every player."
             )
+
+
+# To Python, max([3, 12]) is 12. As a Max with one Min below it, it would be 3.
+LONE_LIST = (
+    "A list that stands alone in a max, min or chance could be its branches, or one more level. "
+    "Remove the square brackets, to give each branch as an argument of its own, or write the inner "
+    "node as a max or a min."
+)
+
+
+def too_deep() -> UsageError:
+    return UsageError(f"The tree is over {MAX_LEVELS:,} levels deep, which is the limit.")
 
 
 def too_many(things: str, limit: int, owner: str = "The tree") -> UsageError:

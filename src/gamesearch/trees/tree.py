@@ -1,17 +1,15 @@
 """`Tree`, a game whose every position is written out, and the three ways to make one.
 
-    Tree(Max(Min(3, 12), 8))     # from `Max`, `Min`, `Decision`, `Chance` and `Leaf`
+    Tree(Max(Min(3, 12), 8))     # from the nodes of `branches.py`, or from nested lists
     parse("max(min(3, 12), 8)")  # from text; `read` and `write` do the same with files
     unfold(game, depth=2)        # from the first moves of any game
 
 The file goes in that order. Each way fills a `NodeTable`, which the tree then wraps.
 """
 
-from collections.abc import Generator, Hashable, Iterator, Sequence
+from collections.abc import Generator, Hashable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import zip_longest
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from gamesearch import files, protocols
@@ -20,7 +18,8 @@ from gamesearch.errors import FormatError, LimitError, UsageError, positive_coun
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import PROBABILITY_TOLERANCE, Rules, action_name
 from gamesearch.trees import efg, notation, solve, storage
-from gamesearch.trees.storage import LEAF, MAX_PLAYERS, NodeTable, Number, Payoffs, to_fraction
+from gamesearch.trees.branches import Subtree, flatten
+from gamesearch.trees.storage import LEAF, NodeTable, Payoffs, to_fraction
 from gamesearch.values import clamp
 
 MAX_BYTES = 200 * 10**6  # in the text of a tree
@@ -46,11 +45,13 @@ class Tree:
     movers, odds, payoffs and labels.
 
     Args:
-        root: A `Max`, `Min`, `Decision`, `Chance`, `Leaf` or number.
+        root: A `Max`, `Min`, `Decision`, `Chance`, `Leaf` or number, or nested lists such as
+            `[[3, 12], [2, 4]]`. A list is Max at the root, and otherwise the opposite of the
+            nearest decision above it.
     """
 
-    def __init__(self, root: "Branch | Number") -> None:
-        self._table = _flatten(_as_branch(root))
+    def __init__(self, root: Subtree) -> None:
+        self._table = flatten(root)
 
     @property
     def players(self) -> int:
@@ -166,113 +167,6 @@ def _tree_of(table: NodeTable) -> Tree:
     return tree
 
 
-class Branch:
-    """A subtree that is written in Python. One may be used in several places of a tree."""
-
-    _payoffs: Payoffs = ()
-    _odds: Sequence[Fraction] = ()
-
-    def __init__(self, mover: int, branches: tuple[Any, ...], label: str) -> None:
-        if not isinstance(label, str):
-            raise UsageError(f"A label must be a str, not {shown(label)}.")
-        if mover != LEAF and not branches:
-            raise UsageError(f"{type(self).__name__} needs at least one branch.")
-        self._mover, self._label = mover, label
-        self._branches = [_as_branch(branch) for branch in branches]
-        self._size: int = 1 + sum(branch._size for branch in self._branches)
-        if self._size > storage.MAX_NODES:
-            raise storage.too_many("nodes", storage.MAX_NODES)
-
-
-class Max(Branch):
-    """A node where the first player takes the highest value."""
-
-    def __init__(self, *branches: Branch | Number, label: str = "") -> None:
-        super().__init__(0, branches, label)
-
-
-class Min(Branch):
-    """A node where the second player takes the lowest value."""
-
-    def __init__(self, *branches: Branch | Number, label: str = "") -> None:
-        super().__init__(1, branches, label)
-
-
-class Decision(Branch):
-    """A node where `player`, a seat counted from 0, maximises their own payoff."""
-
-    def __init__(self, player: int, *branches: Branch | Number, label: str = "") -> None:
-        if not (isinstance(player, Integral) and 0 <= int(player) < MAX_PLAYERS):
-            seats = f"a seat from 0 to {MAX_PLAYERS - 1}"
-            raise UsageError(f"A Decision's player must be {seats}, not {shown(player)}.")
-        super().__init__(int(player), branches, label)
-
-
-class Chance(Branch):
-    """A node where chance picks the branch, as when dice are rolled.
-
-    Args:
-        branches: `(probability, branch)` pairs, or plain branches if all are equally likely.
-        label: The name of the move or outcome that leads here.
-    """
-
-    def __init__(
-        self, *branches: Branch | Number | tuple[Number, Branch | Number], label: str = ""
-    ) -> None:
-        pairs = [pair for pair in branches if isinstance(pair, tuple) and len(pair) == 2]
-        if 0 < len(pairs) < len(branches):
-            raise UsageError("Give every branch of a Chance as (probability, branch), or none.")
-        super().__init__(CHANCE, tuple(branch for _, branch in pairs) or branches, label)
-        odds = [storage.check_probability(to_fraction(each)) for each, _ in pairs]
-        self._odds = storage.normalise(odds, 1e-12)  # floats seldom sum to exactly 1
-        if pairs and sum(self._odds) != 1:
-            raise UsageError(
-                f"The probabilities of a Chance, {shown([each for each, _ in pairs])}, sum to "
-                f"{float(sum(self._odds)):.14g}. Make them sum to 1."
-            )
-
-
-class Leaf(Branch):
-    """A node where the game is over. A leaf with no label can be written as a plain number.
-
-    Args:
-        value: What Max gains and Min loses, or a tuple with a payoff for each player.
-        label: The name of the move or outcome that leads here.
-    """
-
-    def __init__(self, value: Number | tuple[Number, ...], *, label: str = "") -> None:
-        super().__init__(LEAF, (), label)
-        if isinstance(value, tuple):
-            self._payoffs = tuple(map(to_fraction, value))
-        else:
-            self._payoffs = to_fraction(value), -to_fraction(value)
-
-
-def _as_branch(branch: Any) -> Branch:
-    if isinstance(branch, tuple | list | str) or branch is None:
-        raise UsageError(
-            f"{shown(branch)} is not a branch. Give each branch as an argument of its own: a "
-            "number, Leaf, Max, Min, Decision or Chance."
-        )
-    return branch if isinstance(branch, Branch) else Leaf(branch)
-
-
-def _flatten(root: Branch) -> NodeTable:
-    builder = storage.TableBuilder()
-    stack: list[tuple[Branch | None, Fraction | None]] = [(root, None)]
-    while stack:
-        branch, odds = stack.pop()
-        if branch is None:  # this marks the end of a node's branches
-            builder.close()
-        elif branch._mover == LEAF:
-            builder.leaf(branch._payoffs, branch._label, odds)
-        else:
-            builder.open(branch._mover, branch._label, odds, is_min=isinstance(branch, Min))
-            stack.append((None, None))
-            stack.extend(reversed(list(zip_longest(branch._branches, branch._odds))))
-    return builder.finish()
-
-
 def parse(text: str) -> Tree:
     """The tree that `text` holds, in the text notation or in Gambit's format.
 
@@ -327,7 +221,7 @@ def unfold(
         evaluator: Estimates each player's payoff where the depth runs out. Without one, such a leaf
             gets the middle of the game's `utility_range`.
         state: The state at the root. By default it is `game.initial()`.
-        chance: A function that gives a state's outcomes and odds, in place of the game's own.
+        chance: A chance model: an object whose `outcomes(state)` is used in place of the game's.
         max_nodes: The most nodes that the tree may have.
 
     Raises:
