@@ -101,3 +101,23 @@ def test_a_game_unfolds_into_a_tree():
     output = gamesearch("tree", "pig:goal=10", "--depth=2", "--after=roll", "--after=6", "--prune")
     assert output.startswith("max = ")
     assert "Best move: roll" in output
+
+
+def test_a_game_unfolds_with_a_chance_model_and_a_scale(tmp_path):
+    (tmp_path / "guesses.py").write_text(
+        "class Loaded:\n"
+        "    def outcomes(self, state):\n"
+        "        return [(1, 0.25), (6, 0.75)]\n"
+        "def lead(state, player):\n"
+        "    return 30 if player == 0 else -30\n"
+    )
+    options = "--chance=guesses.py:Loaded", "--evaluator=guesses.py:lead", "--scale=10", "--json"
+    output = gamesearch("tree", "pig", "--depth=1", "--after=roll", *options, cwd=tmp_path)
+    found = json.loads(output)
+    outcomes = [node for node in found["nodes"] if node["parent"] == 0]
+    assert [(node["label"], node["probability"]) for node in outcomes] == [("1", 0.25), ("6", 0.75)]
+    assert found["value"] == 0.75
+
+
+def test_the_options_for_a_game_need_a_depth():
+    assert "need --depth" in gamesearch("tree", "-", "--chance=x", keys="[1, 2]", status=2)

@@ -19,13 +19,14 @@ from gamesearch.trees.drawing import draw_report
 from gamesearch.trees.report import Report, json_lines, text_lines
 from gamesearch.trees.scanner import NUMBER, read_number
 from gamesearch.trees.tree import MAX_BYTES
+from gamesearch.values import squashed
 
 
 def tree(
     file: Annotated[
         str,
         typer.Argument(
-            help="A tree in the text notation or Gambit's format; - reads stdin. "
+            help="A tree in the text notation, nested lists or Gambit's format; - reads stdin. "
             "With --depth, a game, such as pig:goal=20."
         ),
     ],
@@ -63,13 +64,33 @@ def tree(
             help=f"With --depth: values the leaves. {CODE_HELP}.", show_default="the game's"
         ),
     ] = None,
+    scale: Annotated[
+        float | None,
+        typer.Option(
+            help="With --depth: squash the evaluator's scores into the utility range. Give the "
+            "score at which a player wins about three games in four."
+        ),
+    ] = None,
+    chance: Annotated[
+        str | None,
+        typer.Option(
+            help=f"With --depth: a chance model, which gives the odds. {CODE_HELP}.",
+            show_default="the game's odds",
+        ),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Work out a game tree: every node's value, each chance node's sum, and the best moves."""
     ends = None if leaf_range is None else (_number(leaf_range[0]), _number(leaf_range[1]))
-    if depth is None and (after or evaluator):
-        raise UsageError("--after and --evaluator are for unfolding a game, so they need --depth.")
-    found = _read(file) if depth is None else _unfolded(file, depth, after or [], evaluator)
+    if depth is not None:
+        found = _unfolded(file, depth, after or [], evaluator, scale, chance)
+    elif after or evaluator or scale is not None or chance is not None:
+        raise UsageError(
+            "--after, --evaluator, --scale and --chance are for unfolding a game, so they need "
+            "--depth."
+        )
+    else:
+        found = _read(file)
     report = Report(found, prune, ends, levels)
     if draw is not None:
         if draw.exists() and Path(file).exists() and draw.samefile(file):
@@ -86,12 +107,24 @@ def _read(file: str) -> Tree:
     return read(file)
 
 
-def _unfolded(text: str, depth: int, moves: list[str], evaluator: str | None) -> Tree:
+def _unfolded(
+    text: str,
+    depth: int,
+    moves: list[str],
+    evaluator: str | None,
+    scale: float | None,
+    chance: str | None,
+) -> Tree:
     chosen = choose_game(text)
     estimate = (
         code_option("evaluator", evaluator, chosen) if evaluator else default_evaluator(chosen)
     )
-    return unfold(chosen.game, depth, estimate, state=after_moves(chosen.game, moves))
+    if scale is not None:
+        if estimate is None:
+            raise UsageError("--scale is for an evaluator, and there is none. Add --evaluator.")
+        estimate = squashed(estimate, scale)
+    model = None if chance is None else code_option("chance", chance, chosen)
+    return unfold(chosen.game, depth, estimate, state=after_moves(chosen.game, moves), chance=model)
 
 
 def _number(text: str) -> Fraction:
