@@ -49,3 +49,9 @@ def test_pruning_refuses_what_it_cannot_prune():
         explain(parse("player1(payoffs(1, 1), payoffs(0, 3))"), prune=True)
     with pytest.raises(UsageError, match="leaves run from 1 to 5"):
         explain(parse("max(1, 5)"), leaf_range=(0, 4))
+
+
+def test_a_cut_in_an_empty_window_gives_the_bound_that_is_true():
+    low, high = "min(1, chance(max(1, 4), 3))", "max(4, chance(min(4, 1), 3))"
+    assert "max = 4  (cut: value >= 1, window (1, 1))" in explain(parse(low), prune=True)
+    assert "min = 1  (cut: value <= 4, window (4, 4))" in explain(parse(high), prune=True)

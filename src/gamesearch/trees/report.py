@@ -185,6 +185,7 @@ def _json_node(report: Report, row: Row) -> dict[str, object]:
         fields["cut"] = row.cutoff and {  # JSON has no infinity
             name: None if abs(number) == math.inf else float(number)
             for name, number in asdict(row.cutoff).items()
+            if name != "lowest"
         }
     return fields
 

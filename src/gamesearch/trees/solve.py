@@ -60,6 +60,12 @@ def _expected_payoffs(table: NodeTable, node: int, payoffs: list[Payoffs]) -> Pa
     return first, table.constant_sum - first  # the second player gets the rest
 
 
+def fails_low(result: Fraction, alpha: Bound, beta: Bound, lowest: Fraction) -> bool:
+    """Whether a result outside its window is an upper bound on the value, and not a lower one."""
+    # Star1 can shrink a window to (lowest, lowest). Every value is then at least beta.
+    return result <= alpha and beta > lowest
+
+
 @frozen
 class Cutoff:
     """Why a node was left early: `bound` shows that its value is outside (`alpha`, `beta`)."""
@@ -67,13 +73,14 @@ class Cutoff:
     bound: Fraction
     alpha: Bound
     beta: Bound
+    lowest: Fraction  # no leaf is below this
 
     def __str__(self) -> str:
         alpha, beta = (
             short_text(end) if isinstance(end, Fraction) else f"{end:+}"
             for end in (self.alpha, self.beta)
         )
-        relation = "<=" if self.bound <= self.alpha else ">="
+        relation = "<=" if fails_low(self.bound, self.alpha, self.beta, self.lowest) else ">="
         return f"value {relation} {short_text(self.bound)}, window ({alpha}, {beta})"
 
 
@@ -110,7 +117,7 @@ class AlphaBetaTrace:
         value = yield first, alpha, beta
         for child in others:
             if value >= beta if is_max else value <= alpha:  # the opponent will avoid this node
-                self.cutoffs[node] = Cutoff(value, alpha, beta)
+                self.cutoffs[node] = Cutoff(value, alpha, beta, self.lowest)
                 break
             if is_max:
                 value = max(value, (yield child, max(alpha, value), beta))
@@ -133,7 +140,7 @@ class AlphaBetaTrace:
             total += odds * value
             if unseen and not low < value < high:
                 bound = total + unseen * (highest if value <= low else lowest)
-                self.cutoffs[node] = Cutoff(bound, alpha, beta)
+                self.cutoffs[node] = Cutoff(bound, alpha, beta, lowest)
                 return bound
         return total
 
