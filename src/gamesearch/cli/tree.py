@@ -15,7 +15,7 @@ from gamesearch.cli.terminal import print_lines
 from gamesearch.errors import UsageError, shown
 from gamesearch.files import read_stream
 from gamesearch.trees import Tree, parse, read, unfold
-from gamesearch.trees.drawing import draw_report
+from gamesearch.trees.drawing import check_drawable, draw_report
 from gamesearch.trees.report import Report, json_lines, text_lines
 from gamesearch.trees.scanner import NUMBER, read_number
 from gamesearch.trees.tree import MAX_BYTES
@@ -44,7 +44,11 @@ def tree(
     ] = None,
     draw: Annotated[
         Path | None,
-        typer.Option(metavar="OUT", help="Draw it: .svg, .png or .pdf by Graphviz; .dot or .mmd."),
+        typer.Option(
+            metavar="OUT",
+            help="Draw it: .html steps through the search; .svg, .png or .pdf by Graphviz; .dot or "
+            ".mmd.",
+        ),
     ] = None,
     levels: Annotated[
         int | None, typer.Option(help="Show only this many levels below the root.")
@@ -91,10 +95,12 @@ def tree(
         )
     else:
         found = _read(file)
-    report = Report(found, prune, ends, levels)
     if draw is not None:
         if draw.exists() and Path(file).exists() and draw.samefile(file):
             raise UsageError(f"--draw {draw} would overwrite the tree. Give another name.")
+        check_drawable(found, draw, levels)
+    report = Report(found, prune, ends, levels)
+    if draw is not None:
         draw_report(report, draw)
     print_lines(json_lines(report) if json else text_lines(report))
 

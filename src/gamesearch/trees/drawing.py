@@ -2,7 +2,7 @@
 
 As in textbooks, Max is a triangle that points up, Min is one that points down, and chance is a
 circle. `_captions` decides what is written on each node, and `_dot_lines` and `_mermaid_lines`
-then say the same thing in the two languages.
+then say the same thing in the two languages. A web page is left to `page.py`.
 """
 
 import re
@@ -14,13 +14,16 @@ from itertools import islice
 from attrs import frozen
 
 from gamesearch import files
-from gamesearch.errors import UsageError
+from gamesearch.errors import UsageError, positive_count
 from gamesearch.protocols import CHANCE
+from gamesearch.trees.page import stepping_page
 from gamesearch.trees.report import Report, Row
 from gamesearch.trees.storage import LEAF, Number
-from gamesearch.trees.tree import Tree
+from gamesearch.trees.tree import Tree, table_of
 
 _MAX_NODES = 2_000  # Graphviz takes minutes over many more, and nobody can read them
+_MAX_PAGE_NODES = 5_000  # with many more, a browser lags at each step
+_PAGE_ENDINGS = ".html", ".htm"
 _MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000  # its own limits, which a file cannot raise
 _LINE_WIDTH, _MAX_CAPTION = 60, 600  # in characters
 
@@ -47,23 +50,39 @@ def draw(
 
     The ending of `path` gives the format. `.svg`, `.png` and `.pdf` need Graphviz. `.dot` or
     `.gv`, and Mermaid's `.mmd` or `.mermaid`, need nothing. The other arguments are `explain`'s.
+
+    `.html` needs nothing either. It gives one web page that steps through the search, forwards and
+    back. The page shows alpha-beta wherever the tree can be pruned, even without `prune`.
     """
+    check_drawable(tree, path, levels)
     draw_report(Report(tree, prune, leaf_range, levels), path)
 
 
-def draw_report(report: Report, path: files.AnyPath) -> None:
+def check_drawable(tree: Tree, path: files.AnyPath, levels: int | None) -> None:
+    """Refuse a picture that cannot be made, before any time goes on solving the tree."""
+    table = table_of(tree)
     ending = files.as_path(path).suffix.lower()
-    if ending not in (*files.ENDINGS, ".mmd", ".mermaid"):
+    if ending not in (*files.ENDINGS, *_PAGE_ENDINGS, ".mmd", ".mermaid"):
         raise UsageError(
-            f"Cannot tell what to draw from the name {path}. End it in .svg, .png, .pdf, .dot "
-            "or, for Mermaid, .mmd."
+            f"Cannot tell what to draw from the name {path}. End it in .svg, .png, .pdf, .dot, "
+            ".html or, for Mermaid, .mmd."
         )
-    rows = list(islice(report.rows(), _MAX_NODES + 1))
-    if len(rows) > _MAX_NODES:
+    kind, limit = ("page", _MAX_PAGE_NODES) if ending in _PAGE_ENDINGS else ("picture", _MAX_NODES)
+    nodes = table.preorder(None if levels is None else positive_count("levels", levels))
+    if any(islice(nodes, limit, None)):
         raise UsageError(
-            f"A picture can hold {_MAX_NODES:,} nodes, and this tree has more. Draw its first few "
+            f"A {kind} can hold {limit:,} nodes, and this tree has more. Draw its first few "
             "levels with --levels, or levels= in Python."
         )
+
+
+def draw_report(report: Report, path: files.AnyPath) -> None:
+    """Write the picture, which `check_drawable` has allowed."""
+    ending = files.as_path(path).suffix.lower()
+    if ending in _PAGE_ENDINGS:
+        files.write_file(path, stepping_page(report).encode())
+        return
+    rows = list(report.rows())
     if ending in files.ENDINGS:
         files.save_dot("\n".join(_dot_lines(report, rows)), path)
         return

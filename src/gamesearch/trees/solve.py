@@ -20,7 +20,7 @@ from gamesearch.trees.storage import LEAF, NodeTable, Number, Payoffs, exact_sum
 _MAX_TOTAL_BITS = 2**32  # in all the values of a tree together
 
 Bound = Fraction | float  # the only floats are -inf and +inf
-_Search = Generator[tuple[int, Bound, Bound], Fraction, Fraction]
+Search = Generator[tuple[int, Bound, Bound], Fraction, Fraction]
 
 
 @frozen
@@ -92,7 +92,7 @@ class AlphaBetaTrace:
     """
 
     def __init__(self, table: NodeTable, leaf_range: tuple[Number, Number] | None = None) -> None:
-        if table.players != 1 and table.constant_sum is None:
+        if not table.can_be_pruned:
             raise UsageError(
                 "Alpha-beta needs one player's gain to be the other's loss, and this tree is not a "
                 "constant-sum game for two. Nothing in it can be pruned."
@@ -103,7 +103,7 @@ class AlphaBetaTrace:
         self.cutoffs: dict[int, Cutoff] = {}
         self.value = recurse(self._search, 0, -math.inf, math.inf)
 
-    def _search(self, node: int, alpha: Bound, beta: Bound) -> _Search:
+    def _search(self, node: int, alpha: Bound, beta: Bound) -> Search:
         """Read `yield child, alpha, beta` as a recursive call, which `recurse` makes for us."""
         self.visited[node] = True
         mover = self._table.movers[node]
@@ -111,7 +111,7 @@ class AlphaBetaTrace:
             return self._table.leaves[node][0]
         return (yield from (self._star1 if mover == CHANCE else self._alphabeta)(node, alpha, beta))
 
-    def _alphabeta(self, node: int, alpha: Bound, beta: Bound) -> _Search:
+    def _alphabeta(self, node: int, alpha: Bound, beta: Bound) -> Search:
         first, *others = self._table.children[node]
         is_max = self._table.movers[node] == 0
         value = yield first, alpha, beta
@@ -125,7 +125,7 @@ class AlphaBetaTrace:
                 value = min(value, (yield child, alpha, min(beta, value)))
         return value
 
-    def _star1(self, node: int, alpha: Bound, beta: Bound) -> _Search:
+    def _star1(self, node: int, alpha: Bound, beta: Bound) -> Search:
         """Star1 is alpha-beta for a chance node. It stops once the mean must miss the window."""
         table, lowest, highest = self._table, self.lowest, self.highest
         total, unseen = Fraction(0), Fraction(1)  # the weighted sum so far, and the odds left

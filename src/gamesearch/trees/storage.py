@@ -70,6 +70,10 @@ class NodeTable:
     def zero_sum(self) -> bool:
         return self.constant_sum == 0
 
+    @property
+    def can_be_pruned(self) -> bool:
+        return self.players == 1 or self.constant_sum is not None
+
     def kind(self, node: int) -> str:
         mover = self.movers[node]
         if mover < 0:
@@ -93,6 +97,13 @@ class NodeTable:
             yield visit
             if level != levels:
                 stack.extend((child, node, level + 1) for child in reversed(self.children[node]))
+
+    def outline(self, levels: int | None) -> dict[int, list[int]]:
+        """The nodes down to `levels`, in preorder, each with those of its children that are too."""
+        return {
+            node: [] if level == levels else list(self.children[node])
+            for node, _, level in self.preorder(levels)
+        }
 
 
 class TableBuilder:

@@ -8,6 +8,7 @@ The file goes in that order. Each way fills a `NodeTable`, which the tree then w
 """
 
 from collections.abc import Generator, Hashable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from gamesearch.engines.minimax import recurse
 from gamesearch.errors import FormatError, LimitError, UsageError, positive_count, shown
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import PROBABILITY_TOLERANCE, Rules, action_name
-from gamesearch.trees import efg, notation, solve, storage
+from gamesearch.trees import efg, notation, notebook, solve, storage
 from gamesearch.trees.branches import Subtree, flatten
 from gamesearch.trees.storage import LEAF, NodeTable, Payoffs, to_fraction
 from gamesearch.values import clamp
@@ -41,8 +42,8 @@ class Tree:
     """An explicit game tree. It is a `Game`, so any engine can search it.
 
     An action, or a chance outcome, is the index of a branch. Iterating gives every `Node` in
-    preorder, and `str` gives the text notation. Two trees are equal if they have the same shape,
-    movers, odds, payoffs and labels.
+    preorder, `str` gives the text notation, and a notebook shows a picture. Two trees are equal if
+    they have the same shape, movers, odds, payoffs and labels.
 
     Args:
         root: A `Max`, `Min`, `Decision`, `Chance`, `Leaf` or number, or nested lists such as
@@ -124,6 +125,14 @@ class Tree:
 
     def __repr__(self) -> str:
         return f"<Tree: {self._table.kind(0)} at the root, size {len(self):,}>"
+
+    def _repr_svg_(self) -> str:
+        """IPython calls this to show the tree in a notebook. It never waits for a long solution."""
+        solution = None
+        if "_solution" in vars(self) or notebook.is_quick_to_solve(self._table):
+            with suppress(UsageError):  # the values are past their limit, as `payoffs` will say
+                solution = self._solution
+        return notebook.preview(self._table, solution)
 
     def _number(self, node: Node | None) -> int:
         if node is None:
