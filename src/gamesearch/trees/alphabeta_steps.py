@@ -204,7 +204,8 @@ class AlphaBetaNarrator(Narrator):
         if self.table.odds:  # the window may come from Star1, and not from a player's other choice
             return f"{reason}, and its exact value cannot change a choice above"
         opponent = player_name(self.table, 1 - self.table.movers[node])
-        return f"{reason}, and {opponent} can already get that by another choice above"
+        end = _text(alpha if result.relation == "≤" else beta)
+        return f"{reason}, and {opponent} is already sure of {end} by another choice above"
 
     # Chance nodes
 

@@ -123,15 +123,18 @@ class Figure:
             notes = (shortened(note, MAX_VALUE) for note in self._notes.get(node, ()))
             left, right = radius + 1, _NOTES_START + max(map(text_width, notes), default=0)
         half_caption = max(map(text_width, caption), default=0) // 2 + 2
-        above = radius + (LINE_HEIGHT * len(caption) + 4 if caption else 0)
+        above = radius + (LINE_HEIGHT * len(caption) + 7 if caption else 0)
         below = radius + (LINE_HEIGHT if self._hides_children(node) else 0)
-        return Extent(max(left, half_caption), max(right, half_caption), above, below)
+        half_notes = LINE_HEIGHT * len(self._notes.get(node, ())) // 2 + 3
+        left, right = max(left, half_caption), max(right, half_caption)
+        return Extent(left, right, max(above, half_notes), max(below, half_notes))
 
     def _edge(self, parent: int, child: int, is_best: bool) -> str:
         start, end = self.layout.places[parent], self.layout.places[child]
         path = f"M{start.x} {start.y + _RADIUS - 2}V{start.bottom}L{end.x} {end.top}"
         stroke = f'stroke="{GREEN}" stroke-width="3"' if is_best else 'stroke="#57606a"'
-        stem = end.y - self._extents[child].above + (0 if self._captions[child] else 2)
+        reach = _LEAF_RADIUS if self._table.movers[child] == LEAF else _RADIUS - 2
+        stem = end.y - (self._extents[child].above if self._captions[child] else reach)
         return f'<path id="edge{child}" d="{path}V{stem}" fill="none" {stroke}/>'
 
     def _parts(self, node: int) -> Iterator[str]:
@@ -142,7 +145,7 @@ class Figure:
         if tooltip:
             yield f"<title>{escape(': '.join(tooltip))}</title>"
         for row, line in enumerate(caption, 1):
-            y = -self._radius(node) - 6 - LINE_HEIGHT * (len(caption) - row)
+            y = -self._radius(node) - 9 - LINE_HEIGHT * (len(caption) - row)
             yield f'<text class="label" y="{y}" text-anchor="middle">{escape(line)}</text>'
         if table.movers[node] == LEAF:
             half = self._half_leaf(node)
@@ -158,7 +161,7 @@ class Figure:
     def _note_lines(self, node: int) -> Iterator[str]:
         notes = self._notes.get(node, ())
         for row, note in enumerate(notes):
-            y = 4 + LINE_HEIGHT * row - 9 * (len(notes) - 1)  # a little high, to clear the edges
+            y = 4 + LINE_HEIGHT * row - LINE_HEIGHT * (len(notes) - 1) // 2
             weight = "" if row else ' font-weight="bold"'
             text = escape(shortened(note, MAX_VALUE))
             yield f'<text class="note" x="{_NOTES_START}" y="{y}"{weight}>{text}</text>'
