@@ -1,23 +1,13 @@
 """Explicit game trees: built, read or unfolded from a game, then solved, explained and drawn.
 
 Start with `tree.py`, which has `Tree` and the ways to make one. The algorithms are in `solve.py`.
+`page.py` makes the web page that steps through a search, and `notebook.py` a notebook's picture.
 """
 
+from gamesearch.trees.branches import Chance, Decision, Leaf, Max, Min
 from gamesearch.trees.drawing import draw
 from gamesearch.trees.report import explain
-from gamesearch.trees.tree import (
-    Chance,
-    Decision,
-    Leaf,
-    Max,
-    Min,
-    Node,
-    Tree,
-    parse,
-    read,
-    unfold,
-    write,
-)
+from gamesearch.trees.tree import Node, Tree, parse, read, unfold, write
 
 __all__ = [
     "Chance",

@@ -20,7 +20,7 @@ from gamesearch.trees.storage import LEAF, NodeTable, Number, Payoffs, exact_sum
 _MAX_TOTAL_BITS = 2**32  # in all the values of a tree together
 
 Bound = Fraction | float  # the only floats are -inf and +inf
-_Search = Generator[tuple[int, Bound, Bound], Fraction, Fraction]
+Search = Generator[tuple[int, Bound, Bound], Fraction, Fraction]
 
 
 @frozen
@@ -60,6 +60,12 @@ def _expected_payoffs(table: NodeTable, node: int, payoffs: list[Payoffs]) -> Pa
     return first, table.constant_sum - first  # the second player gets the rest
 
 
+def fails_low(result: Fraction, alpha: Bound, beta: Bound, lowest: Fraction) -> bool:
+    """Whether a result outside its window is an upper bound on the value, and not a lower one."""
+    # Star1 can shrink a window to (lowest, lowest). Every value is then at least beta.
+    return result <= alpha and beta > lowest
+
+
 @frozen
 class Cutoff:
     """Why a node was left early: `bound` shows that its value is outside (`alpha`, `beta`)."""
@@ -67,13 +73,14 @@ class Cutoff:
     bound: Fraction
     alpha: Bound
     beta: Bound
+    lowest: Fraction  # no leaf is below this
 
     def __str__(self) -> str:
         alpha, beta = (
             short_text(end) if isinstance(end, Fraction) else f"{end:+}"
             for end in (self.alpha, self.beta)
         )
-        relation = "<=" if self.bound <= self.alpha else ">="
+        relation = "<=" if fails_low(self.bound, self.alpha, self.beta, self.lowest) else ">="
         return f"value {relation} {short_text(self.bound)}, window ({alpha}, {beta})"
 
 
@@ -85,7 +92,7 @@ class AlphaBetaTrace:
     """
 
     def __init__(self, table: NodeTable, leaf_range: tuple[Number, Number] | None = None) -> None:
-        if table.players != 1 and table.constant_sum is None:
+        if not table.can_be_pruned:
             raise UsageError(
                 "Alpha-beta needs one player's gain to be the other's loss, and this tree is not a "
                 "constant-sum game for two. Nothing in it can be pruned."
@@ -96,7 +103,7 @@ class AlphaBetaTrace:
         self.cutoffs: dict[int, Cutoff] = {}
         self.value = recurse(self._search, 0, -math.inf, math.inf)
 
-    def _search(self, node: int, alpha: Bound, beta: Bound) -> _Search:
+    def _search(self, node: int, alpha: Bound, beta: Bound) -> Search:
         """Read `yield child, alpha, beta` as a recursive call, which `recurse` makes for us."""
         self.visited[node] = True
         mover = self._table.movers[node]
@@ -104,13 +111,13 @@ class AlphaBetaTrace:
             return self._table.leaves[node][0]
         return (yield from (self._star1 if mover == CHANCE else self._alphabeta)(node, alpha, beta))
 
-    def _alphabeta(self, node: int, alpha: Bound, beta: Bound) -> _Search:
+    def _alphabeta(self, node: int, alpha: Bound, beta: Bound) -> Search:
         first, *others = self._table.children[node]
         is_max = self._table.movers[node] == 0
         value = yield first, alpha, beta
         for child in others:
             if value >= beta if is_max else value <= alpha:  # the opponent will avoid this node
-                self.cutoffs[node] = Cutoff(value, alpha, beta)
+                self.cutoffs[node] = Cutoff(value, alpha, beta, self.lowest)
                 break
             if is_max:
                 value = max(value, (yield child, max(alpha, value), beta))
@@ -118,7 +125,7 @@ class AlphaBetaTrace:
                 value = min(value, (yield child, alpha, min(beta, value)))
         return value
 
-    def _star1(self, node: int, alpha: Bound, beta: Bound) -> _Search:
+    def _star1(self, node: int, alpha: Bound, beta: Bound) -> Search:
         """Star1 is alpha-beta for a chance node. It stops once the mean must miss the window."""
         table, lowest, highest = self._table, self.lowest, self.highest
         total, unseen = Fraction(0), Fraction(1)  # the weighted sum so far, and the odds left
@@ -133,7 +140,7 @@ class AlphaBetaTrace:
             total += odds * value
             if unseen and not low < value < high:
                 bound = total + unseen * (highest if value <= low else lowest)
-                self.cutoffs[node] = Cutoff(bound, alpha, beta)
+                self.cutoffs[node] = Cutoff(bound, alpha, beta, lowest)
                 return bound
         return total
 
