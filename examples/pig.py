@@ -34,6 +34,17 @@ class Table(NamedTuple):
     turn: int
     player: int
 
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        pots = replaced(("",) * len(self.scores), self.turn, str(self.pot))
+        rows = (
+            f"<tr><td>{seat}</td><td>{score}</td><td>{pots[seat]}</td></tr>"
+            for seat, score in enumerate(self.scores)
+        )
+        doing = "is rolling" if self.player == CHANCE else "is to move"
+        head = "<tr><th>Seat</th><th>Score</th><th>Pot</th></tr>"
+        return f"<table>{head}{''.join(rows)}</table><p>Seat {self.turn} {doing}.</p>"
+
 
 @frozen
 class Pig:

@@ -10,11 +10,14 @@ from attrs import field, frozen
 
 from gamesearch import IllegalActionError, UsageError
 
+from ..notebook import Picture
+
 WHITE: Final = 0
 BLACK: Final = 1
 
 LONGEST_SIDE = 32
 _STONES = {WHITE: "W", BLACK: "B", None: "."}
+_FILLS = {"W": "#ffffff", "B": "#111111", ".": "#7fa6dd"}
 
 
 class Position(NamedTuple):
@@ -33,6 +36,14 @@ class Position(NamedTuple):
     white: int
     black: int
     player: int
+
+    def _repr_html_(self) -> str:
+        """The bits mean nothing without the board's height, which only the game knows."""
+        mover, stones = "Black" if self.player else "White", (self.white | self.black).bit_count()
+        return (
+            f"<code>{self!r}</code><p>Move {stones + 1} is {mover}'s. "
+            "<code>game.render(state)</code> shows the board.</p>"
+        )
 
 
 @frozen
@@ -158,14 +169,18 @@ class PlainConnectN:
     # For people.
 
     def render(self, state: Position) -> str:
-        """The board in characters, over its column numbers: W, B, and a dot for an empty cell."""
+        """The board in characters, over its column numbers: W, B, and a dot for an empty cell.
+
+        A notebook shows it as a picture.
+        """
         columns, width = range(self.columns), len(str(self.columns))
         lines = [
             [_STONES[self.owner(state, column, row)] for column in columns]
             for row in reversed(range(self.rows))
         ]
         lines.append([self.action_name(state, column) for column in columns])
-        return "\n".join(" ".join(text.rjust(width) for text in line) for line in lines)
+        board = "\n".join(" ".join(text.rjust(width) for text in line) for line in lines)
+        return Picture(board, lambda: _svg(lines))
 
     def action_name(self, state: Position, action: int) -> str:
         """The column, counted from 1."""
@@ -219,3 +234,23 @@ class PlainConnectN:
                     line &= stones >> distance * step
                 found |= line
         return found
+
+
+def _svg(lines: list[list[str]]) -> str:
+    """Draw the rows of stones in `lines`, over the numbers in the last. A cell is 1 by 1."""
+    *rows, numbers = lines
+    shapes = [
+        f'<circle cx="{x + 0.5}" cy="{y + 0.5}" r="0.4" fill="{_FILLS[stone]}"/>'
+        for y, row in enumerate(rows)
+        for x, stone in enumerate(row)
+    ]
+    shapes += [
+        f'<text x="{x + 0.5}" y="{len(rows) + 0.45}">{number}</text>'
+        for x, number in enumerate(numbers)
+    ]
+    width, height = len(numbers), len(rows) + 0.65
+    return (
+        f'<svg viewBox="0 0 {width} {height}" width="{min(36 * width, 720)}" font-size="0.42" '
+        f'text-anchor="middle" fill="#ffffff"><rect width="{width}" height="{height}" rx="0.2" '
+        f'fill="#2a5caa"/>{"".join(shapes)}</svg>'
+    )

@@ -16,9 +16,9 @@ from gamesearch import (
 )
 
 from .battles import Losses
+from .dialogue import Human
 from .evaluation import Strength
 from .game import Risk, ThreeOutcomes
-from .human import Human
 from .planner import Planner
 from .plans import Plans
 from .position import BATTLE, Action, Position

@@ -1,26 +1,35 @@
 """The command `gamesearch risk`, and its options."""
 
+import re
+import shlex
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from random import SystemRandom
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
-from gamesearch import Recorder, Step, UsageError, play
-from gamesearch.cli import Quit, Terminal
+from gamesearch import Agent, Recorder, UsageError
+from gamesearch.cli import Quit, StoredGame, Terminal, read_game
 
 from ..listings import RISK
 from .agents import NAMES, agent
-from .commentary import Commentary
+from .commentary import ending
+from .dialogue import RiskDialogue
 from .game import Risk
-from .human import STYLES
 from .loading import BUNDLED, load_map
 from .picture import draw as draw_position
-from .position import PLACE, Action, Position
+from .position import Action, Position
+from .scripted import Greedy
 
 _AGENTS = ", ".join(NAMES)
+_TAKE_OPTIONS = "greedy", "textbook", "search", "minimax", "mcts"
+# An agent that a saved game may name: one of RISK's own, with options that load no code.
+_HARMLESS = re.compile(
+    rf"({'|'.join(NAMES)})([:,](native|(nodes|seconds|depth|scale|model|native)=[\w.+-]+))*"
+)
 
 
 class Model(StrEnum):
@@ -30,20 +39,31 @@ class Model(StrEnum):
 
 def risk(
     board: Annotated[
-        str, typer.Option("--map", help=f"A map file, or one of: {', '.join(BUNDLED)}.")
-    ] = "islands",
+        str | None,
+        typer.Option(
+            "--map", help=f"A map file, or one of: {', '.join(BUNDLED)}.", show_default="islands"
+        ),
+    ] = None,
     dice: Annotated[bool, typer.Option("--dice", help="Decide battles by rolling dice.")] = False,
     model: Annotated[
         Model, typer.Option(case_sensitive=False, help="How the computer reasons about dice.")
     ] = Model.THREE,
     red: Annotated[
-        str, typer.Option(help=f"Who moves first: {_AGENTS}, or any agent of gamesearch match.")
-    ] = "human",
-    blue: Annotated[str, typer.Option(help="Who moves second.")] = "search",
+        str | None,
+        typer.Option(
+            help=f"Who moves first: {_AGENTS}, or any agent of gamesearch match.",
+            show_default="human",
+        ),
+    ] = None,
+    blue: Annotated[
+        str | None, typer.Option(help="Who moves second.", show_default="search")
+    ] = None,
     attacks: Annotated[
         int | None, typer.Option(help="The most attacks in a turn.", show_default="no limit")
     ] = None,
-    turn_limit: Annotated[int, typer.Option(help="The turns after which it is a draw.")] = 200,
+    turn_limit: Annotated[
+        int | None, typer.Option(help="The turns after which it is a draw.", show_default="200")
+    ] = None,
     nodes: Annotated[
         int | None,
         typer.Option(help="The computer's node limit for a decision.", show_default="by the map"),
@@ -63,57 +83,147 @@ def risk(
     native: Annotated[
         bool, typer.Option("--native", help="Compile the search. Needs the extra 'native'.")
     ] = False,
+    rolls: Annotated[
+        bool, typer.Option("--rolls", help="Show the computer's turns in full, with every roll.")
+    ] = False,
+    resume: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Go on with a saved game, and add it to the same file."),
+    ] = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Step through a saved game, turn by turn.")
+    ] = None,
+    number: Annotated[
+        int | None,
+        typer.Option(help="Which game of that file, counted from 1.", show_default="the last"),
+    ] = None,
 ) -> None:
     """Play simplified RISK against the computer, or watch two agents."""
-    seed = SystemRandom().randrange(10**6) if seed is None else seed
-    game = Risk(load_map(board), dice, attacks, turn_limit, seed)
-    terminal, names = (
-        Terminal(),
-        [each.lower() if each.lower() in NAMES else each for each in (red, blue)],
-    )
-    if not set(names) <= set(NAMES) and (nodes or seconds or native or model is Model.EXACT):
+    if replay and (resume or record or red or blue):
         raise UsageError(
-            "--nodes, --seconds, --model and --native are for agents given by a bare name of "
-            "RISK's. Give each agent its own options instead, as in search:nodes=500,depth=2."
+            "--replay only shows a game. Leave out --resume, --record, --red and --blue."
         )
-    title = _title(game, board)
-    recorder = None if record is None else Recorder(record, game, title=title)
-    commentary, steps = Commentary(game, terminal), list[Step[Position, Action]]()
+    if file := resume or replay:
+        if dice or {board, attacks, turn_limit, seed} != {None}:
+            raise UsageError(
+                "A saved game has its own rules and seed. Leave out --map, --dice, --attacks, "
+                "--turn-limit and --seed."
+            )
+        stored = _read(file, number, unfinished=resume is not None)
+    elif number is not None:
+        raise UsageError("--number chooses a game for --resume or --replay.")
+    else:
+        seed = SystemRandom().randrange(10**6) if seed is None else seed
+        board = "islands" if board is None else board
+        new = Risk(load_map(board), dice, attacks, 200 if turn_limit is None else turn_limit, seed)
+        stored = StoredGame(new, _title(new, board), ("human", "search"), seed, new.initial(), ())
+    game = cast(Risk, stored.game)
 
-    def keep_picture() -> None:
-        if draw is not None:
-            draw_position(game, steps[-1].after if steps else game.initial(), draw)
-
-    def on_step(step: Step[Position, Action]) -> None:
-        steps.append(step)
-        commentary.tell(step)
-        if step.after.phase == PLACE and "human" in names:
-            keep_picture()
-
+    given = {"nodes": nodes, "seconds": seconds, "model": model.value, "native": native}
+    options: dict[str, Any] = {
+        k: v for k, v in given.items() if v not in (None, "three") and v is not False
+    }
+    seats: list[tuple[str, Agent[Position, Action] | None]] = [("human", None)] * 2
+    terminal = Terminal()
     try:
-        keep_picture()
         if native:
             terminal.say("Compiling the search. The first time for a map takes a few seconds.")
-        named = partial(agent, nodes=nodes, seconds=seconds, model=model.value, native=native)
-        agents = [(named if name in NAMES else RISK.agent)(name, game) for name in names]
-        rule = "dice" if dice else "fixed battles"
-        terminal.say(
-            f"Red is {names[0]} and blue is {names[1]}, with {rule} (seed {seed}).", STYLES
-        )
-        opening = "Type help at any time." if "human" in names else game.render(game.initial())
-        terminal.say(opening, STYLES)
-        played = play(commentary, agents, seed=seed, on_step=on_step, max_steps=10**8)
-        commentary.close(played.final)
+        if not replay:
+            seats = [
+                _seat(game, *each, options) for each in zip((red, blue), stored.seats, strict=True)
+            ]
+        names, agents = zip(*seats, strict=True)
+        adviser = partial(_adviser, game, agents, options)
+        dialogue = RiskDialogue(game, agents, adviser, seed=stored.seed, rolls=rolls)
+        if draw is not None:
+            dialogue.on_show = lambda state: draw_position(game, state, draw)
+        if replay:
+            dialogue.introduce(stored.seats)
+            dialogue.replay(stored.start, stored.steps)
+            dialogue.say(ending(game, dialogue.state))
+        else:
+            _play(dialogue, stored, names, record or resume)
     except Quit:
         terminal.say("Goodbye.")
     except KeyboardInterrupt:
         terminal.say("\nGoodbye.")
         raise typer.Exit(130) from None
+
+
+def _play(
+    dialogue: RiskDialogue, stored: StoredGame, names: Sequence[str], record: Path | None
+) -> None:
+    """Play the game, and add it to `record` however it ends."""
+    recorder = None if record is None else Recorder(record, stored.game, title=stored.title)
+
+    def save(file: str) -> str:
+        path = Path(file.strip("\"'")).expanduser()
+        Recorder(path, stored.game, title=stored.title).save(
+            dialogue.steps, names, seed=dialogue.seed
+        )
+        return f"Saved. To go on later: gamesearch risk --resume {shlex.quote(str(path))}"
+
+    dialogue.save = save
+    dialogue.on_show(stored.steps[-1].after if stored.steps else stored.start)  # fail before play
+    dialogue.introduce(names)
+    try:
+        dialogue.play(stored.steps)
     finally:
-        if steps:
-            if recorder is not None:
-                recorder.save(steps, names, seed=seed)
-            keep_picture()
+        if recorder is not None and dialogue.steps and dialogue.steps != list(stored.steps):
+            recorder.save(dialogue.steps, names, seed=dialogue.seed)
+        dialogue.on_show(dialogue.state)
+    dialogue.show(dialogue.state)
+    dialogue.say(ending(cast(Risk, stored.game), dialogue.state))
+
+
+def _read(file: Path, number: int | None, *, unfinished: bool) -> StoredGame:
+    stored = read_game(file, number)
+    which = f"{'The last game' if number is None else f'Game {number:,}'} of {file}"
+    if not isinstance(stored.game, Risk):
+        raise UsageError(f"{which} is of {stored.title}, not RISK. Choose another with --number.")
+    if unfinished and stored.steps and stored.game.is_terminal(stored.steps[-1].after):
+        raise UsageError(f"{which} is over. Watch it with --replay, or choose one with --number.")
+    return stored
+
+
+def _seat(
+    game: Risk, given: str | None, saved: str, options: dict[str, Any]
+) -> tuple[str, Agent[Position, Action] | None]:
+    """A seat's agent, or None for a person, and a name from which a resumed game can rebuild it."""
+    text = saved if given is None else given.lower() if given.lower() in NAMES else given
+    if given is None and not _HARMLESS.fullmatch(saved):
+        raise UsageError(
+            f"The saved game names the agent {saved!r}. Reading a file never runs code that it "
+            "names, so give that agent, or another, with --red or --blue."
+        )
+    if text == "human":
+        return text, None
+    if given is not None and text not in NAMES:
+        if options:
+            raise UsageError(
+                "--nodes, --seconds, --model and --native are for agents given by a bare name of "
+                "RISK's. Give each agent its own options instead, as in search:nodes=500,depth=2."
+            )
+        return text, RISK.agent(text, game)
+    name, _, rest = text.partition(":")
+    items = {item.partition("=")[0]: item for item in rest.split(",") if item}
+    if name in _TAKE_OPTIONS:
+        items |= {key: f"{key}={value}" for key, value in options.items()}
+    built = (
+        RISK.agent(f"{name}:{','.join(items.values())}", game)
+        if rest
+        else agent(name, game, **options)
+    )
+    items.pop("native", None)  # it plays the same moves, so its games are tallied with the rest
+    return f"{name}:{','.join(items.values())}".removesuffix(":"), built
+
+
+def _adviser(
+    game: Risk, agents: Sequence[object], options: dict[str, Any]
+) -> Agent[Position, Action]:
+    """It gives the hints if no opponent searches, with `greedy`'s evaluator if that is playing."""
+    lent = next((each.evaluator for each in agents if isinstance(each, Greedy)), None)
+    return agent("search", game, evaluator=lent, **options)
 
 
 def _title(game: Risk, board: str) -> str:

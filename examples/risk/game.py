@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 from gamesearch import CHANCE, IllegalActionError, UsageError, replaced
 
-from . import wording
+from . import screen, wording
 from .battles import Losses, exact_outcomes, losses_in, roll_battle, three_outcomes
 from .board import Board
 from .position import (
@@ -195,9 +195,8 @@ class Risk:
     # For people.
 
     def render(self, state: Position) -> str:
-        """The board by continent, with territories numbered from 1."""
-        incomes = self.income(state, RED), self.income(state, BLUE)
-        return wording.render(self.board, state, incomes, self.turn_limit)
+        """The position in 80 columns: a bundled map is drawn, and any other shows its fronts."""
+        return screen.render(self, state)
 
     def action_name(self, state: Position, action: Action) -> str:
         """An action or a battle's outcome, in words."""

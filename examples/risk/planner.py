@@ -4,14 +4,15 @@ It first searches its own turn and the opponent's reply, trying very few alterna
 budget lasts, it searches the same two turns again, more widely each time.
 """
 
+import copy
 import time
 from collections.abc import Iterator
 from random import Random
 from threading import Event
 
-from attrs import evolve
+from attrs import asdict, evolve, field, frozen
 
-from gamesearch import CHANCE, AlphaBeta, Budget, Engine, Expectiminimax, Result
+from gamesearch import CHANCE, AlphaBeta, Budget, Engine, Evaluator, Expectiminimax, Result
 
 from .plans import Breadth, Plan, Plans
 from .position import Action, Position
@@ -23,6 +24,12 @@ _FIXED = Breadth(4, 0, 1, 0), Breadth(6, 1, 1, 0), Breadth(8, 2, 2, 0), Breadth(
 _DICE = Breadth(3, 0, 1, 0), Breadth(4, 0, 1, 1), Breadth(6, 0, 1, 2), Breadth(6, 1, 1, 3)
 _WIDEST = Breadth(24, 99, 99, 99)
 _NO_LIMIT = Budget()
+_LEAST_SECONDS = 5.0  # for explaining a move, which seldom takes one
+
+
+@frozen
+class PlannerResult(Result[Action]):
+    breadth: Breadth = field(repr=False)  # of the search that gave it
 
 
 class Planner(Engine[Position, Action]):
@@ -38,6 +45,16 @@ class Planner(Engine[Position, Action]):
             )
         else:
             self._engine = Expectiminimax(plans, estimate, shortlist=options, extend=extend)
+
+    @property
+    def evaluator(self) -> Evaluator[Position]:
+        return self._plans.evaluator
+
+    def __copy__(self) -> "Planner":
+        """Like a copy of any engine, it shares no table with the original."""
+        twin = Planner.__new__(Planner)
+        twin._plans, twin._engine = self._plans, copy.copy(self._engine)
+        return twin
 
     def search(
         self,
@@ -68,7 +85,7 @@ class Planner(Engine[Position, Action]):
             nodes += result.nodes
             finished = result.stopped in ("depth", "solved")
             if best is None or finished or result.depth >= max(best.depth, TURNS):
-                best = result
+                best = PlannerResult(**asdict(result, recurse=False), breadth=breadth)
             if not finished or result.exact:
                 break
         assert best is not None
@@ -80,6 +97,11 @@ class Planner(Engine[Position, Action]):
         """Value every legal action, by a narrow search of what follows it."""
         root = self._plans.rooted(state, self._breadths()[self._plans.game.dice])
         return self._engine.analyse(root, evolve(budget, depth=budget.depth or TURNS))
+
+    def reconsider(self, state: Position, result: PlannerResult) -> list[Result[Action]]:
+        """Value every legal action as widely and deeply as `result` was, so that the two agree."""
+        budget = Budget(seconds=max(_LEAST_SECONDS, 10 * result.seconds), depth=result.depth or 1)
+        return self._engine.analyse(self._plans.rooted(state, result.breadth), budget)
 
     def _breadths(self) -> tuple[Breadth, ...]:
         return _DICE if self._plans.game.dice else _FIXED

@@ -78,6 +78,9 @@ class Plans:
             after, after.player, here, Breadth(width, choices, later, battles), turns, promise
         )
 
+    def action_name(self, plan: Plan, action: Action) -> str:
+        return self.game.action_name(plan.position, action)
+
     def is_terminal(self, plan: Plan) -> bool:
         return self.game.is_terminal(plan.position)
 

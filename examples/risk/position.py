@@ -4,6 +4,8 @@ from typing import Final, NamedTuple
 
 RED: Final = 0
 BLUE: Final = 1
+COLOURS = "red", "blue"
+INKS = "#e0452f", "#3584e4"  # which can be read on a light page and on a dark one
 
 # A turn's phases, and what an action is in each.
 PLACE: Final = 0  # (territory, the turn's new armies)
@@ -11,6 +13,7 @@ ATTACK: Final = 1  # (source, target), or STOP
 BATTLE: Final = 2  # a chance state, whose outcome is (attacker's loss, defender's loss)
 ADVANCE: Final = 3  # (conquered territory, armies that move in)
 WON: Final = 4  # the side whose turn it is has won, so there are no actions
+_DOING = "is to place", "is to attack", "is in a battle", "is to move in", "has won"
 
 STOP: Final = (-1, -1)
 
@@ -47,6 +50,19 @@ class Position(NamedTuple):
     def strength(self, territory: int) -> int:
         """The armies on `territory`."""
         return abs(self.armies[territory])
+
+    def _repr_html_(self) -> str:
+        """For a notebook. Only the game knows the names and the borders."""
+        armies = (
+            f'<span style="color: {INKS[count < 0]}; white-space: nowrap">'
+            f"{territory}: <b>{abs(count)}</b></span>"
+            for territory, count in enumerate(self.armies)
+        )
+        return (
+            f"<p>Turn {self.turn + 1}: {COLOURS[self.turn % 2]} {_DOING[self.phase]}. "
+            f"The armies, by each territory's index:</p><p>{' &ensp; '.join(armies)}</p>"
+            "<p><code>game.render(state)</code> shows the map.</p>"
+        )
 
 
 def sign_of(seat: int) -> int:

@@ -1,4 +1,4 @@
-"""Describing positions and actions in words, and reading the actions that a person types."""
+"""Describing actions in words, and reading the actions that a person types."""
 
 import re
 import unicodedata
@@ -8,48 +8,18 @@ from functools import lru_cache
 from gamesearch import IllegalActionError
 
 from .board import Board
-from .position import ADVANCE, ATTACK, BATTLE, BLUE, PLACE, RED, STOP, WON, Action, Position
-
-COLOURS = "red", "blue"
+from .position import ADVANCE, ATTACK, BATTLE, PLACE, STOP, Action, Position
+from .sketches import sketch_of
 
 _STOPS = ("stop", "done", "end", "pass")
 _LINKS = {">", "->", "to", "attacks", "attack"}
-_WIDTH, _MOST_NAMED, _LONGEST_TEXT = 100, 8, 300
+_MOST_NAMED, _LONGEST_TEXT = 8, 300
 
 
 def name_of(board: Board, territory: int) -> str:
     """The territory's name, with its number if another territory has the same name."""
     name = board.territories[territory]
-    return f"{_plain(name)} #{territory + 1}" if name in board.shared_names else _plain(name)
-
-
-def render(board: Board, state: Position, incomes: tuple[int, int], turn_limit: int) -> str:
-    names = [name_of(board, territory) for territory in range(len(state.armies))]
-    digits, widest = len(str(len(names))), min(30, max(map(len, names)))
-    cells = [
-        f"{place + 1:>{digits}} {name:<{widest}} {COLOURS[state.owner(place)]:>4} "
-        f"{state.strength(place):<3}"
-        for place, name in enumerate(names)
-    ]
-    across = max(1, min(3, _WIDTH // (digits + widest + 12)))
-    lines = []
-    for continent in board.continents:
-        owners = {state.owner(member) for member in continent.members}
-        holder = f", held by {COLOURS[owners.pop()]}" if len(owners) == 1 else ""
-        lines.append(f"{_plain(continent.name)} ({continent.bonus:+}{holder})")
-        for start in range(0, len(continent.members), across):
-            row = continent.members[start : start + across]
-            lines.append("  " + "  ".join(cells[member] for member in row).rstrip())
-    for seat in RED, BLUE:
-        held = [
-            abs(count) for place, count in enumerate(state.armies) if state.owner(place) == seat
-        ]
-        totals = f"territories {len(held)}, armies {sum(held)}"
-        income = f", income {incomes[seat]}" if held else ""
-        lines.append(f"{COLOURS[seat].capitalize()}: {totals}{income}")
-    if state.phase != WON and state.turn < turn_limit:
-        lines.append(f"Turn {state.turn + 1} of {turn_limit}: {COLOURS[state.turn % 2]} to play")
-    return "\n".join(lines)
+    return f"{plain(name)} #{territory + 1}" if name in board.shared_names else plain(name)
 
 
 def action_name(board: Board, state: Position, action: Action) -> str:
@@ -70,6 +40,9 @@ def parse_action(board: Board, state: Position, legal: Sequence[Action], text: s
             return action
     if state.phase == ATTACK:
         return STOP if typed in _STOPS else _attack(board, state, legal, typed)
+    if typed in _STOPS and not any(typed == _folded(name) for name in board.territories):
+        first = "say how many move in" if state.phase == ADVANCE else "place your armies"
+        raise IllegalActionError(f"You cannot stop yet. First {first}.")
     if state.phase == ADVANCE:
         moved = len(legal) if typed == "all" else int(typed) if typed.isdecimal() else 0
         if not 1 <= moved <= len(legal):
@@ -80,6 +53,11 @@ def parse_action(board: Board, state: Position, legal: Sequence[Action], text: s
     if territory not in places:
         raise IllegalActionError(f"{name_of(board, territory)} is not yours. Choose one that is.")
     return territory, places[territory]
+
+
+def names_a_territory(board: Board, text: str) -> bool:
+    typed = _folded(text[:_LONGEST_TEXT])
+    return typed not in _STOPS and bool(_matches(board, typed))
 
 
 def _attack(board: Board, state: Position, legal: Sequence[Action], typed: str) -> Action:
@@ -135,11 +113,13 @@ def _territory(board: Board, typed: str, likely: Collection[int]) -> int:
 
 
 def _matches(board: Board, typed: str) -> Collection[int]:
-    """The territories that `typed` names: by number, or else in full, or else in part."""
+    """The territories that `typed` names: by number, or else in full or by label, or in part."""
     if typed.isdecimal() and 1 <= int(typed) <= len(board.territories):
         return {int(typed) - 1}
     names = [_folded(name_of(board, territory)) for territory in range(len(board.territories))]
     whole = [territory for territory, name in enumerate(names) if typed == name]
+    if not whole and (sketch := sketch_of(board)):
+        whole = [place for place, label in enumerate(sketch.labels) if typed == label.lower()]
     parts = [territory for territory, name in enumerate(names) if typed and typed in name]
     return dict.fromkeys(whole or ([] if typed.isdecimal() else parts))
 
@@ -157,7 +137,7 @@ def _folded(text: str) -> str:
     return " ".join(re.sub(r"_|-(?!>)", " ", "".join(letters).casefold()).split())
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     return (
         name
         if name.isprintable()

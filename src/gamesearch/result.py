@@ -3,7 +3,10 @@
 from collections.abc import Hashable
 from typing import Generic, Literal, TypeVar
 
-from attrs import frozen
+from attrs import asdict, frozen
+
+from gamesearch.errors import shown
+from gamesearch.text import html_table
 
 A_co = TypeVar("A_co", bound=Hashable, covariant=True)
 
@@ -37,3 +40,10 @@ class Result(Generic[A_co]):
     seconds: float
     line: tuple[A_co, ...]
     stopped: Stopped
+
+    def _repr_html_(self) -> str:
+        """For a notebook: each attribute by its name."""
+        rounded = {"value": f"{self.value:.4g}", "seconds": f"{self.seconds:.3g}"}
+        fields = asdict(self, recurse=False, filter=lambda field, _: bool(field.repr))
+        rows = [(name, rounded.get(name) or shown(value)) for name, value in fields.items()]
+        return html_table([], rows, left={0, 1})

@@ -12,6 +12,7 @@ import operator
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
+from enum import Enum
 from numbers import Integral
 from typing import Any, ClassVar, Generic, Self, TypeGuard
 
@@ -265,6 +266,22 @@ def utility_range_of(game: object) -> tuple[float, float]:
 def action_name(game: object, state: object, action: object) -> str:
     named = optional_method(game, "action_name")
     return str(action if named is None else named(state, action))
+
+
+def move_name(game: object, state: object, action: object) -> str:
+    """The game's `action_name`, or else the action itself, with an Enum's member by its name."""
+    if optional_method(game, "action_name") is None:
+        return str(spelt(action, "name"))
+    return action_name(game, state, action)
+
+
+def spelt(action: Any, part: str) -> object:
+    """The action with each member of an Enum replaced by that `part` of it: its name or value."""
+    if isinstance(action, Enum):
+        return action if getattr(action, part) is None else getattr(action, part)
+    if isinstance(action, tuple) and any(isinstance(item, Enum) for item in action):
+        return f"({', '.join(str(spelt(item, part)) for item in action)})"
+    return action
 
 
 def render(game: object, state: object) -> str:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Container, Sequence
+from html import escape
 
 WIDTH = 80  # of a terminal, unless its owner has widened it
 _MOST_LISTED = 30
@@ -36,6 +37,10 @@ def listed(names: Sequence[str]) -> str:
     return comma.join(names[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
 def wrapped(text: str) -> str:
     """Break the lines that are too long for a terminal, between words."""
     lines = printable_lines(text).split("\n")
@@ -57,3 +62,33 @@ def tabulated(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> str:
         ).rstrip()
         for row in rows
     )
+
+
+def html_table(
+    head: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    title: str = "",
+    notes: Sequence[str] = (),
+    left: Container[int] = (),
+) -> str:
+    """The same for a notebook, which supplies the style. `notes` are sentences to put below it."""
+
+    def element(tag: str, text: str, style: str = "") -> str:
+        safe = escape(printable(text)).replace("$", "<span>$</span>")  # or it would begin maths
+        return f'<{tag} style="{style}">{safe}</{tag}>' if style else f"<{tag}>{safe}</{tag}>"
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        sides = ("left" if index in left else "right" for index in range(len(cells)))
+        parts = (
+            element(tag, *each)
+            for each in zip(cells, map("text-align: {}".format, sides), strict=True)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
+
+    parts = [
+        f"<p>{element('b', title)}</p>" if title else "",
+        f"<table><thead>{row('th', head)}</thead>" if head else "<table>",
+        f"<tbody>{''.join(row('td', cells) for cells in rows)}</tbody></table>",
+        *(element("p", note) for note in notes),
+    ]
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

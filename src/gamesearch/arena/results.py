@@ -16,7 +16,7 @@ from gamesearch.arena.file_format import Contest, SavedGame
 from gamesearch.arena.referee import ScheduledGame, games_per_block
 from gamesearch.arena.statistics import Verdict
 from gamesearch.errors import UsageError, shown
-from gamesearch.text import counted, printable, tabulated
+from gamesearch.text import counted, html_table, printable, tabulated
 
 Pairing = tuple[int, int]  # the indexes of two agents
 
@@ -42,6 +42,8 @@ class Match:
         seconds: Their mean times a move. Matches that compare equal may differ in these.
         llr: The sequential test's log-likelihood ratio, if there was one.
         verdict: The bound that the test accepted, `"elo0"` or `"elo1"`, if it decided.
+        more_games: If these games settle nothing, about how many more would, at the same score.
+            If the score is exactly even, it is how many more would halve its interval.
     """
 
     names: tuple[str, str]
@@ -60,29 +62,46 @@ class Match:
     seconds: tuple[float | None, float | None] = field(eq=False)
     llr: float | None = None
     verdict: Verdict | None = None
+    more_games: int | None = None
 
     def __str__(self) -> str:
-        a, b = map(printable, self.names)
+        rows = [f"{name:<12}{text}" for name, text in self._rows()]
+        return "\n".join([self._title(), *rows, *self._conclusion()])
+
+    def _repr_html_(self) -> str:
+        return html_table([], self._rows(), self._title(), self._conclusion(), left={0, 1})
+
+    def _title(self) -> str:
+        return " against ".join(map(printable, self.names))
+
+    def _rows(self) -> list[tuple[str, str]]:
         (low, high), (worst, best) = self.score_interval, self.elo_interval
         more, least, most = map(_signed, (self.difference, *self.difference_interval))
-        lines = [
-            f"{a} against {b}",
-            f"Games       {self.games:,}, of which {self.distinct:,} distinct",
-            f"Results     {counted(self.wins, 'win')}, {counted(self.draws, 'draw')}, "
-            f"{counted(self.losses, 'loss')}",
-            f"Score       {self.score:.1%} (95%: {low:.1%} to {high:.1%})",
-            f"Elo         {self.elo:+.0f} (95%: {worst:+.0f} to {best:+.0f})",
-            f"Utility     {more} more (95%: {least} to {most})",
-            f"A move      {self._cost(0)}, against {self._cost(1)}",
+        results = zip((self.wins, self.draws, self.losses), ("win", "draw", "loss"), strict=True)
+        rows = [
+            ("Games", f"{self.games:,}, of which {self.distinct:,} distinct"),
+            ("Results", ", ".join(counted(*each) for each in results)),
+            ("Score", f"{self.score:.1%} (95%: {low:.1%} to {high:.1%})"),
+            ("Elo", f"{self.elo:+.0f} (95%: {worst:+.0f} to {best:+.0f})"),
+            ("Utility", f"{more} more (95%: {least} to {most})"),
+            ("A move", f"{self._cost(0)}, against {self._cost(1)}"),
         ]
         if self.llr is not None:
             outcome = {None: "undecided", "elo0": "elo0 accepted", "elo1": "elo1 accepted"}
-            lines.append(f"SPRT        {outcome[self.verdict]} (LLR {self.llr:+.2f})")
-        elif low > 0.5 or high < 0.5:
-            lines.append(f"{a if low > 0.5 else b} is stronger.")
-        else:
-            lines.append("These games do not show which is stronger.")
-        return "\n".join(lines)
+            rows.append(("SPRT", f"{outcome[self.verdict]} (LLR {self.llr:+.2f})"))
+        return rows
+
+    def _conclusion(self) -> list[str]:
+        low, high = self.score_interval
+        more = self.more_games and f"about {counted(self.more_games, 'more game')}"
+        if self.llr is not None:
+            return [f"At this rate, the test would take {more}."] if more else []
+        if low > 0.5 or high < 0.5:
+            return [f"{printable(self.names[high < 0.5])} is stronger."]
+        advice = f"If the score stays the same, {more} would show it."
+        if self.score == 0.5:
+            advice = f"The score is even, and it would take {more} to halve its interval."
+        return ["These games do not show which is stronger.", *([advice] if more else [])]
 
     def _cost(self, side: int) -> str:
         nodes, seconds = self.nodes[side], self.seconds[side]
@@ -139,6 +158,13 @@ class Standings:
         return score
 
     def __str__(self) -> str:
+        return tabulated(self._rows(), left={1})
+
+    def _repr_html_(self) -> str:
+        head, *rows = self._rows()
+        return html_table(head, rows, left={1})
+
+    def _rows(self) -> list[list[str]]:
         scores, places = self._scores(), [str(place + 1) for place in range(len(self.ratings))]
         rows = [["", "Agent", "Elo", "95% interval", "Won", "Drawn", "Lost", "Score", *places]]
         for place, row in zip(places, self.ratings, strict=True):
@@ -149,7 +175,7 @@ class Standings:
             cross = [scores.get((row.name, other.name)) for other in self.ratings]
             cells = ["-" if score is None else f"{score:.1%}" for score in (row.score, *cross)]
             rows.append([place, printable(row.name), *elo, *results, *cells])
-        return tabulated(rows, left={1})
+        return rows
 
     def _scores(self) -> dict[tuple[str, str], float]:
         forward = {match.names: match.score for match in self.matches}
@@ -242,7 +268,7 @@ class Scoreboard:
         self._blocks_by_points = [0] * (2 * self._block_size + 1)
         self.pairings = list(combinations(range(len(contest.agents)), 2))
         self.total = len(self.pairings) * contest.blocks * self._block_size
-        self.received = 0
+        self.received, self.sprt = 0, contest.sprt
         self.llr: float | None = None
         self.verdict: Verdict | None = None
 
@@ -281,7 +307,7 @@ class Scoreboard:
             for game, summary in sorted(self._waiting.pop((a, b, number)).items())
         ]
         self._on_block((a, b), number, games)
-        if sprt := self._contest.sprt:
+        if sprt := self.sprt:
             self._blocks_by_points[sum(_half_points(games))] += 1
             self.llr = sprt.llr(self._blocks_by_points)
             self.verdict = statistics.verdict_of(sprt, self.llr)
@@ -340,7 +366,20 @@ class Tally:
             seconds=(_mean(a.seconds, a.moves), _mean(b.seconds, b.moves)),
             llr=test.llr if test else None,
             verdict=test.verdict if test else None,
+            more_games=self._more_games(test, is_clear=low > 0.5 or high < 0.5),
         )
+
+    def _more_games(self, test: Scoreboard | None, *, is_clear: bool) -> int | None:
+        if test and test.sprt and test.llr is not None:
+            needed = statistics.blocks_to_decide(test.sprt, test.llr, self.blocks)
+            needed = None if test.verdict else needed
+        else:
+            needed = None if is_clear else statistics.blocks_to_tell(self._scores)
+        if needed is None:
+            return None
+        blocks = max(1, needed - self.blocks)
+        unit: int = 10 ** max(0, len(str(blocks)) - 2)  # it is rough, so round it up to two digits
+        return -(-blocks // unit) * unit * self._games.total() // self.blocks
 
 
 def _half_points(games: Sequence[SeatedGame]) -> list[int]:

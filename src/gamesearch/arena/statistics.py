@@ -114,6 +114,27 @@ def score_interval(counts: ByScore) -> Interval:
     return low, high
 
 
+def blocks_to_tell(counts: ByScore) -> int:
+    """The blocks with which these scores, in the same shares, would give an interval clear of ½.
+
+    An even score never would. For that, it gives the blocks that would halve the interval.
+    """
+    blocks = round(sum(counts.values()))
+    lead = abs(sum(score * count for score, count in counts.items()) / blocks - 0.5)
+    if lead < 1e-12:
+        return 4 * blocks
+    if len(counts) == 1:  # the inverse of `_interval_if_all_alike`
+        return math.floor(math.log(_TAIL) / math.log(0.5 / (0.5 + lead))) + 1
+    # Each block adds the same evidence, and n of them must pass the `drop` of `score_interval`.
+    evidence, half = -_mean_likelihood(counts, 0.5) / blocks, _Z * _Z / 2
+    return math.ceil((half + math.sqrt(half * half + 8 * half * evidence)) / (2 * evidence))
+
+
+def blocks_to_decide(sprt: Sprt, llr: float, blocks: int) -> int | None:
+    """The blocks with which a sequential test would end, if its ratio goes on as it has so far."""
+    return math.ceil(blocks * sprt.limits[llr > 0] / llr) if llr else None
+
+
 def mean_interval(mean: float, squares: float, count: int, limit: float) -> Interval:
     """Student's t interval for values within ±`limit`. `squares` sums their squared deviations."""
     if squares <= (1e-12 * limit) ** 2:

@@ -5,7 +5,7 @@ tournament and results), `check` and `tree`, and `options` holds the arguments t
 `games` and `agents` build what the user names, as read by `specs`.
 
 `dialogue` runs a game with a person, and `moves` reads what they type. `advice` answers `hint` and
-`why`, with the tables of `analysis`. `terminal` does the printing.
+`why`, with the tables of `alternatives`. `terminal` does the printing.
 """
 
 from gamesearch.cli.agents import load_evaluator

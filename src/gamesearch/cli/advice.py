@@ -10,15 +10,16 @@ from functools import cache
 from random import Random
 from typing import Any, NamedTuple
 
+from gamesearch.analysis import table_of_moves
 from gamesearch.arena.agents import agent_name
 from gamesearch.budget import Budget
-from gamesearch.cli.analysis import Alternatives, moves_table
+from gamesearch.cli.alternatives import Alternatives
 from gamesearch.engines.mcts.engine import MCTS
 from gamesearch.errors import shown
 from gamesearch.protocols import Game
 from gamesearch.result import Result
 from gamesearch.rules import players_of
-from gamesearch.text import counted, wrapped
+from gamesearch.text import counted, tabulated, wrapped
 
 # Valuing every move takes more than finding the best, so `why` may spend more than the move did.
 _MORE_NODES, _LEAST_NODES = 20, 10_000
@@ -72,7 +73,9 @@ class Advice:
             notes.append(f"Type why all to see all {len(results):,} moves.")
         notes.append(no_evaluator(twin, "The search"))
         parts = [
-            moves_table(game, state, results) if everything else few.table(),
+            tabulated(table_of_moves(game, state, results), left={0, 4})
+            if everything
+            else few.table(),
             wrapped(" ".join(notes).strip()),
             self._features(few, getattr(twin.engine, "evaluator", None), state.player),
         ]
@@ -85,7 +88,8 @@ class Advice:
         except Exception as error:  # no search needs `features`, so it must not end the game
             return wrapped(f"The evaluator's features(state, player) failed: {shown(error)}")
         whose = "/".join(map(self._seat_name, seats))
-        return table and f"The evaluator's counts for {whose}, now and after each line:\n{table}"
+        then = "each line and a middling roll" if few.took_a_roll else "each line"
+        return table and f"Features for {whose}, now and after {then}:\n{table}"
 
     def _twin(self, agent: Any, method: str) -> Any:
         """Copy `agent`, or else the first opponent, whose engine has `method`."""

@@ -10,11 +10,11 @@ from typing import Any, Generic
 from gamesearch.arena.agents import agent_name, check_name_count
 from gamesearch.arena.referee import MAX_STEPS, Referee, Step, check_agent, check_seats
 from gamesearch.cli.advice import Advice, Decision, closer_look, no_evaluator
-from gamesearch.cli.moves import move_name, outlook, read_action, spellings
+from gamesearch.cli.moves import outlook, read_action, spellings, step_text
 from gamesearch.cli.terminal import Terminal
 from gamesearch.protocols import CHANCE, A, Agent, Game, S
 from gamesearch.result import Result
-from gamesearch.rules import Rules, render
+from gamesearch.rules import Rules, move_name, render
 from gamesearch.text import listed, wrapped
 
 
@@ -253,11 +253,3 @@ class Dialogue(Generic[S, A]):
             elif turn:
                 break
         return turn[::-1]
-
-
-def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) -> str:
-    action, seat = move_name(game, step.before, step.action), step.before.player
-    if seat == CHANCE:
-        return f"Chance: {action}"
-    reasons = "" if step.result is None else f" ({outlook(game, step.result)})"
-    return f"Seat {seat}, {names[seat]}: {action}{reasons}"

@@ -1,46 +1,23 @@
-"""Naming moves and results for a person, and reading the moves that they type."""
+"""Reading the moves that a person types, and telling them of the moves that are made."""
 
 from collections.abc import Sequence
-from enum import Enum
-from itertools import accumulate
 from typing import Any
 
-from gamesearch.arena.referee import offered_in
+from gamesearch.analysis import value_text
+from gamesearch.arena.referee import Step, offered_in
 from gamesearch.errors import IllegalActionError, UsageError, shown
 from gamesearch.protocols import CHANCE, Game
 from gamesearch.result import Result
-from gamesearch.rules import Rules, action_name, optional_method, utility_range_of
+from gamesearch.rules import Rules, action_name, move_name, optional_method, spelt
 from gamesearch.text import counted, listed
 
 
-def move_name(game: Game[Any, Any], state: Any, action: Any) -> str:
-    """The game's `action_name`, or else the action itself, with an Enum's member by its name."""
-    if optional_method(game, "action_name") is None:
-        return str(_spelt(action, "name"))
-    return action_name(game, state, action)
-
-
-def _spelt(action: Any, part: str) -> object:
-    """The action with each member of an Enum replaced by that `part` of it: its name or value."""
-    if isinstance(action, Enum):
-        return action if getattr(action, part) is None else getattr(action, part)
-    if isinstance(action, tuple) and any(isinstance(item, Enum) for item in action):
-        return f"({', '.join(str(_spelt(item, part)) for item in action)})"
-    return action
-
-
-def line_states(game: Game[Any, Any], state: Any, line: Sequence[Any]) -> list[Any]:
-    """The state in which each action of a principal variation is played."""
-    return list(accumulate(line[:-1], game.apply, initial=state))
-
-
-def value_text(game: Game[Any, Any], result: Result[Any], style: str) -> str:
-    """An unproven value never reads as a certain win, though a model may take it for one."""
-    (bottom, top), text = utility_range_of(game), format(result.value, style)
-    if not result.exact and bottom == -top and text != format(0.0, style):
-        ends = {format(top, style): "likely win", format(bottom, style): "likely loss"}
-        return ends.get(text, text)
-    return text
+def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) -> str:
+    action, seat = move_name(game, step.before, step.action), step.before.player
+    if seat == CHANCE:
+        return f"Chance: {action}"
+    reasons = "" if step.result is None else f" ({outlook(game, step.result)})"
+    return f"Seat {seat}, {names[seat]}: {action}{reasons}"
 
 
 def outlook(game: Game[Any, Any], result: Result[Any]) -> str:
@@ -66,7 +43,7 @@ def after_moves(game: Game[Any, Any], moves: Sequence[str]) -> Any:
 def spellings(game: Game[Any, Any], state: Any, action: Any) -> list[str]:
     """The ways to type an action. The last two differ from the first only if it holds an Enum."""
     name = action_name(game, state, action)
-    others = [_spelt(action, part) for part in ("name", "value")]
+    others = [spelt(action, part) for part in ("name", "value")]
     return [name, *(name if other is action else str(other) for other in others)]
 
 

@@ -10,21 +10,21 @@ from typing import Annotated, Any
 import attrs
 import typer
 
+from gamesearch.analysis import line_states, table_of_moves
 from gamesearch.arena import records, referee
 from gamesearch.arena.file_format import SavedGame
 from gamesearch.budget import Budget
 from gamesearch.cli.advice import no_evaluator
 from gamesearch.cli.agents import HUMAN, ChosenGame, choose_agent
-from gamesearch.cli.analysis import moves_table
-from gamesearch.cli.dialogue import Dialogue, step_text
+from gamesearch.cli.dialogue import Dialogue
 from gamesearch.cli.games import StoredGame, choose_game, stored_game
-from gamesearch.cli.moves import after_moves, line_states
+from gamesearch.cli.moves import after_moves, step_text
 from gamesearch.cli.options import AGENT_HELP, GameText, Json
 from gamesearch.cli.terminal import Quit, Terminal, print_json, print_text
 from gamesearch.errors import UsageError
 from gamesearch.protocols import CHANCE, Agent, Game
 from gamesearch.rules import Rules, action_name, players_of, render
-from gamesearch.text import counted, printable
+from gamesearch.text import counted, printable, tabulated
 
 
 def play(
@@ -146,7 +146,7 @@ def analyse(
         return
     print_text(
         f"{render(rules, state)}\n\nValues are for seat {state.player}.\n"
-        f"{moves_table(rules, state, results)}\n"
+        f"{tabulated(table_of_moves(rules, state, results), left={0, 4})}\n"
         f"{counted(results[0].nodes, 'node')} in {results[0].seconds:.2f} s; "
         f"stopped: {results[0].stopped}."
     )

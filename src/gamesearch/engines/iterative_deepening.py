@@ -14,6 +14,7 @@ from random import Random
 from threading import Event
 from typing import Generic
 
+from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import MAX_DEPTH, AllowanceSpent, BaseEngine, Halt, Meter
 from gamesearch.engines.root import BestMove, EveryMove, RootMove, RootSearch, Search, StateValue
@@ -102,7 +103,7 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         root = EveryMove(search, self._rules.legal_actions(state))
         deepening = IterativeDeepening(root)
         self._in_turn(meter, deepening.run)
-        return [deepening.result(move) for move in root.moves]
+        return Analysis(map(deepening.result, root.moves), self._rules.game, state)
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None

@@ -8,6 +8,7 @@ from typing import cast
 
 from attrs import evolve
 
+from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import BaseEngine, Halt, Meter, require_native_extra
 from gamesearch.engines.mcts.policies import MCTSRules
@@ -137,7 +138,8 @@ class MCTS(BaseEngine[S, A]):
         """List every legal action's value and visits, with the best first, from one budget."""
         run = self._new_run(state, budget, None, stop, every_action=True)
         actions = self._root_actions(state, every_action=True)
-        return self._in_turn(run.meter, lambda: self._searched(run).every_move(actions))
+        results = self._in_turn(run.meter, lambda: self._searched(run).every_move(actions))
+        return Analysis(results, self._rules.game, state)
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None

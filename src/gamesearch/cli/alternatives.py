@@ -1,38 +1,20 @@
-"""The tables that explain a move: the value and line of each alternative, and their features."""
+"""The tables that `why` prints: the value and line of each alternative, and their features."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from string import ascii_lowercase
 from typing import Any
 
-from gamesearch.cli.moves import line_states, move_name, value_text
+from gamesearch.analysis import line_states, line_text, table_of_moves
 from gamesearch.errors import is_number, shown
-from gamesearch.protocols import Game
+from gamesearch.protocols import CHANCE, Game
 from gamesearch.result import Result
-from gamesearch.rules import is_sequence
-from gamesearch.text import WIDTH, printable, tabulated
+from gamesearch.rules import is_sequence, move_name, optional_method
+from gamesearch.text import WIDTH, printable, shortened, tabulated
 from gamesearch.values import Squashed
 
 _MOST_ROWS = 7  # of moves and their lines, so that they fit on one screen with the features
-_LONGEST_NAME, _LONGEST_HEADING, _NARROWEST_LINE = 30, 8, 20
-
-
-def line_text(game: Game[Any, Any], state: Any, line: Sequence[Any]) -> str:
-    steps = zip(line_states(game, state, line), line, strict=True)
-    names = [printable(move_name(game, *step)) for step in steps]
-    return ("; " if any(" " in name for name in names) else " ").join(names)
-
-
-def moves_table(game: Game[Any, Any], state: Any, results: Sequence[Result[Any]]) -> str:
-    """Every move with its whole line, as `gamesearch analyse` prints them."""
-    rows = [["Move", "Value", "Proven", "Depth", "Line"]]
-    for result in results:
-        name = printable(move_name(game, state, result.action))
-        rows.append([name, *_figures(game, result), line_text(game, state, result.line)])
-    return tabulated(rows, left={0, 4})
-
-
-def _figures(game: Game[Any, Any], result: Result[Any]) -> list[str]:
-    return [value_text(game, result, "+z.3f"), "yes" if result.exact else "no", str(result.depth)]
+_LONGEST_NAME, _LONGEST_HEADING = 30, 8
 
 
 class Alternatives:
@@ -49,26 +31,35 @@ class Alternatives:
         count = (_MOST_ROWS + 1) // 2 if self._long else _MOST_ROWS
         beyond = [result for result in results[count:] if result.action == chosen]
         self.shown = [*results[: count - len(beyond)], *beyond]
+        self.took_a_roll = False  # whether `features` went on past the end of a line
 
     def table(self) -> str:
-        game, state, rows = self._game, self._state, [["", "Move", "Value", "Proven", "Depth"]]
-        for letter, result in zip(ascii_lowercase, self.shown, strict=False):
-            mark = "*" * (result.action == self._chosen) + letter * self._long
-            name = _cut(printable(move_name(game, state, result.action)), _LONGEST_NAME)
-            rows.append([mark, name, *_figures(game, result)])
+        game, state = self._game, self._state
+        rows = table_of_moves(game, state, self.shown)
         if hasattr(self.shown[0], "visits"):  # MCTS chooses by its visits, and has no real depth
             visits = ["Visits", *(f"{getattr(each, 'visits', 0):,}" for each in self.shown)]
-            rows = [[*row[:-1], count] for row, count in zip(rows, visits, strict=True)]
-        head, *starts = tabulated(rows, left={1}).splitlines()
-        lines, room = [f"{head}  Line"], max(_NARROWEST_LINE, WIDTH - len(head) - 2)
-        for start, result in zip(starts, self.shown, strict=True):
-            if self._long:  # the line goes under its move, where it has the whole width
-                rest = result.line[1:]
-                after = rest and line_text(game, game.apply(state, result.action), rest)
-                lines += [start, *([_cut(f"      then {after}", WIDTH)] if rest else [])]
-            else:
-                lines.append(f"{start}  {_cut(line_text(game, state, result.line), room)}")
-        return "\n".join([head, *lines[1:]] if self._long else lines)
+            rows = [[*row[:3], count, row[4]] for row, count in zip(rows, visits, strict=True)]
+        marks = [
+            "*" * (result.action == self._chosen) + letter * self._long
+            for letter, result in zip(ascii_lowercase, self.shown, strict=False)
+        ]
+        figures = [
+            [mark, shortened(row[0], _LONGEST_NAME), *row[1:4]]
+            for mark, row in zip(["", *marks], rows, strict=True)
+        ]
+        starts = tabulated(figures, left={1}).splitlines()
+        if not self._long:
+            return "\n".join(
+                shortened(f"{start}  {row[4]}", WIDTH)
+                for start, row in zip(starts, rows, strict=True)
+            )
+        lines = starts[:1]  # each line goes under its move, where it has the whole width
+        for start, result in zip(starts[1:], self.shown, strict=True):
+            lines.append(start)
+            if rest := result.line[1:]:
+                after = line_text(game, game.apply(state, result.action), rest)
+                lines.append(shortened(f"      then {after}", WIDTH))
+        return "\n".join(lines)
 
     def features(self, evaluator: Any, seats: Sequence[int]) -> str:
         """What `evaluator` counts for `seats`, now and where each line ends, if it can say."""
@@ -88,7 +79,7 @@ class Alternatives:
         for letter, result in zip(ascii_lowercase, self.shown, strict=False):
             end = game.apply(line_states(game, state, result.line)[-1], result.line[-1])
             name = letter if self._long else printable(move_name(game, state, result.action))
-            ends.append((_cut(name, _LONGEST_HEADING), end))
+            ends.append((shortened(name, _LONGEST_HEADING), self._rolled(end, evaluator, seats[0])))
         for heading, end in ends:
             if not game.is_terminal(end):  # an evaluator is never asked about a finished game
                 counts = [_named(inner.features(end, seat)) for seat in seats]
@@ -97,6 +88,21 @@ class Alternatives:
         while sum(max(map(len, column)) + 2 for column in columns) - 2 > WIDTH and columns[3:]:
             columns.pop()
         return tabulated(list(zip(*columns, strict=True)), left={0})
+
+    def _rolled(self, state: Any, evaluator: Any, seat: int) -> Any:
+        """A line stops before a roll, where little has changed. Go on to the median outcome."""
+        game, outcomes = self._game, optional_method(self._game, "outcomes")
+        if game.is_terminal(state) or state.player != CHANCE or outcomes is None:
+            return state
+        self.took_a_roll = True
+
+        def worth(end: Any) -> float:
+            return float((game.utility if game.is_terminal(end) else evaluator)(end, seat))
+
+        ends = [(game.apply(state, outcome), odds) for outcome, odds in outcomes(state) if odds > 0]
+        ends.sort(key=lambda end: worth(end[0]))
+        totals = accumulate(odds for _, odds in ends)
+        return next(end for (end, _), total in zip(ends, totals, strict=True) if total >= 0.5)
 
 
 def _named(numbers: Any) -> dict[str, Any]:
@@ -114,7 +120,3 @@ def _number(value: Any) -> str:
     if not is_number(value):
         return printable(shown(value, 12))
     return f"{float(value):z.0f}" if abs(value) >= 100 else f"{round(float(value), 2):zg}"
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
