@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..notebook import Picture
 from .board import Board
-from .position import BLUE, COLOURS, INKS, RED, WON, Position
+from .position import BLUE, COLOURS, INKS, RED, Position
 from .sketches import ARMIES, CONTINENT, sketch_of
 from .wording import name_of, plain
 
@@ -89,14 +89,16 @@ def borders(board: Board, state: Position) -> Iterator[str]:
 
 
 def status(game: "Risk", state: Position) -> str:
-    parts = [] if game.is_terminal(state) else [f"Turn {state.turn + 1}"]
-    for seat in RED, BLUE:
-        held = [abs(count) for t, count in enumerate(state.armies) if state.owner(t) == seat]
-        income = f", income {game.income(state, seat)}" if state.phase != WON else ""
-        if held:
-            parts.append(f"{COLOURS[seat].title()} holds {len(held)}, armies {sum(held)}{income}")
-    text = ". ".join(parts)
-    return text if len(text) <= WIDTH else text.replace(". ", "\n")
+    held = [
+        [abs(n) for t, n in enumerate(state.armies) if state.owner(t) == s] for s in (RED, BLUE)
+    ]
+    totals = "Land R{} B{}, armies R{} B{}".format(*map(len, held), *map(sum, held))
+    if game.is_terminal(state):
+        return totals
+    turn = f"Turn {state.turn + 1} of {game.turn_limit}: {COLOURS[state.turn % 2]} to play"
+    return wrapped(
+        f"{turn}. {totals}, income R{game.income(state, RED)} B{game.income(state, BLUE)}"
+    )
 
 
 def styles(board: Board, state: Position | None = None) -> dict[str, str]:
