@@ -17,7 +17,7 @@ from gamesearch import (
 
 from .battles import Losses
 from .dialogue import Human
-from .evaluation import Strength
+from .evaluation import WEIGHTS, Strength
 from .game import Risk, ThreeOutcomes
 from .planner import Planner
 from .plans import Plans
@@ -28,6 +28,9 @@ from .shortlist import Shortlist
 NODES = 700  # for a decision, on the world map
 _WORLD_SIZE = 42
 _EXPLORATION = 0.1  # low, because the estimates of a turn's actions lie close together
+# `textbook` stops in mid-turn. If it counted tempo, it would end its turn at once, just to see the
+# opponent place and the tempo come back to it.
+_NO_TEMPO = WEIGHTS._replace(tempo=0.0)
 
 _PLAIN: dict[str, Callable[[Risk], Agent[Position, Action]]] = {
     "random": RandomAgent,
@@ -62,7 +65,8 @@ def agent(
         seconds: The most time for each decision.
         depth: The most turns to look ahead, counting its own. For `textbook` and `mcts` it
             counts decisions.
-        evaluator: Estimates who is ahead. The default is `Strength(game)`.
+        evaluator: Estimates who is ahead. The default is `Strength(game)`, for `textbook` with no
+            weight on tempo.
         scale: Wraps the evaluator in `squashed` with this scale, so that it may give any score.
         model: How to reason about dice: `"three"`, `"exact"`, or a `Chance` of your own.
         shortlist: Gives the actions worth trying, best first. The default is `Shortlist(game)`,
@@ -75,7 +79,8 @@ def agent(
         raise UsageError(f"Pass a game, such as Risk(load_map('world')), not {game!r}.")
     if name in _PLAIN:
         return _PLAIN[name](game)
-    evaluator = Strength(game) if evaluator is None else evaluator
+    if evaluator is None:
+        evaluator = Strength(game, _NO_TEMPO if name == "textbook" else WEIGHTS)
     if not callable(evaluator):
         raise UsageError(f"The evaluator must be a function of (state, player), not {evaluator!r}.")
     if scale is not None:
