@@ -22,6 +22,7 @@ nav:
       - Native mode: native.md
       - Matches: matches.md
       - Game trees: trees.md
+      - In a notebook: notebooks.md
       - In a pygame window: pygame.md
       - OpenSpiel: openspiel.md
       - Chess: chess.md

@@ -67,7 +67,7 @@ class RiskDialogue(Dialogue[Position, Action]):
     def introduce(self, names: Sequence[str]) -> None:
         rule = "dice" if self._game.dice else "fixed battles"
         text = f"Red is {names[0]} and blue is {names[1]}, with {rule} (seed {self.seed})."
-        self._paint(screen.wrapped(text + " Type help at any time." * bool(self._people)))
+        self._paint(screen.wrapped(text) + "\nType help at any time." * bool(self._people))
 
     def play(self, steps: Sequence[Step[Position, Action]] = ()) -> None:
         if steps:
@@ -161,7 +161,9 @@ class RiskDialogue(Dialogue[Position, Action]):
             possible = state.phase == ATTACK and self._can_attack(state)
             self._paint(attack_table(game, state, None) if possible else "You cannot attack now.")
         elif word in ("dice", "log"):
-            self._tell_turn(self._turn(state.turn - (state.phase != WON)), in_full=True)
+            # A person has seen their own dice. In a replay, it is the turn that was just told.
+            turn = state.turn - 1 if self._people or not self.steps else self.steps[-1].before.turn
+            self._tell_turn(self._turn(turn), in_full=True)
         elif word.partition(" ")[0] == "save" and self.save is not None:
             self._save(self.save, text[len("save") :].strip())
         elif not word and state.phase == ATTACK and not self._can_attack(state):

@@ -11,7 +11,6 @@ from random import Random
 from typing import Any, NamedTuple
 
 from gamesearch.analysis import table_of_moves
-from gamesearch.arena.agents import agent_name
 from gamesearch.budget import Budget
 from gamesearch.cli.alternatives import Alternatives
 from gamesearch.engines.mcts.engine import MCTS
@@ -62,11 +61,13 @@ class Advice:
         results.sort(key=lambda each: (-each.value, each.action != action))
         few = Alternatives(game, state, results, action)
 
-        source = "a separate search" if is_own else f"a search by {agent_name(twin)}"
+        source = "a separate search" if is_own else "a search"
         notes = [
             f"Values are for {self._seat_name(state.player)}, from {source} of "
             f"{counted(results[0].nodes, 'node')}."
         ]
+        if agent is not None and not is_own:
+            notes.append("They are not that agent's own reasons, since it gives none.")
         if is_own and results[0].action != action:
             notes.append("This closer look prefers another move.")
         if not everything and len(few.shown) < len(results):
