@@ -14,7 +14,7 @@ from . import commentary, screen
 from .attacks import attack_table, odds_text
 from .game import Risk
 from .planner import Planner, PlannerResult
-from .position import ADVANCE, ATTACK, COLOURS, PLACE, STOP, WON, Action, Position
+from .position import ADVANCE, ATTACK, COLOURS, PLACE, STOP, Action, Position
 from .wording import name_of, names_a_territory
 
 _HELP = """\

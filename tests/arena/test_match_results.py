@@ -3,10 +3,11 @@
 import math
 
 import attrs
+import pytest
 from players import Between, Duel
 from pytest import approx  # noqa: PT013
 
-from gamesearch import RandomAgent, match, tournament
+from gamesearch import RandomAgent, Sprt, match, tournament
 from gamesearch.arena.results import Effort, SeatedGame, Summary, Tally, standings_of
 
 
@@ -28,6 +29,37 @@ def test_the_interval_is_over_pairs():
     swept = tallied([(1, 1), (-1, -1)] * 25)
     assert (split.wins, split.elo) == (swept.wins, swept.elo) == (50, 0)
     assert split.elo_interval[1] < 30 < 90 < swept.elo_interval[1]
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [(1, 1)] * 4 + [(1, -1)] * 4 + [(-1, -1)] * 2,
+        [(1, 1)] * 2 + [(1, 0)] * 3 + [(-1, 0)] * 9 + [(-1, -1)],
+        [(1, -1)] * 30 + [(1, 1)],
+        [(1, 0)],
+        [(-1, -1)],
+    ],
+)
+def test_a_match_that_shows_nothing_says_how_many_more_games_would(pairs):
+    def shows(times):
+        return "is stronger." in str(tallied(pairs * times)).replace("which is stronger", "")
+
+    result = tallied(pairs)
+    times = (result.games + result.more_games) / result.games
+    assert shows(math.ceil(times))
+    assert not shows(math.floor(0.9 * times))
+    assert f"about {result.more_games} more games would show it" in str(result)
+    assert tallied(pairs * math.ceil(times)).more_games is None
+
+
+def test_an_even_match_or_an_undecided_test_also_gives_a_number_of_games():
+    assert "take about 60 more games to halve" in str(tallied([(1, 1), (-1, -1)] * 5))
+    game = Duel()
+    result = match(game, RandomAgent(game), RandomAgent(game), games=40, sprt=Sprt())
+    rate = abs(result.llr) / 40
+    assert (40 + result.more_games) * rate == approx(Sprt().limits[1], rel=0.1)
+    assert f"the test would take about {result.more_games:,} more games" in str(result)
 
 
 def test_a_perfect_score_gives_a_bound():

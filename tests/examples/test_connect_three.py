@@ -7,8 +7,14 @@ from random import Random
 import pytest
 from graphs import Counted
 
-from gamesearch import Budget, IllegalActionError, UsageError
-from gamesearch.examples.connect_three import WHITE, ConnectN, ThreatEvaluator, computer
+from gamesearch import Budget, IllegalActionError, Searcher, UsageError, match
+from gamesearch.examples.connect_three import (
+    WHITE,
+    ConnectN,
+    PlainConnectN,
+    ThreatEvaluator,
+    computer,
+)
 
 
 def after(game, columns):
@@ -61,12 +67,14 @@ def test_perfect_play_within_400_nodes(seeded):
     game = ConnectN()
     values, rng = solution(game), Random(0) if seeded else None
     assert (len(values), len(unfinished(game))) == (41_750, 23_930)
+    unproven = 0
     for state in unfinished(game):
         result = computer(game).search(state, Budget(nodes=400), rng=rng)
         assert -values[game.apply(state, result.action)] == values[state]
         assert result.nodes <= 400
-        # Where it matters, the move is proven, and owes nothing to the evaluator's luck.
-        assert result.value == values[state] if result.exact else values[state] == -1
+        assert result.value == values[state] or not result.exact
+        unproven += not result.exact and values[state] > -1
+    assert unproven == 11  # only in these does it need its evaluator
 
 
 def test_hooks_and_evaluator_apply_no_moves_on_the_side():
@@ -79,6 +87,33 @@ def test_hooks_and_evaluator_apply_no_moves_on_the_side():
 
     game = Watched()
     assert computer(game).search(game.initial(), Budget(nodes=400)).nodes == len(applied)
+
+
+@pytest.mark.parametrize("scored", [False, True])
+def test_only_a_scored_games_hooks_try_out_moves(scored):
+    boards = set()
+
+    class Watched(ConnectN):
+        def _completions(self, stones):
+            boards.add(stones)
+            return super()._completions(stones)
+
+    game, tried = Watched(scored=scored), False
+    for state in (s for s in random_positions(game, 30) if not game.is_terminal(s)):
+        boards.clear()
+        game.bounds(state, 0), game.candidates(state), ThreatEvaluator(game)(state, 0)
+        tried |= not boards <= {state.white, state.black}
+    assert tried == scored
+
+
+def test_in_plain_mode_the_evaluator_matters():
+    game = PlainConnectN()
+    assert not hasattr(game, "bounds")
+    assert not hasattr(game, "candidates")
+    good = ThreatEvaluator(game)
+    engines = computer(game), computer(game, lambda state, player: -good(state, player))
+    agents = [Searcher(engine, Budget(nodes=25)) for engine in engines]
+    assert match(game, *agents, games=60).score_interval[0] > 0.6
 
 
 @pytest.mark.parametrize(

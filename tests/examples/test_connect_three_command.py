@@ -6,7 +6,14 @@ import subprocess
 import sys
 
 import pytest
-from commands import GAMESEARCH, gamesearch
+from commands import GAMESEARCH, gamesearch, typed
+
+from gamesearch import Budget
+from gamesearch.cli import read_game
+from gamesearch.examples.connect_three import PlainConnectN
+from gamesearch.examples.connect_three.command import connect_three
+from gamesearch.examples.connect_three.dialogue import Starter
+from gamesearch.examples.connect_three.opponent import computer
 
 GAME = [*GAMESEARCH, "connect-three"]
 ANY_COLUMN = "1\n2\n3\n4\n" * 20
@@ -33,9 +40,9 @@ def test_the_computer_starts_when_asked_and_wins_within_its_nodes():
 
 
 def test_a_person_who_follows_the_hints_wins():
-    keys, options = "", ("--first", "human", "--seed", "3")
-    while "wins." not in (output := run(keys + "hint\n", *options)):
-        keys += re.findall(r"Hint: column (\d)", output)[-1] + "\n"
+    keys = ""
+    while "wins." not in (output := typed(f"{keys}hint", connect_three, Starter.HUMAN, seed=3)):
+        keys += re.findall(r"Hint: column (\d)", output)[-1] + ","
     assert "White wins. You beat the computer!" in output
 
 
@@ -61,6 +68,28 @@ def test_undo_goes_back_to_the_persons_turn():
     shown = boards(output)
     assert (len(shown), shown[-1]) == (5, shown[1])
     assert output.count("no move to undo") == 2
+
+
+def test_plain_mode_plays_hints_and_explains_with_a_students_evaluator(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "class Right:\n"
+        "    def __init__(self, game): self.game = game\n"
+        "    def __call__(self, state, player):\n"
+        "        return 50 * sum(self.game.owner(state, 3, r) == player for r in range(4))\n"
+    )
+    options = {"evaluator": f"{tmp_path / 'mine.py'}:Right", "scale": 50, "record": tmp_path / "g"}
+    output = typed("why,hint", connect_three, Starter.COMPUTER, nodes=4, plain=True, **options)
+    assert re.search(r"plays column 4.*\* +4 +\+0.500 .*Hint: column 4", output, re.DOTALL)
+    assert read_game(tmp_path / "g").game == PlainConnectN()
+
+
+def test_each_move_takes_the_nodes_of_a_new_engine(tmp_path):
+    size = {"columns": 6, "rows": 5, "connect": 4}
+    output = typed("hint,1,why,1,2", connect_three, Starter.HUMAN, record=tmp_path / "g", **size)
+    stored = read_game(tmp_path / "g")
+    fresh = [computer(stored.game).search(s.before, Budget(nodes=400)) for s in stored.steps[1::2]]
+    found = re.findall(r"It expects (\S+) .* depth (\d+)", output)
+    assert found == [(f"{result.value:+.2f}", str(result.depth)) for result in fresh]
 
 
 def test_a_seed_repeats_a_game():

@@ -220,6 +220,19 @@ def test_search_avoids_the_best_one_turn_plan_when_it_loses_to_the_reply(armies)
     assert not blue_wins_at_once()
 
 
+@pytest.mark.parametrize("dice", [False, True])
+def test_textbook_is_alphabeta_on_the_whole_game_and_it_attacks(dice):
+    game = Risk(WORLD, dice)
+    evaluator = Strength(game, Strength(game).weights._replace(tempo=0.0))
+    full = Expectiminimax(
+        game, evaluator, chance=ThreeOutcomes(game), extend=lambda state: state.player == CHANCE
+    )
+    searcher = agent("textbook", game, depth=2)
+    placed = game.apply(game.initial(), searcher.choose(game.initial(), Random(0)))
+    assert searcher.last_result.value == full.search(game.initial(), Budget(depth=2)).value
+    assert agent("textbook", game).choose(placed, Random(0)) != STOP
+
+
 def test_search_beats_aggressive():
     game = Risk(WORLD)
     assert match(game, agent("search", game, nodes=60), agent("aggressive", game), games=6).wins > 4

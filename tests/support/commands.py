@@ -1,7 +1,10 @@
-"""Running the command line through real pipes."""
+"""Running the commands, through real pipes or in this process."""
 
 import subprocess
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
+from unittest.mock import patch
 
 GAMESEARCH = [sys.executable, "-m", "gamesearch"]
 
@@ -15,3 +18,11 @@ def gamesearch(*arguments, keys="", status=0, **options):
     assert done.returncode == status, output
     assert "Traceback" not in output
     return output
+
+
+def typed(keys, command, *arguments, **options):
+    """What a command's function prints for these answers, which are split at commas."""
+    answers, output = StringIO("".join(f"{key.strip()}\n" for key in keys.split(","))), StringIO()
+    with patch("sys.stdin", answers), redirect_stdout(output):
+        command(*arguments, **options)
+    return output.getvalue()
