@@ -43,7 +43,8 @@ def test_a_match_and_a_tournament():
     result = match(game, *[RandomAgent(game)] * 2, names=[MARKUP, "b"], games=4)
     standings = tournament(game, agents, games=4)
     for shown in result, standings:
-        assert text_of(shown).split() == str(shown).split()
+        words = str(shown).split()
+        assert text_of(shown).split()[: len(words)] == words
 
 
 def test_the_examples_positions():
@@ -53,12 +54,13 @@ def test_the_examples_positions():
     assert picture.count("<circle") == 42
     assert 'cx="3.5" cy="5.5" r="0.4" fill="#ffffff"' in picture
     assert 'cx="3.5" cy="4.5" r="0.4" fill="#111111"' in picture
-    assert "Move 3 is White's" in text_of(state)
+    assert "White is to move. Stones played: 2" in text_of(state)
     assert type(pickle.loads(pickle.dumps(four.render(state)))) is str
     assert "0 8 9 1 15  Seat 0 is to move" in text_of(Table((8, 15), 9, 0, 0))
 
     for board in load_map("world"), evolve(load_map("tiny"), territories=(MARKUP, "B", "C", "D")):
         game = Risk(board)
         assert text_of(game.render(game.initial())) == game.render(game.initial())
+    assert "monospace" in html_of(game.render(game.initial()))  # or the borders miss their ends
     assert "red is to place" in text_of(game.initial())
     assert "place 3 on" in text_of(agent("search", game).engine.analyse(game.initial()))

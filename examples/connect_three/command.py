@@ -8,10 +8,10 @@ import typer
 from gamesearch import Budget, Recorder, UsageError, squashed
 from gamesearch.cli import Quit, Terminal, load_evaluator
 
-from .dialogue import ConnectDialogue, Forgetful, Starter, ask_starter
-from .game import BLACK, WHITE, PlainConnectN
-from .hooks import ConnectN
+from .dialogue import Computer, ConnectDialogue, Starter, ask_starter
+from .game import ConnectN
 from .opponent import computer
+from .rules import BLACK, WHITE, PlainConnectN
 
 DEFAULT_NODES = 400
 
@@ -81,7 +81,7 @@ def connect_three(
     try:
         if native:
             terminal.say("Compiling the search.")
-        opponent = Forgetful(computer(game, own, native), budget)
+        opponent = Computer(computer(game, own, native), budget)
         terminal.say(f"Get {connect} in a row, in any direction, to win. White moves first.")
         person = WHITE if (first or ask_starter(terminal)) is Starter.HUMAN else BLACK
         dialogue = ConnectDialogue(game, opponent, person, seed)
@@ -91,7 +91,7 @@ def connect_three(
             if recorder is not None and dialogue.steps:
                 name = "computer" if evaluator is None else f"computer with {evaluator}"
                 names = ["human" if seat == person else name for seat in (WHITE, BLACK)]
-                recorder.save(dialogue.steps, names)
+                recorder.save(dialogue.steps, names, seed=dialogue.seed)
     except Quit:
         terminal.say("Goodbye.")
     except KeyboardInterrupt:
@@ -101,7 +101,9 @@ def connect_three(
 
 def _title(game: PlainConnectN) -> str:
     """The game's name and options, written as the general commands take them."""
-    size = f"columns={game.columns},rows={game.rows},connect={game.connect}"
-    options = [size] * ((game.columns, game.rows, game.connect) != (4, 4, 3))
-    options += ["plain"] * (not isinstance(game, ConnectN))
-    return f"connect-three:{','.join(options)}".removesuffix(":")
+    options = []
+    if (game.columns, game.rows, game.connect) != (4, 4, 3):
+        options.append(f"columns={game.columns},rows={game.rows},connect={game.connect}")
+    if not isinstance(game, ConnectN):
+        options.append("plain")
+    return f"connect-three:{','.join(options)}" if options else "connect-three"

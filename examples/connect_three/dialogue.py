@@ -6,7 +6,7 @@ from random import Random
 from gamesearch import AlphaBeta, Result, Searcher, Step
 from gamesearch.cli import Dialogue, Terminal
 
-from .game import BLACK, WHITE, PlainConnectN, Position
+from .rules import BLACK, WHITE, PlainConnectN, Position
 
 _COLOURS = {WHITE: "white", BLACK: "black"}
 _STONE_STYLES = {"W": "bold yellow", "B": "bold blue"}
@@ -29,7 +29,7 @@ def ask_starter(terminal: Terminal) -> Starter:
         terminal.say("Type human (h) to move first, computer (c) to move second, or quit.")
 
 
-class Forgetful(Searcher[Position, int]):
+class Computer(Searcher[Position, int]):
     """Starts each move with an empty table, so that a move owes nothing to earlier nodes."""
 
     engine: AlphaBeta[Position, int]
@@ -41,7 +41,7 @@ class Forgetful(Searcher[Position, int]):
 
 class ConnectDialogue(Dialogue[Position, int]):
     def __init__(
-        self, game: PlainConnectN, computer: Forgetful, person: int, seed: int | None
+        self, game: PlainConnectN, computer: Computer, person: int, seed: int | None
     ) -> None:
         agents = [None if seat == person else computer for seat in (WHITE, BLACK)]
         super().__init__(game, agents, lambda: computer, seed=seed)
@@ -94,6 +94,9 @@ class ConnectDialogue(Dialogue[Position, int]):
         if result.exact:
             outcome = "to win" if result.value > 0 else "to lose" if result.value else "a draw"
             outlook = f"{outcome} with best play (proven)"
+        elif abs(result.value) >= 0.995:  # it would be printed as 1
+            outcome = "win" if result.value > 0 else "loss"
+            outlook = f"a likely {outcome} (estimated at depth {result.depth})"
         else:
             outlook = (
                 f"{result.value:+.2f} on a scale of -1 to +1 (estimated at depth {result.depth})"

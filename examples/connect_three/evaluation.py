@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
-from .game import WHITE, PlainConnectN, Position
+from .rules import WHITE, PlainConnectN, Position
 
 _HALFWAY = 20  # the lead in points that counts as halfway to a win
 

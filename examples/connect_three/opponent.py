@@ -3,7 +3,7 @@
 from gamesearch import AlphaBeta, Evaluator
 
 from .evaluation import ThreatEvaluator
-from .game import PlainConnectN, Position
+from .rules import PlainConnectN, Position
 
 
 def computer(

@@ -1,5 +1,6 @@
 """The command `gamesearch risk`, and its options."""
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -25,10 +26,11 @@ from .position import Action, Position
 from .scripted import Greedy
 
 _AGENTS = ", ".join(NAMES)
-_TAKE_OPTIONS = "greedy", "textbook", "search", "minimax", "mcts"
-# An agent that a saved game may name: one of RISK's own, with options that load no code.
+_FOLLOW_A_RULE = "random", "passive", "pacifist", "aggressive"  # and so take no options
+# An agent that a saved game may name: a built-in one, with options that load no code.
 _HARMLESS = re.compile(
-    rf"({'|'.join(NAMES)})([:,](native|(nodes|seconds|depth|scale|model|native)=[\w.+-]+))*"
+    rf"({'|'.join(NAMES)}|alphabeta|expectiminimax|maxn)"
+    r"([:,](native|(nodes|seconds|depth|scale|model|native)=[\w.+-]+))*"
 )
 
 
@@ -157,11 +159,11 @@ def _play(
     recorder = None if record is None else Recorder(record, stored.game, title=stored.title)
 
     def save(file: str) -> str:
-        path = Path(file.strip("\"'")).expanduser()
+        path = os.path.expanduser(file.strip("\"'"))
         Recorder(path, stored.game, title=stored.title).save(
             dialogue.steps, names, seed=dialogue.seed
         )
-        return f"Saved. To go on later: gamesearch risk --resume {shlex.quote(str(path))}"
+        return f"Saved. To go on later: gamesearch risk --resume {shlex.quote(path)}"
 
     dialogue.save = save
     dialogue.on_show(stored.steps[-1].after if stored.steps else stored.start)  # fail before play
@@ -190,32 +192,28 @@ def _seat(
     game: Risk, given: str | None, saved: str, options: dict[str, Any]
 ) -> tuple[str, Agent[Position, Action] | None]:
     """A seat's agent, or None for a person, and a name from which a resumed game can rebuild it."""
-    text = saved if given is None else given.lower() if given.lower() in NAMES else given
+    text = saved if given is None else given
     if given is None and not _HARMLESS.fullmatch(saved):
         raise UsageError(
             f"The saved game names the agent {saved!r}. Reading a file never runs code that it "
             "names, so give that agent, or another, with --red or --blue."
         )
-    if text == "human":
-        return text, None
-    if given is not None and text not in NAMES:
+    if given is not None and given.lower() not in NAMES:
         if options:
             raise UsageError(
                 "--nodes, --seconds, --model and --native are for agents given by a bare name of "
                 "RISK's. Give each agent its own options instead, as in search:nodes=500,depth=2."
             )
         return text, RISK.agent(text, game)
-    name, _, rest = text.partition(":")
-    items = {item.partition("=")[0]: item for item in rest.split(",") if item}
-    if name in _TAKE_OPTIONS:
-        items |= {key: f"{key}={value}" for key, value in options.items()}
-    built = (
-        RISK.agent(f"{name}:{','.join(items.values())}", game)
-        if rest
-        else agent(name, game, **options)
-    )
-    items.pop("native", None)  # it plays the same moves, so its games are tallied with the rest
-    return f"{name}:{','.join(items.values())}".removesuffix(":"), built
+    name, _, rest = text.lower().partition(":")
+    if name == "human":
+        return name, None
+    settings = {item.partition("=")[0]: item for item in rest.split(",") if item}
+    if name not in _FOLLOW_A_RULE:
+        settings |= {key: f"{key}={value}" for key, value in options.items()}
+    built = RISK.agent(f"{name}:{','.join(settings.values())}", game)
+    settings.pop("native", None)  # it plays the same moves, so its games are tallied with the rest
+    return f"{name}:{','.join(settings.values())}".removesuffix(":"), built
 
 
 def _adviser(

@@ -45,9 +45,12 @@ def summary(game: Risk, turn: Steps) -> str:
     if first.phase == PLACE:
         territory, placed = turn[0].action
         deeds.append(f"places {placed} on {_names(game, [territory])}")
-    deeds += [f"takes {_names(game, taken)}"] * bool(taken)
-    deeds += [f"fails to take {_names(game, held, 40)}"] * bool(held)
-    deeds += ["does not attack"] * (not targets and turn[-1].action == STOP)
+    if taken:
+        deeds.append(f"takes {_names(game, taken)}")
+    if held:
+        deeds.append(f"fails to take {_names(game, held, 40)}")
+    if not targets and turn[-1].action == STOP:
+        deeds.append("does not attack")
     text = f"{COLOURS[seat].title()} {_joined(deeds, ', and ') or 'goes on'}."
     if targets:
         lost = _armies(first, seat) + placed - _armies(last, seat)

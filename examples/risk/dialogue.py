@@ -8,14 +8,14 @@ from random import Random
 from typing import Any
 
 from gamesearch import Agent, GameSearchError, IllegalActionError, Result, Step
-from gamesearch.cli import Dialogue
+from gamesearch.cli import Dialogue, Quit
 
 from . import commentary, screen
 from .attacks import attack_table, odds_text
 from .game import Risk
 from .planner import Planner, PlannerResult
 from .position import ADVANCE, ATTACK, COLOURS, PLACE, STOP, Action, Position
-from .wording import name_of, names_a_territory
+from .wording import could_be_placement, name_of
 
 _HELP = """\
 Take every territory to win. In a turn you place your new armies on one
@@ -58,7 +58,7 @@ class RiskDialogue(Dialogue[Position, Action]):
         self._game, self._dice, self._rolls = game, commentary.WatchedDice(game), rolls
         super().__init__(self._dice, agents, adviser, seed=seed, max_steps=10**8)
         self._people = [seat for seat, agent in enumerate(agents) if agent is None]
-        self._typed_ahead: str | None = None
+        self._typed_ahead: str | Quit | None = None
         self._news = ""  # the summary of the turn that has just ended
         self._last_saved: Step[Position, Action] | None = None
         self.on_show: Callable[[Position], None] = lambda state: None
@@ -67,7 +67,9 @@ class RiskDialogue(Dialogue[Position, Action]):
     def introduce(self, names: Sequence[str]) -> None:
         rule = "dice" if self._game.dice else "fixed battles"
         text = f"Red is {names[0]} and blue is {names[1]}, with {rule} (seed {self.seed})."
-        self._paint(screen.wrapped(text) + "\nType help at any time." * bool(self._people))
+        self._paint(screen.wrapped(text))
+        if any(name == "human" for name in names):
+            self.say("Type help at any time.")
 
     def play(self, steps: Sequence[Step[Position, Action]] = ()) -> None:
         if steps:
@@ -82,12 +84,20 @@ class RiskDialogue(Dialogue[Position, Action]):
         super().replay(start, steps)
 
     def choose(self, state: Position, rng: Random, /) -> Action:
+        """A script may leave out a `stop` that has no alternative: it goes on, or just ends."""
         typed, self._typed_ahead = self._typed_ahead, None
+        if isinstance(typed, Quit):
+            raise typed
         try:
             return self.read(state, typed) if typed else super().choose(state, rng)
         except IllegalActionError as mistake:
             self.say(str(mistake))
             return super().choose(state, rng)
+        except Quit as leaving:
+            if not self._script_must_stop(state):
+                raise
+            self._typed_ahead = leaving
+            return STOP
 
     def show(self, state: Position) -> None:
         if state.phase != ADVANCE or not self._people:
@@ -98,7 +108,7 @@ class RiskDialogue(Dialogue[Position, Action]):
         self._news = ""
 
     def offer(self, state: Position) -> None:
-        if state.phase == ATTACK and self._can_attack(state):
+        if state.phase == ATTACK and not self._must_stop(state):
             self._paint(attack_table(self._game, state, max(_LEAST_ROWS, self._spare_rows(state))))
 
     def prompt(self, state: Position) -> str:
@@ -113,12 +123,11 @@ class RiskDialogue(Dialogue[Position, Action]):
         return f"{colour}, attack (from, to) or stop: "
 
     def read(self, state: Position, text: str) -> Action:
-        if state.phase == ATTACK and not self._can_attack(state):
-            # A script may leave out a stop that has no alternative, and go on to its placement.
-            if not sys.stdin.isatty() and names_a_territory(self._game.board, text):
-                self._typed_ahead, text = text, ""
-            if not text:
-                return STOP
+        if self._script_must_stop(state) and could_be_placement(self._game.board, text):
+            self._typed_ahead = text
+            return STOP
+        if not text and self._must_stop(state):
+            return STOP
         return self._game.parse_action(state, text)
 
     def tell(self, step: Step[Position, Action]) -> None:
@@ -147,7 +156,8 @@ class RiskDialogue(Dialogue[Position, Action]):
         self, agent: Any, state: Position, result: Result[Action] | None
     ) -> list[Result[Action]]:
         if isinstance(agent.engine, Planner) and isinstance(result, PlannerResult):
-            return agent.engine.reconsider(state, result)
+            played = [step.action for step in self.steps if step.before == state]
+            return agent.engine.reconsider(state, result, played)
         return super().analyse(agent, state, result)
 
     def command(self, text: str) -> bool:
@@ -158,7 +168,7 @@ class RiskDialogue(Dialogue[Position, Action]):
         elif word in views:
             self._paint("\n".join(views[word](game.board, state)))
         elif word == "attacks":
-            possible = state.phase == ATTACK and self._can_attack(state)
+            possible = state.phase == ATTACK and not self._must_stop(state)
             self._paint(attack_table(game, state, None) if possible else "You cannot attack now.")
         elif word in ("dice", "log"):
             # A person has seen their own dice. In a replay, it is the turn that was just told.
@@ -166,8 +176,8 @@ class RiskDialogue(Dialogue[Position, Action]):
             self._tell_turn(self._turn(turn), in_full=True)
         elif word.partition(" ")[0] == "save" and self.save is not None:
             self._save(self.save, text[len("save") :].strip())
-        elif not word and state.phase == ATTACK and not self._can_attack(state):
-            return False  # Enter ends the turn
+        elif not word and self._people:
+            return not self._must_stop(state)  # Enter ends such a turn, and otherwise asks again
         else:
             return super().command(text)
         return True
@@ -176,8 +186,11 @@ class RiskDialogue(Dialogue[Position, Action]):
         """What the position, a battle's result, a title and a prompt leave of the screen."""
         return shutil.get_terminal_size().lines - len(self._game.render(state).splitlines()) - 3
 
-    def _can_attack(self, state: Position) -> bool:
-        return self._game.actions(state) != [STOP]
+    def _must_stop(self, state: Position) -> bool:
+        return self._game.actions(state) == [STOP]
+
+    def _script_must_stop(self, state: Position) -> bool:
+        return self._must_stop(state) and not (sys.stdin and sys.stdin.isatty())
 
     def _turn(self, turn: int) -> list[Step[Position, Action]]:
         latest = takewhile(lambda step: step.before.turn >= turn, reversed(self.steps))

@@ -4,9 +4,8 @@ It first searches its own turn and the opponent's reply, trying very few alterna
 budget lasts, it searches the same two turns again, more widely each time.
 """
 
-import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from random import Random
 from threading import Event
 
@@ -50,12 +49,6 @@ class Planner(Engine[Position, Action]):
     def evaluator(self) -> Evaluator[Position]:
         return self._plans.evaluator
 
-    def __copy__(self) -> "Planner":
-        """Like a copy of any engine, it shares no table with the original."""
-        twin = Planner.__new__(Planner)
-        twin._plans, twin._engine = self._plans, copy.copy(self._engine)
-        return twin
-
     def search(
         self,
         state: Position,
@@ -98,10 +91,14 @@ class Planner(Engine[Position, Action]):
         root = self._plans.rooted(state, self._breadths()[self._plans.game.dice])
         return self._engine.analyse(root, evolve(budget, depth=budget.depth or TURNS))
 
-    def reconsider(self, state: Position, result: PlannerResult) -> list[Result[Action]]:
-        """Value every legal action as widely and deeply as `result` was, so that the two agree."""
+    def reconsider(
+        self, state: Position, result: PlannerResult, also: Iterable[Action] = ()
+    ) -> list[Result[Action]]:
+        """Value the actions that `result` was chosen among, and `also` some, just as it did."""
         budget = Budget(seconds=max(_LEAST_SECONDS, 10 * result.seconds), depth=result.depth or 1)
-        return self._engine.analyse(self._plans.rooted(state, result.breadth), budget)
+        results = self._engine.analyse(self._plans.rooted(state, result.breadth), budget)
+        wanted = {*self._plans.shortlist(state), *also}
+        return [each for each in results if each.action in wanted]
 
     def _breadths(self) -> tuple[Breadth, ...]:
         return _DICE if self._plans.game.dice else _FIXED

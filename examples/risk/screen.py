@@ -35,7 +35,7 @@ def _html(text: str, board: Board, state: Position) -> str:
         lambda found: f'<b style="color: {INKS[not found["red"]]}">{found[0]}</b>',
         safe,
     )
-    return f'<pre style="line-height: 1.2">{inked}</pre>'
+    return f'<pre style="font-family: monospace; line-height: 1.2">{inked}</pre>'
 
 
 def _drawn(game: "Risk", state: Position) -> str:

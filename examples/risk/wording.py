@@ -55,8 +55,8 @@ def parse_action(board: Board, state: Position, legal: Sequence[Action], text: s
     return territory, places[territory]
 
 
-def names_a_territory(board: Board, text: str) -> bool:
-    typed = _folded(text[:_LONGEST_TEXT])
+def could_be_placement(board: Board, text: str) -> bool:
+    typed = re.sub(r"^place \d+ on ", "", _folded(text[:_LONGEST_TEXT]))
     return typed not in _STOPS and bool(_matches(board, typed))
 
 

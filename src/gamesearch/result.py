@@ -46,4 +46,5 @@ class Result(Generic[A_co]):
         rounded = {"value": f"{self.value:.4g}", "seconds": f"{self.seconds:.3g}"}
         fields = asdict(self, recurse=False, filter=lambda field, _: bool(field.repr))
         rows = [(name, rounded.get(name) or shown(value)) for name, value in fields.items()]
-        return html_table([], rows, left={0, 1})
+        note = "The action and the line are as game.apply takes them, not as people name them."
+        return html_table([], rows, notes=[note], left={0, 1})

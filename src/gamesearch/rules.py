@@ -12,7 +12,7 @@ import operator
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from enum import Enum
+from enum import Enum, Flag, IntEnum
 from numbers import Integral
 from typing import Any, ClassVar, Generic, Self, TypeGuard
 
@@ -23,6 +23,7 @@ from gamesearch.values import LOSS, WIN, Squashed, clamp, midpoint
 
 PROBABILITY_TOLERANCE = 1e-6
 _ABSENT = object()
+_BARE_ENUM_STRS = Enum.__str__, IntEnum.__str__, Flag.__str__
 _REQUIRED = ("initial", "actions", "apply", "is_terminal", "utility")
 _OPTIONAL = (
     "outcomes",
@@ -269,10 +270,12 @@ def action_name(game: object, state: object, action: object) -> str:
 
 
 def move_name(game: object, state: object, action: object) -> str:
-    """The game's `action_name`, or else the action itself, with an Enum's member by its name."""
-    if optional_method(game, "action_name") is None:
-        return str(spelt(action, "name"))
-    return action_name(game, state, action)
+    """The action's name, but with a member of an Enum as `LEFT`, and not as `Move.LEFT` or `0`."""
+    # A member that is text, or that has a `__str__` of its own, already reads well.
+    is_readable = isinstance(action, Enum) and type(action).__str__ not in _BARE_ENUM_STRS
+    if is_readable or optional_method(game, "action_name") is not None:
+        return action_name(game, state, action)
+    return str(spelt(action, "name"))
 
 
 def spelt(action: Any, part: str) -> object:

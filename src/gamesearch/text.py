@@ -37,8 +37,22 @@ def listed(names: Sequence[str]) -> str:
     return comma.join(names[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def cells(text: str) -> int:
+    """How wide the text is on a terminal, where a Chinese character, for one, takes two cells."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # most programs need not wait for Rich
+
+    return cell_len(text)
+
+
 def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+    if cells(text) <= width:
+        return text
+    text = text[: width - 3]
+    while cells(text) > width - 3:
+        text = text[:-1]
+    return f"{text}..."
 
 
 def wrapped(text: str) -> str:
@@ -54,10 +68,12 @@ def wrapped(text: str) -> str:
 
 def tabulated(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> str:
     """A table whose columns are aligned to the right, except those whose indexes are in `left`."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(
-            cell.ljust(widths[index]) if index in left else cell.rjust(widths[index])
+            (str.ljust if index in left else str.rjust)(
+                cell, widths[index] + len(cell) - cells(cell)
+            )
             for index, cell in enumerate(row)
         ).rstrip()
         for row in rows
@@ -77,18 +93,18 @@ def html_table(
         safe = escape(printable(text)).replace("$", "<span>$</span>")  # or it would begin maths
         return f'<{tag} style="{style}">{safe}</{tag}>' if style else f"<{tag}>{safe}</{tag}>"
 
-    def row(tag: str, cells: Sequence[str]) -> str:
-        sides = ("left" if index in left else "right" for index in range(len(cells)))
+    def row(tag: str, texts: Sequence[str]) -> str:
+        sides = ("left" if index in left else "right" for index in range(len(texts)))
         parts = (
             element(tag, *each)
-            for each in zip(cells, map("text-align: {}".format, sides), strict=True)
+            for each in zip(texts, map("text-align: {}".format, sides), strict=True)
         )
         return f"<tr>{''.join(parts)}</tr>"
 
     parts = [
         f"<p>{element('b', title)}</p>" if title else "",
         f"<table><thead>{row('th', head)}</thead>" if head else "<table>",
-        f"<tbody>{''.join(row('td', cells) for cells in rows)}</tbody></table>",
+        f"<tbody>{''.join(row('td', texts) for texts in rows)}</tbody></table>",
         *(element("p", note) for note in notes),
     ]
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

@@ -123,9 +123,7 @@ def test_an_evaluator_with_the_wrong_parameters_is_named(walk):
 
 
 def test_why_does_not_pass_off_a_search_as_a_random_agents_reasons(walk):
-    assert "not that agent's own" in " ".join(
-        typed("l,why", play, walk, ["human", "random"]).split()
-    )
+    assert "second opinion" in " ".join(typed("l,why", play, walk, ["human", "random"]).split())
 
 
 def test_why_chooses_among_a_turns_decisions():

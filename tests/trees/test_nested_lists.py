@@ -95,6 +95,10 @@ def test_a_bad_list_in_python_is_explained(root, message):
         Tree(root)
 
 
+def test_leaves_of_0_and_1_are_not_taken_for_probabilities():
+    assert parse("[chance([0, 5], [1, 4]), 2]") == parse("max(chance(min(0, 5), min(1, 4)), 2)")
+
+
 def test_a_list_that_contains_itself_is_refused():
     lists = [1, [2]]
     lists[1].append(lists)

@@ -162,7 +162,8 @@ class Standings:
 
     def _repr_html_(self) -> str:
         head, *rows = self._rows()
-        return html_table(head, rows, left={1})
+        note = "A numbered column has each row's score against the agent of that number."
+        return html_table(head, rows, notes=[note], left={1})
 
     def _rows(self) -> list[list[str]]:
         scores, places = self._scores(), [str(place + 1) for place in range(len(self.ratings))]

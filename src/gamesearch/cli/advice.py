@@ -1,11 +1,12 @@
 """What `hint` and `why` say: which engine is asked, how hard it looks, and the words around it.
 
-Advice comes from a twin of the opponent, with the same evaluator and budget but empty tables of its
+Advice comes from a twin of the opponent, with the same evaluator and budget but with tables of its
 own. So asking for it never adds to what the opponent knows.
 """
 
 import copy
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from random import Random
 from typing import Any, NamedTuple
@@ -61,14 +62,13 @@ class Advice:
         results.sort(key=lambda each: (-each.value, each.action != action))
         few = Alternatives(game, state, results, action)
 
-        source = "a separate search" if is_own else "a search"
         notes = [
-            f"Values are for {self._seat_name(state.player)}, from {source} of "
+            f"Values are for {self._seat_name(state.player)}, from a separate search of "
             f"{counted(results[0].nodes, 'node')}."
         ]
-        if agent is not None and not is_own:
-            notes.append("They are not that agent's own reasons, since it gives none.")
-        if is_own and results[0].action != action:
+        if not is_own:
+            notes.append("No search is on record for this move, so that is a second opinion.")
+        elif results[0].action != action:
             notes.append("This closer look prefers another move.")
         if not everything and len(few.shown) < len(results):
             notes.append(f"Type why all to see all {len(results):,} moves.")
@@ -94,14 +94,12 @@ class Advice:
 
     def _twin(self, agent: Any, method: str) -> Any:
         """Copy `agent`, or else the first opponent, whose engine has `method`."""
-        original = next((each for each in (agent, *self._agents) if _can(each, method)), None)
-        if original is None:
-            original = self._adviser()
-            if not _can(original, "search"):
-                return original
-        twin = copy.copy(original)
-        twin.engine = copy.copy(original.engine)
-        return twin
+        for original in (each for each in (agent, *self._agents) if _can(each, method)):
+            # Only what the agent may change needs copying, and an evaluator can be large.
+            shared = self._game, getattr(original.engine, "evaluator", None)
+            with suppress(Exception):  # it may hold a lock, say, which cannot be copied
+                return copy.deepcopy(original, {id(each): each for each in shared})
+        return self._adviser()
 
 
 def _can(agent: object, method: str) -> bool:

@@ -10,7 +10,7 @@ from gamesearch.errors import is_number, shown
 from gamesearch.protocols import CHANCE, Game
 from gamesearch.result import Result
 from gamesearch.rules import is_sequence, move_name, optional_method
-from gamesearch.text import WIDTH, printable, shortened, tabulated
+from gamesearch.text import WIDTH, cells, printable, shortened, tabulated
 from gamesearch.values import Squashed
 
 _MOST_ROWS = 7  # of moves and their lines, so that they fit on one screen with the features
@@ -40,7 +40,7 @@ class Alternatives:
             visits = ["Visits", *(f"{getattr(each, 'visits', 0):,}" for each in self.shown)]
             rows = [[*row[:3], count, row[4]] for row, count in zip(rows, visits, strict=True)]
         marks = [
-            "*" * (result.action == self._chosen) + letter * self._long
+            ("*" if result.action == self._chosen else "") + (letter if self._long else "")
             for letter, result in zip(ascii_lowercase, self.shown, strict=False)
         ]
         figures = [
@@ -83,9 +83,9 @@ class Alternatives:
         for heading, end in ends:
             if not game.is_terminal(end):  # an evaluator is never asked about a finished game
                 counts = [_named(inner.features(end, seat)) for seat in seats]
-                cells = ["/".join(_number(of.get(name, 0)) for of in counts) for name in names]
-                columns.append([heading, *cells, f"{float(evaluator(end, seats[0])):+z.3f}"])
-        while sum(max(map(len, column)) + 2 for column in columns) - 2 > WIDTH and columns[3:]:
+                texts = ["/".join(_number(of.get(name, 0)) for of in counts) for name in names]
+                columns.append([heading, *texts, f"{float(evaluator(end, seats[0])):+z.3f}"])
+        while sum(max(map(cells, column)) + 2 for column in columns) - 2 > WIDTH and columns[3:]:
             columns.pop()
         return tabulated(list(zip(*columns, strict=True)), left={0})
 

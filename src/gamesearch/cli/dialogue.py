@@ -3,7 +3,8 @@
 `gamesearch play` uses it as it is. A game's own command overrides the methods that do the wording.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
 from typing import Any, Generic
 
@@ -12,6 +13,7 @@ from gamesearch.arena.referee import MAX_STEPS, Referee, Step, check_agent, chec
 from gamesearch.cli.advice import Advice, Decision, closer_look, no_evaluator
 from gamesearch.cli.moves import outlook, read_action, spellings, step_text
 from gamesearch.cli.terminal import Terminal
+from gamesearch.errors import GameSearchError, shown
 from gamesearch.protocols import CHANCE, A, Agent, Game, S
 from gamesearch.result import Result
 from gamesearch.rules import Rules, move_name, render
@@ -168,11 +170,13 @@ class Dialogue(Generic[S, A]):
             case [] | ["?"] | ["help"]:
                 self.help()
             case ["hint"]:
-                self._give_hint()
+                with self._surviving("hint"):
+                    self._give_hint()
             case ["undo"]:
                 self._undo()
             case ["why", *words]:
-                self._why(words)
+                with self._surviving("explanation"):
+                    self._why(words)
             case _:
                 return False
         return True
@@ -194,9 +198,10 @@ class Dialogue(Generic[S, A]):
         if not own:
             self.say("You have no move to undo.")
             return
-        step, rest = self.steps[own[-1]], len(self.steps) - 1 - own[-1]
+        step = self.steps[own[-1]]
+        rest = "" if step is self.steps[-1] else ", and what followed it"
         name = move_name(self._rules.game, step.before, step.action)
-        self.say(f"Took back your move ({name}){', and what followed it' * (rest > 0)}.")
+        self.say(f"Took back your move ({name}){rest}.")
         self._go_to(step.before, self.steps[: own[-1]])
         raise _Undo
 
@@ -213,6 +218,15 @@ class Dialogue(Generic[S, A]):
             if answer.lower() in ("?", "help", "hint") or not self.command(answer):
                 self.say(f"Press Enter, or type back, a number from 0 to {last}, why or quit.")
 
+    @contextmanager
+    def _surviving(self, advice: str) -> Iterator[None]:
+        """A game can be played even if it cannot be searched, so advice that fails ends nothing."""
+        try:
+            yield
+        except Exception as error:
+            cause = error if isinstance(error, GameSearchError) else shown(error)
+            self.say(f"There is no {advice}: {cause}")
+
     def _give_hint(self) -> None:
         self._hinted = hint = self._advice.hint(self.state)
         self.hint(self.state, hint.action, hint.result)
@@ -222,15 +236,15 @@ class Dialogue(Generic[S, A]):
     def _why(self, words: list[str]) -> None:
         turn, numbers = self._latest_turn(), [word for word in words if word != "all"]
         if numbers[1:] or not set(numbers) <= {str(index + 1) for index in range(len(turn))}:
-            some = f" Add a number from 1 to {len(turn)} to choose a decision." * (len(turn) > 1)
-            self.say(f"Type why, or why all.{some}")
+            choice = f"why and a number from 1 to {len(turn)}, " if len(turn) > 1 else ""
+            self.say(f"Type why, {choice}or why all.")
             return
         if numbers or (turn and self._hinted is None):
             number = int(numbers[0]) if numbers else 1 if self.explains_first else len(turn)
             step, seat = turn[number - 1], turn[number - 1].before.player
             decision = Decision(step.before, step.action, step.result, self._agents[seat])
             before = f"{self.seat_name(seat).capitalize()} chose"
-            after = f" (decision {number} of {len(turn)}; try why N)" * (len(turn) > 1)
+            after = f" (decision {number} of {len(turn)}; try why N)" if len(turn) > 1 else ""
         elif self._rules.is_terminal(self.state) or self.state.player == CHANCE:
             self.say("There is no move to explain.")
             return

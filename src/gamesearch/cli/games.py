@@ -101,6 +101,17 @@ class StoredGame:
     steps: Sequence[Step[Any, Any]]
 
 
+@frozen
+class _StoredStep(Step[Any, Any]):
+    """A file keeps a move's nodes but not its result, and saving the game again must keep them."""
+
+    _nodes: int | None = None
+
+    @property
+    def nodes(self) -> int | None:
+        return self._nodes
+
+
 def read_game(path: AnyPath, number: int | None = None) -> StoredGame:
     """Read a saved game of a registered game, and check it against the rules.
 
@@ -127,7 +138,11 @@ def stored_game(
             seen += saved is not None
             if saved is not None and seen == wanted:
                 chosen = choose_game(rules or _registered_title(header))
-                start, steps = records.replay(Rules(chosen.game), saved, file)
+                start, bare = records.replay(Rules(chosen.game), saved, file)
+                steps = [
+                    _StoredStep(step.before, step.action, step.after, None, step.seconds, nodes)
+                    for step, nodes in zip(bare, saved.nodes, strict=True)
+                ]
                 stored = StoredGame(
                     chosen.game, chosen.title, saved.seats, saved.seed, start, steps
                 )

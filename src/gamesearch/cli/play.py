@@ -92,8 +92,9 @@ def _seated(texts: list[str], chosen: ChosenGame) -> tuple[list[str], list[Agent
 
 
 def _usual_opponent(chosen: ChosenGame, seated: Sequence[object] = ()) -> Agent[Any, Any]:
-    """It advises if no opponent searches. One that only looks a step ahead lends its evaluator."""
-    for evaluator in filter(callable, (getattr(each, "evaluator", None) for each in seated)):
+    """It advises if no opponent can. One that has an evaluator still lends it."""
+    owners = (getattr(each, "engine", each) for each in seated)
+    for evaluator in filter(callable, (getattr(each, "evaluator", None) for each in owners)):
         with suppress(UsageError):  # the usual opponent may take no evaluator
             return choose_agent(chosen.opponent, chosen, evaluator=evaluator)[1]
     return choose_agent(chosen.opponent, chosen)[1]

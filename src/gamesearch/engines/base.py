@@ -10,7 +10,7 @@ import sys
 from abc import ABC
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from numbers import Integral
 from random import Random, SystemRandom
 from threading import Event, get_ident
@@ -137,7 +137,7 @@ class BaseEngine(Engine[S, A], ABC):
         self._queue: list[_Ticket] = []  # the first has its turn
         self._compiled = Compiled()
 
-    @property
+    @cached_property  # which, unlike a property, lets a subclass set the name itself
     def evaluator(self) -> Evaluator[S] | None:
         """The evaluator that the engine searches with, or None if it was given none."""
         return self._rules.evaluator_function if self._rules.has_evaluator else None

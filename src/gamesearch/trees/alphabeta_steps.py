@@ -140,7 +140,9 @@ class AlphaBetaNarrator(Narrator):
         skipped = (
             f"other {noun} is" if len(rest) == 1 else f"{counted(len(rest), 'other ' + noun)} are"
         )
-        self.say(node, f"cut: {reason}, so its {skipped} skipped", state="cut", value=result.note)
+        self.say(
+            node, f"cut: {reason}. So this node's {skipped} skipped", state="cut", value=result.note
+        )
         self._skip(rest)
         for child in rest:
             self.mark(child, edge="cut")
@@ -172,6 +174,9 @@ class AlphaBetaNarrator(Narrator):
                 if alpha < number < beta:
                     alpha, beta = (number, beta) if is_max else (alpha, number)
                     change = f", and {'α rises' if is_max else 'β falls'} to {short_text(number)}"
+                elif (number >= beta if is_max else number <= alpha) and child == children[-1]:
+                    change = f", {self._misses_window(node, sure)}"
+                    change += ", but no branch is left to cut"
                 sentence = f"{offer}, so {player} can make this node worth {sure}{change}"
                 self.say(node, sentence, value=sure.note, **_window_marks(alpha, beta))
         return self._leave_decision(node, seen)
@@ -202,7 +207,7 @@ class AlphaBetaNarrator(Narrator):
             return f"no value of this node can fall inside the empty window {_window(alpha, beta)}"
         reason = f"this node is worth {result}, {self._misses_window(node, result)}"
         if self.table.odds:  # the window may come from Star1, and not from a player's other choice
-            return f"{reason}, and its exact value cannot change a choice above"
+            return f"{reason}, so the nodes above need to know no more about it"
         opponent = player_name(self.table, 1 - self.table.movers[node])
         end = _text(alpha if result.relation == "≤" else beta)
         return f"{reason}, and {opponent} is already sure of {end} by another choice above"

@@ -114,10 +114,11 @@ class Leaf(Branch):
 def _as_branch(branch: Any) -> Branch:
     if isinstance(branch, list):
         return _from_lists(branch)
-    if isinstance(branch, tuple | str) or branch is None:
+    if isinstance(branch, tuple | str | dict) or branch is None:
         raise UsageError(
-            f"{shown(branch)} is not a branch. Give each branch as an argument of its own: a "
-            "number, list, Leaf, Max, Min, Decision or Chance."
+            f"{shown(branch)} is not a branch. A branch is a number, a list in square brackets, or "
+            "a Leaf, Max, Min, Decision or Chance. Each player's payoff goes in Leaf((1, 2, 6)), "
+            "and parse(text) reads a tree from text."
         )
     return branch if isinstance(branch, Branch) else Leaf(branch)
 

@@ -46,10 +46,13 @@ _MOVERS = {"max": 0, "min": 1, "chance": CHANCE, "payoffs": LEAF, "[": LIST}
 _ADVICE = {  # for what stands where a node should, by its kind or its text
     "end": "Complete the tree, as in max(min(3, 12), min(2, 4)) or [[3, 12], [2, 4]].",
     "label": "A branch has one label. Is a comma missing?",
-    "word": "If it is a label, follow it with = and the branch.",
-    "quoted": "If it is a label, follow it with = and the branch.",
+    "word": "If it is a label, follow it with = and the branch. A leaf is a finite number.",
+    "quoted": "If it is a label, follow it with = and the branch. A number takes no quotes.",
     ",": "Remove the comma, or put a value before it.",
-    "(": "Put max, min or chance before it, or write a list in square brackets.",
+    "(": "Put max, min or chance before it, or write a list in square brackets. For a leaf with "
+    "each player's payoff, write payoffs(1, 2, 6) below movers such as player1(...).",
+    "{": "Write a list in square brackets, and a label as in [a = 3, b = 5].",
+    "'": "If it begins a label, follow the label with = and the branch.",
 }
 _OTHER_ADVICE = "Remove it, or put # before a comment."
 _MAX_INDENT = 20  # levels; without a limit, a deep tree's text would be nearly all spaces
@@ -91,7 +94,9 @@ class NotationReader(Scanner):
         if self.kind != "end":
             if re.fullmatch(r"\d,\d", self.source[self.start - 1 : self.start + 2]):
                 raise self.ambiguous_comma(self.start)
-            advice = "Remove it." if self.token in (")", "]") else "A text holds one tree."
+            advice = (
+                "Remove it." if self.token in (")", "]", ";", ".") else "A text holds one tree."
+            )
             raise self.expected("nothing after the tree", advice)
         self._commas.finish()
         return self._builder.finish()
@@ -166,7 +171,7 @@ class NotationReader(Scanner):
             if not 1 <= int(player[1]) <= MAX_PLAYERS:
                 raise UsageError(f"Number the players from player1 to player{MAX_PLAYERS}.")
             return int(player[1]) - 1
-        advice = _ADVICE.get(word if self.kind == "mark" else self.kind, _OTHER_ADVICE)
+        advice = _ADVICE.get(word if self.kind in ("mark", "other") else self.kind, _OTHER_ADVICE)
         raise self.expected("a number, a list, or max(...), min(...) or chance(...)", advice)
 
     def _probability(self, number: str, *, is_second: bool) -> Fraction:

@@ -70,6 +70,8 @@ def _figure(table: NodeTable, outline: Outline, solution: Solution | None) -> Fi
 
 def _remarks(table: NodeTable, outline: Outline, solution: Solution | None) -> Iterator[str]:
     branches, size = len(table.children[0]), len(table.movers)
+    if table.zero_sum and table.movers[0] == 1:
+        yield "Values are for Max, who is the first player."
     if len(outline[0]) < branches:
         yield f"This shows the first {len(outline[0])} of the root's {branches:,} branches."
     elif len(outline) < size:

@@ -183,9 +183,9 @@ class TableBuilder:
     def finish(self) -> NodeTable:
         if self._has_min and not self.table.zero_sum:
             raise UsageError(
-                "A min node needs leaves that are single numbers. Where leaves give each player's "
-                "payoff, name the player who moves: player2(...) in text, Decision(1, ...) in "
-                "Python."
+                "A min node needs leaves that are single numbers, and so does a list in a list. "
+                "Where leaves give each player's payoff, name the player who moves: player2(...) "
+                "in text, Decision(1, ...) in Python."
             )
         return self.table
 
@@ -222,7 +222,7 @@ class TableBuilder:
             raise UsageError(LONE_LIST)
         if table.movers[node] == CHANCE and all(len(table.children[c]) == 2 for c in children):
             firsts = [table.leaves.get(child + 1, (-1,))[0] for child in children]
-            if min(firsts) >= 0 and abs(math.fsum(firsts) - 1) <= 0.02:
+            if 0 < min(firsts) <= max(firsts) < 1 and abs(math.fsum(firsts) - 1) <= 0.02:
                 raise UsageError(
                     "The lists in this chance node look like pairs of a probability and a branch. "
                     "Write a pair as 0.5: 3 in text, or (0.5, 3) in Python. If the lists are "
@@ -240,8 +240,8 @@ class TableBuilder:
 # To Python, max([3, 12]) is 12. As a Max with one Min below it, it would be 3.
 LONE_LIST = (
     "A list that stands alone in a max, min or chance could be its branches, or one more level. "
-    "Remove the square brackets, to give each branch as an argument of its own, or write the inner "
-    "node as a max or a min."
+    "Remove its outer square brackets, to give each branch as an argument of its own, as in "
+    "min([3, 5], [2, 9]). Or write the inner node as a max or a min."
 )
 
 

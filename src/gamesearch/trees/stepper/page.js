@@ -64,8 +64,10 @@ function drawPath() {
     symbol.setAttribute("viewBox", "-20 -20 40 40");
     symbol.append(node.querySelector(".shape").cloneNode());
     if (node.querySelector("rect")) symbol.remove(); // a leaf's value is enough
-    const texts = node.querySelectorAll(".label, .note[font-weight], rect + text");
-    item.append([...texts].map((text) => text.textContent).join(" "));
+    const [label, value] = [".label", ".note[font-weight], rect + text"].map((selector) =>
+      [...node.querySelectorAll(selector)].map((text) => text.textContent).join(" "),
+    );
+    item.append(label ? `“${label}” ${value}` : value); // or a move named 1 would read as a number
     return item;
   });
   const list = byId("path");
@@ -149,4 +151,5 @@ for (const element of tree.children) element.setAttribute("data-state", "");
 choose(searches[0]);
 const isLarge = zoomToFit() < 0.75; // it would be too small to read, so it scrolls
 document.body.classList.toggle("is-large", isLarge);
-setZoom(isLarge ? 1 : zoomToFit());
+const everyLevel = (view.offsetHeight - 20) / height; // leaving room for a scroll bar
+setZoom(isLarge ? Math.min(1, everyLevel < 0.7 ? 1 : everyLevel) : zoomToFit());
