@@ -96,7 +96,7 @@ class ConnectDialogue(Dialogue[Position, int]):
             outlook = f"{outcome} with best play (proven)"
         elif abs(result.value) >= 0.995:  # it would be printed as 1
             outcome = "win" if result.value > 0 else "loss"
-            outlook = f"a likely {outcome} (estimated at depth {result.depth})"
+            outlook = f"an unproven {outcome} (estimated at depth {result.depth})"
         else:
             outlook = (
                 f"{result.value:+.2f} on a scale of -1 to +1 (estimated at depth {result.depth})"

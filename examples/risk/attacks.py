@@ -48,11 +48,11 @@ def attack_table(game: Risk, state: Position, most_rows: int | None) -> str:
         kept = list(dict.fromkeys([*range((room + 1) // 2), *vital, *range(room)]))[:room]
         shown = [texts[index] for index in sorted(kept)]
 
-    head = "Attacks, likeliest to win first" if game.dice else "Attacks, cheapest first"
+    head = "Attacks, likeliest first" if game.dice else "Attacks, cheapest first"
     if len(shown) < len(texts):
-        head += f" ({len(shown)} of {len(texts):,}; type attacks)"
+        head += f" ({len(shown)} of {len(texts):,}; type attacks for all)"
     if any(text.endswith("*") for text in shown):
-        head += ". * continent at stake"
+        head += ". * decides a continent"
     rows = -(-len(shown) // across)
     lines = ["".join(padded(t, width + _GAP) for t in shown[row::rows]) for row in range(rows)]
     return "\n".join([head, *map(str.rstrip, lines)])

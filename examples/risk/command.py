@@ -26,6 +26,7 @@ from .position import Action, Position
 from .scripted import Greedy
 
 _AGENTS = ", ".join(NAMES)
+_THEN = ", then "
 _FOLLOW_A_RULE = "random", "passive", "pacifist", "aggressive"  # and so take no options
 # An agent that a saved game may name: a built-in one, with options that load no code.
 _HARMLESS = re.compile(
@@ -121,10 +122,9 @@ def risk(
         stored = StoredGame(new, _title(new, board), ("human", "search"), seed, new.initial(), ())
     game = cast(Risk, stored.game)
 
-    given = {"nodes": nodes, "seconds": seconds, "model": model.value, "native": native}
-    options: dict[str, Any] = {
-        k: v for k, v in given.items() if v not in (None, "three") and v is not False
-    }
+    exact = model.value if model is Model.EXACT else None
+    flags = {"nodes": nodes, "seconds": seconds, "model": exact, "native": native or None}
+    options: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
     seats: list[tuple[str, Agent[Position, Action] | None]] = [("human", None)] * 2
     terminal = Terminal()
     try:
@@ -157,12 +157,15 @@ def _play(
 ) -> None:
     """Play the game, and add it to `record` however it ends."""
     recorder = None if record is None else Recorder(record, stored.game, title=stored.title)
+    seats = [  # a game that changes hands is not tallied as if its last players had played it all
+        new if not stored.steps else old if old.split(_THEN)[-1] == new else f"{old}{_THEN}{new}"
+        for old, new in zip(stored.seats, names, strict=True)
+    ]
 
     def save(file: str) -> str:
         path = os.path.expanduser(file.strip("\"'"))
-        Recorder(path, stored.game, title=stored.title).save(
-            dialogue.steps, names, seed=dialogue.seed
-        )
+        keeper = Recorder(path, stored.game, title=stored.title)
+        keeper.save(dialogue.steps, seats, seed=dialogue.seed)
         return f"Saved. To go on later: gamesearch risk --resume {shlex.quote(path)}"
 
     dialogue.save = save
@@ -172,7 +175,7 @@ def _play(
         dialogue.play(stored.steps)
     finally:
         if recorder is not None and dialogue.steps and dialogue.steps != list(stored.steps):
-            recorder.save(dialogue.steps, names, seed=dialogue.seed)
+            recorder.save(dialogue.steps, seats, seed=dialogue.seed)
         dialogue.on_show(dialogue.state)
     dialogue.show(dialogue.state)
     dialogue.say(ending(cast(Risk, stored.game), dialogue.state))
@@ -192,6 +195,7 @@ def _seat(
     game: Risk, given: str | None, saved: str, options: dict[str, Any]
 ) -> tuple[str, Agent[Position, Action] | None]:
     """A seat's agent, or None for a person, and a name from which a resumed game can rebuild it."""
+    saved = saved.split(_THEN)[-1]
     text = saved if given is None else given
     if given is None and not _HARMLESS.fullmatch(saved):
         raise UsageError(

@@ -9,7 +9,7 @@ from .attacks import odds_text
 from .battles import Losses, Round, losses_in, roll_battle
 from .game import Risk
 from .position import ATTACK, BATTLE, COLOURS, PLACE, STOP, WON, Action, Position
-from .screen import shortened
+from .screen import shortened, wrapped
 from .wording import name_of
 
 Steps = Sequence[Step[Position, Action]]
@@ -66,7 +66,7 @@ def details(game: Risk, turn: Steps, dice: WatchedDice) -> Iterator[str]:
         if step.before.phase != BATTLE:
             number += 1
             colour = COLOURS[step.before.turn % 2].title()
-            yield f"{number}. {colour}: {game.action_name(step.before, step.action)}"
+            yield wrapped(f"{number}. {colour}: {game.action_name(step.before, step.action)}")
         yield from battle(game, step, dice)
 
 

@@ -38,7 +38,7 @@ _RULES = (
     "the target had.",
     "An attack needs 2 armies, and goes on until the target falls or only 1 is left.",
 )
-_LEAST_ROWS = 3  # of attacks, however small the screen
+_LEAST_ROWS, _ROWS_WITH_NO_MAP = 3, 16  # of attacks
 
 
 class RiskDialogue(Dialogue[Position, Action]):
@@ -74,6 +74,8 @@ class RiskDialogue(Dialogue[Position, Action]):
     def play(self, steps: Sequence[Step[Position, Action]] = ()) -> None:
         if steps:
             self.say(f"Going on from turn {steps[-1].after.turn + 1}.")
+            if self._skips_map(steps[-1].after):
+                self._paint(self._game.render(steps[-1].after), steps[-1].after)
         elif self.state.player not in self._people:
             self.show(self.state)
         super().play(steps)
@@ -100,16 +102,18 @@ class RiskDialogue(Dialogue[Position, Action]):
             return STOP
 
     def show(self, state: Position) -> None:
-        if state.phase != ADVANCE or not self._people:
-            self.on_show(state)
+        self.on_show(state)
+        if not self._skips_map(state):
             self._paint(self._game.render(state), state)
-            if sys.stdout.isatty() and self._spare_rows(state) < 0:
+            if self._spare_rows(state) < 0 and sys.stdout.isatty():
                 self._paint(self._news)  # a large map has pushed it off the screen
         self._news = ""
 
     def offer(self, state: Position) -> None:
         if state.phase == ATTACK and not self._must_stop(state):
-            self._paint(attack_table(self._game, state, max(_LEAST_ROWS, self._spare_rows(state))))
+            spare = self._spare_rows(state)
+            rows = max(_LEAST_ROWS, spare) if spare >= 0 else _ROWS_WITH_NO_MAP
+            self._paint(attack_table(self._game, state, rows))
 
     def prompt(self, state: Position) -> str:
         colour, legal = COLOURS[state.player].title(), self._game.actions(state)
@@ -182,6 +186,11 @@ class RiskDialogue(Dialogue[Position, Action]):
             return super().command(text)
         return True
 
+    def _skips_map(self, state: Position) -> bool:
+        """Whether the dice just told, or the attacks, need the screen more than the map does."""
+        is_crowded = state.phase == ATTACK and self._spare_rows(state) < 0
+        return bool(self._people) and (state.phase == ADVANCE or is_crowded)
+
     def _spare_rows(self, state: Position) -> int:
         """What the position, a battle's result, a title and a prompt leave of the screen."""
         return shutil.get_terminal_size().lines - len(self._game.render(state).splitlines()) - 3
@@ -198,7 +207,7 @@ class RiskDialogue(Dialogue[Position, Action]):
 
     def _tell_turn(self, turn: commentary.Steps, *, in_full: bool) -> None:
         if not turn:
-            self.say("No turn has been played yet.")
+            self.say("No turn has ended yet.")
         elif in_full:
             self._paint("\n".join(commentary.details(self._game, turn, self._dice)))
         else:

@@ -1,11 +1,12 @@
 """Agents that follow a rule of thumb. Ties go to the lowest-numbered territory."""
 
+import math
 from abc import abstractmethod
 from random import Random
 
 from attrs import frozen
 
-from gamesearch import CHANCE, Agent, Chance, Evaluator
+from gamesearch import CHANCE, Agent, Chance, Evaluator, RulesError
 
 from .battles import Losses
 from .game import Risk
@@ -78,6 +79,9 @@ class Greedy(Agent[Position, Action]):
         if game.is_terminal(state):
             return game.utility(state, player)
         if state.player != CHANCE:
-            return self.evaluator(state, player)
+            score = self.evaluator(state, player)
+            if score is None or math.isnan(score):
+                raise RulesError(f"The evaluator gave {score} for player {player} in {state}.")
+            return score
         outcomes = self.model.outcomes(state)
         return sum(odds * self.worth(game.apply(state, each), player) for each, odds in outcomes)

@@ -61,6 +61,6 @@ def value_text(game: Game[Any, Any], result: Result[Any], style: str) -> str:
     """An unproven value never reads as a certain win, though a model may take it for one."""
     (bottom, top), text = utility_range_of(game), format(result.value, style)
     if not result.exact and bottom == -top and text != format(0.0, style):
-        ends = {format(top, style): "likely win", format(bottom, style): "likely loss"}
+        ends = {format(top, style): "unproven win", format(bottom, style): "unproven loss"}
         return ends.get(text, text)
     return text

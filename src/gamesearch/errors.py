@@ -182,10 +182,11 @@ def bad_utility(value: object, state: object, player: int, bottom: float, top: f
 def bad_estimate(
     value: object, state: object, player: int, bottom: float, top: float
 ) -> RulesError:
+    advice = "squashed(evaluator, scale), or scale in a command, maps any score but NaN into it."
     return _array("The evaluator", value, state) or RulesError(
         f"The evaluator gave {shown(value)} for player {player} in {shown(state)}, which is not a "
-        f"number within the utility_range ({bottom}, {top}). squashed(evaluator, scale) maps any "
-        "score but NaN into the range."
+        f"number within the utility_range ({bottom}, {top}). "
+        + ("Is a return missing?" if value is None else advice)
     )
 
 

@@ -5,6 +5,7 @@ import re
 from random import Random
 
 import pytest
+from attrs import frozen
 from commands import typed
 
 from gamesearch import AlphaBeta, Budget, Result, Searcher, UsageError
@@ -13,9 +14,10 @@ from gamesearch.cli import Dialogue, Quit, read_game
 from gamesearch.cli.play import analyse, play, replay
 from gamesearch.examples.connect_three import ConnectN, ThreatEvaluator
 from gamesearch.examples.pig import Pig
+from gamesearch.text import tabulated
 
 WALK = """
-from enum import Enum, IntEnum
+from enum import Enum, IntEnum, StrEnum
 from typing import NamedTuple
 
 class Way(Enum):
@@ -27,6 +29,10 @@ class Pace(IntEnum):
     SLOW = 2
     FAST = 1
 
+class Word(StrEnum):
+    DOWN = "south"
+    STAY = "wait"
+
 class Place(NamedTuple):
     moves: tuple
     player: int
@@ -35,7 +41,8 @@ class Walk:
     def __init__(self, kind="ways"):
         ways = [Way.GO_LEFT, Way.GO_RIGHT]
         self.offered = {
-            "ways": ways, "all": list(Way), "paces": list(Pace), "pairs": [(w, 3) for w in ways],
+            "ways": ways, "all": list(Way), "paces": list(Pace), "words": list(Word),
+            "pairs": [(w, 3) for w in ways],
         }[kind]
     def initial(self): return Place((), 0)
     def actions(self, state): return self.offered
@@ -75,6 +82,7 @@ def walk(tmp_path_factory):
         ("ways", "go_left,GO RIGHT,l,q,Way.GO_LEFT", ["GO_LEFT", "GO_RIGHT"] * 2 + ["GO_LEFT"]),
         ("all", "undo,back", ["UNDO", "UNDO"]),
         ("paces", "slow,1,f,2", ["SLOW", "FAST", "FAST", "SLOW"]),
+        ("words", "s,stay,down", ["south", "wait", "south"]),
         ("pairs", "l 3,go_right 3", ["(GO_LEFT, 3)", "(GO_RIGHT, 3)"]),
     ],
 )
@@ -148,6 +156,50 @@ def test_advice_leaves_the_opponents_moves_and_nodes_alone():
     assert steps("hint,why,3,why,hint,2,why all,hint,1") == steps("3,2,1")
 
 
+def test_advice_copies_an_agent_of_any_kind_and_leaves_it_alone():
+    class Tuned(AlphaBeta):
+        def __init__(self, game):
+            self.evaluator = game.estimate
+            super().__init__(game, self.evaluator)
+
+    @frozen
+    class Logging:
+        engine: AlphaBeta
+        budget: Budget
+        seen: list
+
+        def choose(self, state, rng):
+            self.seen.append(state)
+            return self.engine.search(state, self.budget).action
+
+    opponent = Logging(Tuned(Pig()), Budget(depth=1), [])
+    output = typed(
+        "hint,why,r", Dialogue(Pig(), [None, opponent], lambda: None).choose, Pig().initial(), None
+    )
+    assert "Hint: roll" in output
+    assert "Proven" in output
+    assert opponent.seen == []
+
+
+def test_advice_that_fails_does_not_end_the_game():
+    def no_adviser():
+        raise UsageError("It cannot be searched.")
+
+    output = typed(
+        "hint,why,r", Dialogue(Pig(), [None] * 2, no_adviser).choose, Pig().initial(), None
+    )
+    assert output.count("It cannot be searched.") == 2
+
+
+def test_a_paranoid_engine_says_so():
+    assert "unite against it" in typed("", play, "pig:players=3")
+    assert "unite against it" not in typed("", play, "pig:players=3", ["human", "maxn", "maxn"])
+
+
+def test_columns_line_up_whatever_the_script():
+    assert tabulated([["取二", "1"], ["abc", "2"]], left={0}) == "取二  1\nabc   2"
+
+
 def test_undo_takes_back_the_dice_too(tmp_path):
     def game(keys):
         typed(keys, play, "pig", ["human", "alphabeta:depth=1"], seed=5, record=tmp_path / "g")
@@ -171,9 +223,9 @@ def test_a_replay_steps_forwards_and_back(tmp_path):
     ("value", "exact", "text"),
     [
         (1.0, True, "+1.000"),
-        (1.0, False, "likely win"),
-        (0.9999, False, "likely win"),
-        (-1.0, False, "likely loss"),
+        (1.0, False, "unproven win"),
+        (0.9999, False, "unproven win"),
+        (-1.0, False, "unproven loss"),
         (0.99, False, "+0.990"),
     ],
 )
@@ -184,7 +236,7 @@ def test_only_a_proven_win_is_shown_as_one(value, exact, text):
 def test_analyse_does_not_claim_a_win_that_rests_on_a_model(tmp_path):
     (tmp_path / "m").write_text("V 2\nE 1\n(1 2)\nP 1\n0 1 2\n1 1 4\n2 2 2")
     output = typed("", analyse, f"risk:map={tmp_path / 'm'},dice", ["1"])
-    assert re.search(r"1 > 2 +likely win +no", output)
+    assert re.search(r"1 > 2 +unproven win +no", output)
 
 
 def test_a_dialogue_is_an_agent():

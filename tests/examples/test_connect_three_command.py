@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from commands import GAMESEARCH, gamesearch, typed
@@ -123,8 +124,9 @@ def test_the_end_of_input_leaves_quietly():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
-def test_ctrl_c_while_the_computer_thinks_leaves_quietly():
-    options = ["--first", "computer", "--columns", "9", "--connect", "5", "--seconds", "100"]
+def test_ctrl_c_while_the_computer_thinks_saves_and_leaves_quietly_even_if_sent_twice(tmp_path):
+    options = ["--first", "human", "--columns", "9", "--connect", "5", "--seconds", "100"]
+    options += ["--record", tmp_path / "g"]
     with subprocess.Popen(
         [*GAME, *options],
         stdin=subprocess.PIPE,
@@ -132,9 +134,14 @@ def test_ctrl_c_while_the_computer_thinks_leaves_quietly():
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while not process.stdout.readline().startswith(b"1 2 3"):
+        process.stdin.write(b"1\n")
+        process.stdin.flush()
+        while not process.stdout.readline().startswith(b"W . ."):
             assert process.poll() is None
-        process.send_signal(signal.SIGINT)
+        for _ in range(2):
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.003)
         output, errors = process.communicate(timeout=60)
     assert (process.returncode, errors) == (130, b"")
     assert b"Goodbye" in output
+    assert len(read_game(tmp_path / "g").steps) == 1

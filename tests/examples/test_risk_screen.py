@@ -132,8 +132,44 @@ def test_a_turn_with_no_attack_left_ends_with_or_without_stop(tmp_path, stop):
     options = {"board": str(tmp_path / "m"), "blue": "passive", "record": tmp_path / "g"}
     output = typed(f"1,1 2,all,{stop}2", risk, **options)
     actions = [step.action for step in read_game(tmp_path / "g").steps]
-    assert actions == [(0, 3), (0, 1), (1, 2), STOP, (2, 3), STOP, (1, 5)]
+    assert actions[:7] == [(0, 3), (0, 1), (1, 2), STOP, (2, 3), STOP, (1, 5)]
     assert "cannot stop" not in output
+
+
+@pytest.mark.parametrize("rest", ["", ",place 5 on 2"])
+def test_a_script_that_leaves_out_forced_stops_plays_to_its_end(tmp_path, rest):
+    (tmp_path / "m").write_text(DUEL)
+    options = {"board": str(tmp_path / "m"), "blue": "passive", "turn_limit": 3 if rest else 2}
+    assert "It is a draw" in typed(f"1,1 2,all{rest}", risk, **options)
+
+
+def test_a_bad_name_to_save_under_loses_nothing():
+    output = typed("china,save ~nobody9/x,save,undo", risk, **WORLD_3)
+    assert re.search("(?s)Cannot write.*Name a file.*Took back", output)
+
+
+def test_a_resumed_game_keeps_its_nodes_and_says_who_took_over(tmp_path):
+    path = tmp_path / "g"
+    typed("china,stop", risk, **WORLD_3, record=path)
+    nodes = [step.nodes for step in read_game(path).steps]
+    typed("ukraine", risk, resume=path, blue="alphabeta:nodes=5")
+    typed("stop", risk, resume=path)
+    stored = read_game(path)
+    assert 60 in nodes
+    assert [step.nodes for step in stored.steps[: len(nodes)]] == nodes
+    assert stored.seats == ["human", "search:nodes=60, then alphabeta:nodes=5"]
+
+
+def test_why_does_not_rank_a_throwaway_attack_above_the_hint():
+    output = typed("lagoon,palms,all,hint,why", risk, seed=1, dice=True)
+    assert re.search(r"Hint: Palms > Reef(?s:.*)\*a +Palms > Reef", output)
+
+
+def test_greedy_names_an_evaluator_that_gives_no_number():
+    game = Risk(WORLD)
+    for bad in None, float("nan"):
+        with pytest.raises(RulesError, match=r"in Position\("):
+            agent("greedy", game, evaluator=lambda *_, bad=bad: bad).choose(game.initial(), None)
 
 
 def test_stop_is_never_read_as_part_of_a_name():
@@ -189,7 +225,7 @@ def test_a_saved_game_loads_no_code_and_a_finished_one_only_replays(tmp_path):
 def test_no_certain_win_is_claimed_beside_an_uncertain_attack(tmp_path):
     (tmp_path / "m").write_text("V 2\nE 1\n(1 2)\nP 1\n0 1 2\n1 1 6\n2 2 2")
     output = typed("1,hint,why", risk, board=str(tmp_path / "m"), dice=True)
-    assert re.search(r"Hint: 1 > 2 \(9\d.\d% to conquer\)(?s:.*)1 > 2 +likely win", output)
+    assert re.search(r"Hint: 1 > 2 \(9\d.\d% to conquer\)(?s:.*)1 > 2 +unproven win", output)
     assert "+1.0" not in output
 
 

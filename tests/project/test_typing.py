@@ -84,7 +84,7 @@ def test_the_wheel_holds_every_file_of_the_package(wheel):
             ("examples", "gamesearch/examples"),
         ]
         for path in (ROOT / folder).rglob("*")
-        if path.suffix in (".py", ".typed", ".map")
+        if path.suffix in (".py", ".typed", ".map", ".txt", ".html", ".css", ".js")
     }
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if name.startswith("gamesearch/")} == expected

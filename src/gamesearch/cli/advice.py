@@ -14,7 +14,9 @@ from typing import Any, NamedTuple
 from gamesearch.analysis import table_of_moves
 from gamesearch.budget import Budget
 from gamesearch.cli.alternatives import Alternatives
+from gamesearch.engines.alphabeta.engine import AlphaBeta
 from gamesearch.engines.mcts.engine import MCTS
+from gamesearch.engines.minimax import Expectiminimax
 from gamesearch.errors import shown
 from gamesearch.protocols import Game
 from gamesearch.result import Result
@@ -72,15 +74,14 @@ class Advice:
             notes.append("This closer look prefers another move.")
         if not everything and len(few.shown) < len(results):
             notes.append(f"Type why all to see all {len(results):,} moves.")
-        notes.append(no_evaluator(twin, "The search"))
-        parts = [
-            tabulated(table_of_moves(game, state, results), left={0, 4})
-            if everything
-            else few.table(),
-            wrapped(" ".join(notes).strip()),
-            self._features(few, getattr(twin.engine, "evaluator", None), state.player),
-        ]
-        return "\n".join(filter(None, parts))
+        if not all(each.exact for each in results):
+            notes.append(no_evaluator(twin, "The search"))
+        notes.append(paranoia(game, twin, "The search"))
+        said = wrapped(" ".join(filter(None, notes)))
+        if everything:
+            return f"{tabulated(table_of_moves(game, state, results), left={0, 4})}\n{said}"
+        features = self._features(few, getattr(twin.engine, "evaluator", None), state.player)
+        return "\n".join(filter(None, [few.table(), said, features]))
 
     def _features(self, few: Alternatives, evaluator: object, seat: int) -> str:
         seats = [seat, 1 - seat] if players_of(self._game) == 2 else [seat]
@@ -130,3 +131,11 @@ def no_evaluator(agent: object, name: str) -> str:
     if isinstance(engine, MCTS):
         return f"{name} has no evaluator, so it judges a position by playing it out."
     return f"{name} has no evaluator, so it rates all unfinished positions alike."
+
+
+def paranoia(game: Game[Any, Any], agent: object, name: str) -> str:
+    """A sentence about `name` if its values rest on the paranoid assumption, or else nothing."""
+    engine = getattr(agent, "engine", None)
+    if players_of(game) < 3 or not isinstance(engine, AlphaBeta | Expectiminimax):
+        return ""
+    return f"{name} assumes that the others unite against it, even where it says proven."

@@ -14,7 +14,7 @@ from gamesearch.text import WIDTH, cells, printable, shortened, tabulated
 from gamesearch.values import Squashed
 
 _MOST_ROWS = 7  # of moves and their lines, so that they fit on one screen with the features
-_LONGEST_NAME, _LONGEST_HEADING = 30, 8
+_LONGEST_NAME, _LONGEST_HEADING = 45, 8
 
 
 class Alternatives:

@@ -5,9 +5,11 @@ add one. Ours are listed in pyproject.toml. The end of the file guards the outpu
 """
 
 import io
+import math
 import os
 import signal
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -20,11 +22,11 @@ import typer
 from gamesearch.errors import GameSearchError, MatchError, UsageError
 from gamesearch.text import printable_lines
 
+_SAVING_SECONDS = 1.0
+
 
 def main() -> None:
-    for name in "SIGHUP", "SIGTERM":  # so that closing the terminal still saves a game
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    _catch_signals()
     warnings.showwarning = _show_warning
     try:
         _prepare_streams()
@@ -39,6 +41,22 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _catch_signals() -> None:
+    """Take a closed terminal as Ctrl-C, and let a game be saved before another signal counts."""
+    latest = -math.inf
+
+    def interrupt(*_: object) -> None:
+        nonlocal latest
+        if time.monotonic() - latest > _SAVING_SECONDS:  # `timeout` and others send theirs twice
+            latest = time.monotonic()
+            raise KeyboardInterrupt
+
+    for name in "SIGINT", "SIGHUP", "SIGTERM":
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
+            signal.signal(number, interrupt)
 
 
 def _app() -> typer.Typer:

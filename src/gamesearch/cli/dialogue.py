@@ -230,7 +230,8 @@ class Dialogue(Generic[S, A]):
     def _give_hint(self) -> None:
         self._hinted = hint = self._advice.hint(self.state)
         self.hint(self.state, hint.action, hint.result)
-        if note := no_evaluator(hint.agent, "The search"):
+        is_proven = hint.result is not None and hint.result.exact
+        if not is_proven and (note := no_evaluator(hint.agent, "The search")):
             self.say(note)
 
     def _why(self, words: list[str]) -> None:
@@ -250,7 +251,7 @@ class Dialogue(Generic[S, A]):
             return
         else:
             decision = self._hinted or self._advice.hint(self.state)
-            before, after = "The hint is", ""
+            before, after = "The hint is" if self._hinted else "A hint would be", ""
         self.say(f"{before} {move_name(self._rules.game, decision.state, decision.action)}{after}.")
         self.terminal.say(self._advice.explain(decision, everything="all" in words))
 

@@ -201,7 +201,9 @@ def _as_data(results: Results, standings: Standings) -> dict[str, object]:
 def _as_text(results: Results, standings: Standings) -> str:
     lines = [f"{printable(results.game)}: {counted(results.games, 'game')}"]
     if results.left_out:
-        lines[0] += f", and {results.left_out:,} left out (unfinished, repeated or after the test)"
+        lines[0] += (
+            f", and {results.left_out:,} left out (unfinished, repeated or past a sequential test)"
+        )
     if standings.matches:
         lines.append(str(standings.matches[0] if len(standings.matches) == 1 else standings))
     for name, utilities in results.solo.items():

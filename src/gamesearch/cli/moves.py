@@ -23,7 +23,7 @@ def step_text(game: Game[Any, Any], step: Step[Any, Any], names: Sequence[str]) 
 def outlook(game: Game[Any, Any], result: Result[Any]) -> str:
     basis = "proven" if result.exact else f"estimated at depth {result.depth}"
     value = value_text(game, result, "+.3g") if result.value else "0"
-    value = value if value.startswith("likely") else f"value {value}"
+    value = value if value.startswith("unproven") else f"value {value}"
     return f"{value}, {basis}, after {counted(result.nodes, 'node')}"
 
 

@@ -14,7 +14,7 @@ from gamesearch.analysis import line_states, table_of_moves
 from gamesearch.arena import records, referee
 from gamesearch.arena.file_format import SavedGame
 from gamesearch.budget import Budget
-from gamesearch.cli.advice import no_evaluator
+from gamesearch.cli.advice import no_evaluator, paranoia
 from gamesearch.cli.agents import HUMAN, ChosenGame, choose_agent
 from gamesearch.cli.dialogue import Dialogue
 from gamesearch.cli.games import StoredGame, choose_game, stored_game
@@ -58,6 +58,8 @@ def play(
         for name, agent in dict(zip(names, seated, strict=True)).items():
             if note := no_evaluator(agent, name):
                 dialogue.say(f"{note} Its option evaluator=file.py:name gives it one.")
+            if note := paranoia(chosen.game, agent, name):
+                dialogue.say(note)
         try:
             dialogue.play()
             utilities = referee.final_utilities(Rules(chosen.game), dialogue.state)
