@@ -10,6 +10,7 @@ from .sketches import sketch_of
 from .wording import name_of
 
 _GAP = 2  # between columns
+_LEAST_SHOWN = 8  # attacks, even if the top of the map must scroll away for them
 _LONGEST_NAME = 14
 
 
@@ -42,8 +43,8 @@ def attack_table(game: Risk, state: Position, most_rows: int | None) -> str:
     texts = [_described(game, state, prospect) for prospect in ranked]
     shown, width = texts, max(map(cells, texts))
     across = max(1, (WIDTH + _GAP) // (width + _GAP))
-    if most_rows is not None and len(texts) > most_rows * across:
-        room = most_rows * across
+    room = len(texts) if most_rows is None else max(most_rows * across, _LEAST_SHOWN)
+    if len(texts) > room:
         vital = [i for i, each in enumerate(ranked) if each.continent and each.risk < 0.5]
         kept = list(dict.fromkeys([*range((room + 1) // 2), *vital, *range(room)]))[:room]
         shown = [texts[index] for index in sorted(kept)]

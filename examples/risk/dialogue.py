@@ -38,7 +38,7 @@ _RULES = (
     "the target had.",
     "An attack needs 2 armies, and goes on until the target falls or only 1 is left.",
 )
-_LEAST_ROWS, _ROWS_WITH_NO_MAP = 3, 16  # of attacks
+_ROWS_WITH_NO_MAP = 16  # of attacks
 
 
 class RiskDialogue(Dialogue[Position, Action]):
@@ -112,7 +112,7 @@ class RiskDialogue(Dialogue[Position, Action]):
     def offer(self, state: Position) -> None:
         if state.phase == ATTACK and not self._must_stop(state):
             spare = self._spare_rows(state)
-            rows = max(_LEAST_ROWS, spare) if spare >= 0 else _ROWS_WITH_NO_MAP
+            rows = spare if spare >= 0 else _ROWS_WITH_NO_MAP
             self._paint(attack_table(self._game, state, rows))
 
     def prompt(self, state: Position) -> str:

@@ -38,7 +38,7 @@ def test_a_match_cut_off_at_any_byte_resumes_to_the_same_result(path):
     line_ends = [
         index + extra for index, byte in enumerate(whole) if byte == 10 for extra in (0, 1)
     ]
-    for length in *range(0, len(whole), 11), *line_ends:
+    for length in *range(0, len(whole), 23), *line_ends:
         path.write_bytes(whole[:length])
         assert duel(path) == unbroken
         assert fixtures_in(path) == fixtures

@@ -102,7 +102,8 @@ def test_a_short_list_of_attacks_is_ranked_and_keeps_the_best(seed):
         rows = [re.findall(r"(\w+)\(\d+\)>(\w+)", line) for line in table.splitlines()[1:]]
         listed = [row[column] for column in range(4) for row in rows if column < len(row)]
         shown = [odds[labels.index(a), labels.index(b)] for a, b in listed]
-        assert len(rows) <= 3
+        assert len(rows) <= 4
+        assert len(shown) >= min(8, len(odds))
         assert shown == pytest.approx(sorted(shown, reverse=True))
         assert shown[:3] == pytest.approx(sorted(odds.values(), reverse=True)[:3])
 
