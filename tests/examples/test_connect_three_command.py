@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from commands import GAMESEARCH, gamesearch, typed
@@ -48,7 +49,7 @@ def test_a_person_who_follows_the_hints_wins():
 
 
 def test_a_draw_is_announced():
-    assert "it is a draw" in run("1\n1\n", "--first", "human", "--columns", "1")
+    assert "it is a draw" in typed("1,1", connect_three, Starter.HUMAN, columns=1)
 
 
 def test_mistakes_are_explained_and_asked_again():
@@ -60,12 +61,12 @@ def test_mistakes_are_explained_and_asked_again():
 
 
 def test_a_full_column_is_asked_again():
-    output = run("1\n1\n", "--first", "human", "--rows", "1", "--columns", "5")
+    output = typed("1,1", connect_three, Starter.HUMAN, rows=1, columns=5)
     assert "Column 1 is full" in output
 
 
 def test_undo_goes_back_to_the_persons_turn():
-    output = run("undo\n1\nundo\nundo\nquit\n1\n", "--first", "computer")
+    output = typed("undo,1,undo,undo,quit,1", connect_three, Starter.COMPUTER)
     shown = boards(output)
     assert (len(shown), shown[-1]) == (5, shown[1])
     assert output.count("no move to undo") == 2
@@ -84,6 +85,14 @@ def test_plain_mode_plays_hints_and_explains_with_a_students_evaluator(tmp_path)
     assert read_game(tmp_path / "g").game == PlainConnectN()
 
 
+def test_an_estimate_at_the_end_of_the_range_is_not_passed_off_as_a_win(tmp_path):
+    (tmp_path / "sure.py").write_text("def sure(state, player): return 1.0")
+    output = typed(
+        "", connect_three, Starter.COMPUTER, nodes=4, evaluator=f"{tmp_path}/sure.py:sure"
+    )
+    assert "It expects an unproven win" in output
+
+
 def test_each_move_takes_the_nodes_of_a_new_engine(tmp_path):
     size = {"columns": 6, "rows": 5, "connect": 4}
     output = typed("hint,1,why,1,2", connect_three, Starter.HUMAN, record=tmp_path / "g", **size)
@@ -99,10 +108,10 @@ def test_a_seed_repeats_a_game():
 
 
 def test_nodes_and_seconds_set_the_strength():
-    four = "--first", "computer", "--columns", "7", "--rows", "6", "--connect", "4"
-    assert "after 400 nodes" in run("", *four)
-    assert "after 1 node." in run("", *four, "--nodes", "1")
-    assert "after 400 nodes" not in run("", *four, "--seconds", "0.3")
+    four = partial(typed, "", connect_three, Starter.COMPUTER, columns=7, rows=6, connect=4)
+    assert "after 400 nodes" in four()
+    assert "after 1 node." in four(nodes=1)
+    assert "after 400 nodes" not in four(seconds=0.3)
 
 
 @pytest.mark.parametrize(
