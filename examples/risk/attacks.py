@@ -5,9 +5,8 @@ from typing import NamedTuple
 from .battles import exact_outcomes
 from .game import Risk
 from .position import Action, Position
-from .screen import WIDTH, cells, padded, shortened
+from .screen import WIDTH, cells, numbered, padded
 from .sketches import sketch_of
-from .wording import name_of
 
 _GAP = 2  # between columns
 _LEAST_SHOWN = 8  # attacks, even if the top of the map must scroll away for them
@@ -63,11 +62,10 @@ def _described(game: Risk, state: Position, prospect: Prospect) -> str:
     sketch = sketch_of(game.board)
 
     def side(territory: int) -> str:
-        name, number = shortened(name_of(game.board, territory), _LONGEST_NAME), str(territory + 1)
-        if sketch is not None:
+        if sketch is None:
+            name = numbered(game.board, territory, _LONGEST_NAME)
+        else:
             name = sketch.labels[territory]
-        elif name != number:
-            name = f"{number} {name}"
         return f"{name}({state.strength(territory)})"
 
     odds = f" {_percent(1 - prospect.risk)}" if game.dice else ""

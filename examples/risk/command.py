@@ -157,10 +157,7 @@ def _play(
 ) -> None:
     """Play the game, and add it to `record` however it ends."""
     recorder = None if record is None else Recorder(record, stored.game, title=stored.title)
-    seats = [  # a game that changes hands is not tallied as if its last players had played it all
-        new if not stored.steps else old if old.split(_THEN)[-1] == new else f"{old}{_THEN}{new}"
-        for old, new in zip(stored.seats, names, strict=True)
-    ]
+    seats = list(map(_handed_over, stored.seats, names)) if stored.steps else names
 
     def save(file: str) -> str:
         path = os.path.expanduser(file.strip("\"'"))
@@ -179,6 +176,11 @@ def _play(
         dialogue.on_show(dialogue.state)
     dialogue.show(dialogue.state)
     dialogue.say(ending(cast(Risk, stored.game), dialogue.state))
+
+
+def _handed_over(old: str, new: str) -> str:
+    """A game that changes hands is not tallied as if its last players had played it all."""
+    return old if old.split(_THEN)[-1] == new else f"{old}{_THEN}{new}"
 
 
 def _read(file: Path, number: int | None, *, unfinished: bool) -> StoredGame:

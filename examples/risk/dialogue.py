@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from random import Random
 from typing import Any
@@ -57,6 +58,7 @@ class RiskDialogue(Dialogue[Position, Action]):
     ) -> None:
         self._game, self._dice, self._rolls = game, commentary.WatchedDice(game), rolls
         super().__init__(self._dice, agents, adviser, seed=seed, max_steps=10**8)
+        self._render = lru_cache(maxsize=1)(game.render)  # a prompt measures the map, and shows it
         self._people = [seat for seat, agent in enumerate(agents) if agent is None]
         self._typed_ahead: str | Quit | None = None
         self._news = ""  # the summary of the turn that has just ended
@@ -75,7 +77,7 @@ class RiskDialogue(Dialogue[Position, Action]):
         if steps:
             self.say(f"Going on from turn {steps[-1].after.turn + 1}.")
             if self._skips_map(steps[-1].after):
-                self._paint(self._game.render(steps[-1].after), steps[-1].after)
+                self._paint(self._render(steps[-1].after), steps[-1].after)
         elif self.state.player not in self._people:
             self.show(self.state)
         super().play(steps)
@@ -104,7 +106,7 @@ class RiskDialogue(Dialogue[Position, Action]):
     def show(self, state: Position) -> None:
         self.on_show(state)
         if not self._skips_map(state):
-            self._paint(self._game.render(state), state)
+            self._paint(self._render(state), state)
             if self._spare_rows(state) < 0 and sys.stdout.isatty():
                 self._paint(self._news)  # a large map has pushed it off the screen
         self._news = ""
@@ -168,7 +170,7 @@ class RiskDialogue(Dialogue[Position, Action]):
         game, state, word = self._game, self.state, text.lower()
         views = {"fronts": screen.fronts, "list": screen.listing, "borders": screen.borders}
         if word in ("map", "board"):
-            self._paint(game.render(state), state)
+            self._paint(self._render(state), state)
         elif word in views:
             self._paint("\n".join(views[word](game.board, state)))
         elif word == "attacks":
@@ -193,7 +195,7 @@ class RiskDialogue(Dialogue[Position, Action]):
 
     def _spare_rows(self, state: Position) -> int:
         """What the position, a battle's result, a title and a prompt leave of the screen."""
-        return shutil.get_terminal_size().lines - len(self._game.render(state).splitlines()) - 3
+        return shutil.get_terminal_size().lines - len(self._render(state).splitlines()) - 3
 
     def _must_stop(self, state: Position) -> bool:
         return self._game.actions(state) == [STOP]

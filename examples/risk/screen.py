@@ -121,8 +121,8 @@ def entry(board: Board, state: Position, territory: int) -> str:
     return f"{numbered(board, territory)} {garrison(state, territory)}"
 
 
-def numbered(board: Board, territory: int) -> str:
-    number, name = str(territory + 1), shortened(name_of(board, territory), _LONGEST_NAME)
+def numbered(board: Board, territory: int, longest: int = _LONGEST_NAME) -> str:
+    number, name = str(territory + 1), shortened(name_of(board, territory), longest)
     return name if name == number else f"{number} {name}"
 
 

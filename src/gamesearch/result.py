@@ -6,7 +6,6 @@ from typing import Generic, Literal, TypeVar
 from attrs import asdict, frozen
 
 from gamesearch.errors import shown
-from gamesearch.text import html_table
 
 A_co = TypeVar("A_co", bound=Hashable, covariant=True)
 
@@ -43,6 +42,8 @@ class Result(Generic[A_co]):
 
     def _repr_html_(self) -> str:
         """For a notebook: each attribute by its name."""
+        from gamesearch.text import html_table  # `import gamesearch` need not wait for it
+
         rounded = {"value": f"{self.value:.4g}", "seconds": f"{self.seconds:.3g}"}
         fields = asdict(self, recurse=False, filter=lambda field, _: bool(field.repr))
         rows = [(name, rounded.get(name) or shown(value)) for name, value in fields.items()]

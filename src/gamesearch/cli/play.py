@@ -192,9 +192,9 @@ def replay(
 def _print_game(stored: StoredGame, saved: SavedGame) -> None:
     game = stored.game
     print_text(f"\n{render(game, stored.start)}\n")
-    for index, (step, nodes) in enumerate(zip(stored.steps, saved.nodes, strict=True)):
+    for index, step in enumerate(stored.steps):
         note = " (random opening)" if index < saved.opening else ""
-        note += "" if nodes is None else f" ({counted(nodes, 'node')})"
+        note += "" if step.nodes is None else f" ({counted(step.nodes, 'node')})"
         print_text(f"{index + 1}. {printable(step_text(game, step, saved.seats))}{note}")
         if game.is_terminal(step.after) or step.after.player != CHANCE:
             print_text(f"\n{render(game, step.after)}\n")
