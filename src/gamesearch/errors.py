@@ -206,6 +206,20 @@ def bad_bounds(ends: object, state: object, bottom: float, top: float) -> RulesE
     )
 
 
+def bad_repetition_keys(keys: object, state: object) -> RulesError:
+    return RulesError(
+        f"repetition_keys gave {shown(keys)} for {shown(state)}. Return a list or a tuple with "
+        "a key for each position so far, and this state's own last."
+    )
+
+
+def bad_earned(value: object, state: object, player: int) -> RulesError:
+    return _array("utility_so_far", value, state) or RulesError(
+        f"utility_so_far gave {shown(value)} for player {player} in {shown(state)}. "
+        "Return a finite number."
+    )
+
+
 def bad_prior(prior: object, action: object, state: object) -> RulesError:
     return RulesError(
         f"priors gave {shown(action)} the weight {shown(prior)} in {shown(state)}. "

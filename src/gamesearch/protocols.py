@@ -142,6 +142,26 @@ class HasCandidates(Protocol[S_contra, A_co]):
         ...
 
 
+class HasRunningScore(Protocol[S_contra]):
+    """A game in which points are earned on the way, and do not change what can happen next."""
+
+    def utility_so_far(self, state: S_contra, player: int, /) -> float:
+        """The part of `player`'s final utility that is already earned."""
+        ...
+
+    def future_key(self, state: S_contra, /) -> Hashable:
+        """States with one key have one mover, and one value and estimate less `utility_so_far`."""
+        ...
+
+
+class HasRepetitionKeys(Protocol[S_contra]):
+    """A game whose states carry their history, so that a repeated position is not an equal one."""
+
+    def repetition_keys(self, state: S_contra, /) -> Sequence[Hashable]:
+        """A key for each position so far that could arise again, with the state's own last."""
+        ...
+
+
 class HasSample(Protocol[S_contra, O_co]):
     """A game that can draw one chance outcome without listing them all."""
 

@@ -7,6 +7,7 @@ Native mode compiles the methods that a search calls, together with the user's f
 """
 
 import copy
+import inspect
 import math
 import operator
 import sys
@@ -45,6 +46,11 @@ class Rules(Generic[S, A]):
     user_calls: ClassVar[tuple[str, ...]] = (
         *("actions", "apply", "is_terminal", "key", "extend", "options_function"),
         *("outcomes_function", "utility_function", "evaluator_function", "bounds_function"),
+    )
+    # What a kernel reads besides the rules. Native mode compiles these in as constants.
+    facts: ClassVar[tuple[str, ...]] = (
+        *("players", "bottom", "top", "middle", "ordered", "plain_horizon"),
+        *("has_bounds", "has_chance", "has_extend", "has_priors", "selection"),
     )
 
     def __init__(
@@ -89,7 +95,10 @@ class Rules(Generic[S, A]):
         else:
             self.options_function, self._options_source = game.actions, "actions"
 
+        self.repetition_function = fitting_method(game, "repetition_keys", arguments=1)
+
         self.has_evaluator = evaluator is not None
+        self.has_repetition_keys = self.repetition_function is not None
         self.has_bounds = bounds is not None
         self.has_extend = extend is not None
         self.has_chance = self.outcomes_function is not None
@@ -165,6 +174,16 @@ class Rules(Generic[S, A]):
             pass
         raise errors.bad_bounds(ends, state, self.bottom, self.top)
 
+    def repetition_keys(self, state: S) -> Sequence[Hashable]:
+        keys: Sequence[Hashable] = self.repetition_function(state)
+        if not is_sequence(keys) or len(keys) == 0:
+            raise errors.bad_repetition_keys(keys, state)
+        return keys
+
+    def wants_to_finish(self, value: float) -> bool:
+        """Whether a player who expects `value` should hurry: one who is alone, or is ahead."""
+        return self.players == 1 or value > self.middle
+
     def as_utility(self, value: float) -> float:
         """A search's value as users see it, with `WIN` and `LOSS` as the ends of the range."""
         return clamp(value, self.bottom, self.top) + 0.0  # never -0.0
@@ -237,6 +256,16 @@ def check_methods(game: object) -> None:
 
 def optional_method(game: object, member: str) -> Callable[..., Any] | None:
     return getattr(game, member, None)
+
+
+def fitting_method(game: object, member: str, arguments: int) -> Any:
+    """The method, or None. An older game may use the name for something else, and must work."""
+    method: Any = getattr(game, member, None)
+    try:
+        inspect.signature(method).bind(*[None] * arguments)
+    except (TypeError, ValueError):
+        return None
+    return method
 
 
 def players_of(game: object) -> int:

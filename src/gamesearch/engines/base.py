@@ -18,7 +18,15 @@ from time import perf_counter, sleep
 from typing import Any, NamedTuple, TypeVar
 
 from gamesearch.budget import Budget
-from gamesearch.errors import LimitError, NativeError, UsageError, missing_extra, shown
+from gamesearch.engines.repetition import Repetitions
+from gamesearch.errors import (
+    LimitError,
+    NativeError,
+    UsageError,
+    missing_extra,
+    positive_count,
+    shown,
+)
 from gamesearch.protocols import CHANCE, A, Engine, Evaluator, S
 from gamesearch.result import Stopped
 from gamesearch.rules import Rules
@@ -29,6 +37,8 @@ MAX_DEPTH = 20_000  # decisions in one line of play
 MAX_STEPS = 100_000  # decisions and chance steps in one line of play
 UNLIMITED = 2**30  # the depth of a search that goes to the end of the game, and needs no estimates
 UNLIMITED_STEPS = 1_000  # such a search would follow a cycle for ever, so it gives up early
+
+MAX_THREADS = 256
 
 _WAIT_SECONDS = 0.001
 
@@ -136,6 +146,7 @@ class BaseEngine(Engine[S, A], ABC):
         self._options = {name: value for name, value in options.items() if value is not None}
         self._queue: list[_Ticket] = []  # the first has its turn
         self._compiled = Compiled()
+        self._repetitions: dict[int, Repetitions[S, A]] = {}  # by seat
 
     @cached_property  # which, unlike a property, lets a subclass set the name itself
     def evaluator(self) -> Evaluator[S] | None:
@@ -151,14 +162,14 @@ class BaseEngine(Engine[S, A], ABC):
     def clear(self) -> None:
         """Forget earlier searches. A copied or unpickled engine starts clear too."""
         self._in_turn(None, self._forget)
+        self._repetitions = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in ("_queue", "_kernel")
-        }
+        passing = "_queue", "_kernel", "_repetitions"
+        return {name: value for name, value in vars(self).items() if name not in passing}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_compiled": Compiled()} | state, _queue=[])
+        vars(self).update({"_compiled": Compiled()} | state, _queue=[], _repetitions={})
         self._build_kernel()
 
     def _deciding_seat(self, state: S) -> int:
@@ -175,6 +186,9 @@ class BaseEngine(Engine[S, A], ABC):
                 "action to choose. Apply an outcome first, or ask for its value()."
             )
         return seat
+
+    def _repetitions_of(self, seat: int) -> Repetitions[S, A]:
+        return self._repetitions.setdefault(seat, Repetitions(self._rules, seat))
 
     def _check_rng(self, rng: Random | None) -> None:
         if rng is not None and not isinstance(rng, Random):
@@ -283,6 +297,17 @@ class Compiled:
 def _unpickled(token: int) -> Compiled:
     """A match's worker is sent the same engine for game after game, and compiles it once."""
     return Compiled(token)
+
+
+def thread_count(threads: int, native: bool) -> int:
+    count = positive_count("threads", threads)
+    if count > MAX_THREADS:
+        raise UsageError(f"threads must be at most {MAX_THREADS}, not {shown(threads)}.")
+    if count > 1 and not native:
+        raise UsageError(
+            f"threads={count} needs native=True, since Python runs only one thread at a time."
+        )
+    return count
 
 
 def require_native_extra() -> None:

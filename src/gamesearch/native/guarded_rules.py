@@ -14,10 +14,6 @@ from gamesearch.native.samples import Samples
 from gamesearch.rules import Rules
 
 _MOST_SAMPLED_SYMBOLS = 150
-_FACTS = (
-    *("players", "bottom", "top", "middle", "ordered", "plain_horizon"),
-    *("has_bounds", "has_chance", "has_extend", "has_priors", "selection"),
-)
 
 
 @frozen
@@ -68,7 +64,7 @@ class GuardedRules:
             ),
         }
         self.guards = {name: choices[name](getattr(rules, name)) for name in names}
-        vars(self).update(self.guards, **{name: getattr(rules, name, None) for name in _FACTS})
+        vars(self).update(self.guards, **{name: getattr(rules, name, None) for name in rules.facts})
         if "key" in self.guards:
             self.key = _storable(self.guards["key"])
 

@@ -1,0 +1,84 @@
+"""Noticing repeated positions, so that a player who is ahead does not go round in circles.
+
+A search sees only what lies ahead, so of two moves with one value it cannot tell which leads back.
+An engine therefore remembers the positions that it has been through since it got ahead. A game
+whose states carry their own history, as in chess, lists them itself in `repetition_keys`.
+
+This only breaks ties at the root. It changes no value, so the transposition table stays true.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable
+from typing import Generic
+
+from gamesearch.protocols import CHANCE, A, S
+from gamesearch.rules import Rules
+
+_MOST_MOVES = 1_000  # that are remembered for one seat
+_MOST_REPLIES = 200  # nodes spent on checking that one search follows on from the last
+
+
+class Repetitions(Generic[S, A]):
+    """One seat's latest moves. Call `begin` before a search for a move, and `end` after it."""
+
+    def __init__(self, rules: Rules[S, A], seat: int) -> None:
+        self._rules, self._seat = rules, seat
+        self._moves: deque[tuple[S, S]] = deque()  # the states before and after each
+        self._counts: Counter[S] = Counter()
+
+    def begin(self, root: S, apply: Callable[[S, A], S], room: int) -> None:
+        """Decide whether `root` belongs to the remembered game. `apply` counts nodes."""
+        if self._counts[root] and not self._follows(root, apply, min(_MOST_REPLIES, room // 4)):
+            if self._moves[-1][0] == root:  # the same question again deserves the same answer
+                self._discount(self._moves.pop())
+            else:
+                self._forget()
+
+    def count(self, root: S, child: S) -> int:
+        """How many times the position in `child`, one move after `root`, has arisen before."""
+        if self._rules.has_repetition_keys:
+            *earlier, own = self._rules.repetition_keys(child)
+            return earlier.count(own)
+        return self._counts[child] + (child == root)
+
+    def end(self, root: S, child: S | None, value: float) -> None:
+        """Note the chosen move, which leads to `child` (if it was applied) and is worth `value`."""
+        rules = self._rules
+        if child is None or rules.has_repetition_keys or not rules.wants_to_finish(value):
+            self._forget()
+            return
+        self._moves.append((root, child))
+        self._counts.update((root, child))
+        if len(self._moves) > _MOST_MOVES:
+            self._discount(self._moves.popleft())
+
+    def _follows(self, root: S, apply: Callable[[S, A], S], nodes: int) -> bool:
+        """Whether the others' replies to our last move can lead to `root`, breadth first."""
+        rules, waiting = self._rules, deque([self._moves[-1][1]])
+        if waiting[0] == root:
+            return True
+        while waiting:
+            state = waiting.popleft()
+            if rules.is_terminal(state) or (mover := rules.mover(state)) == self._seat:
+                continue
+            if mover == CHANCE:
+                replies = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
+            else:
+                replies = rules.legal_actions(state)
+            for reply in replies:
+                if (nodes := nodes - 1) < 0:
+                    return False
+                waiting.append(apply(state, reply))
+                if waiting[-1] == root:
+                    return True
+        return False
+
+    def _discount(self, states: tuple[S, S]) -> None:
+        for state in states:
+            self._counts[state] -= 1
+            if self._counts[state] <= 0:
+                del self._counts[state]
+
+    def _forget(self) -> None:
+        self._moves.clear()
+        self._counts.clear()
