@@ -23,6 +23,7 @@ from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.values import LOSS, WIN, Squashed, clamp, midpoint
 
 PROBABILITY_TOLERANCE = 1e-6
+_ROUNDING = 2.0**-48  # of the largest utility
 _ABSENT = object()
 _BARE_ENUM_STRS = Enum.__str__, IntEnum.__str__, Flag.__str__
 _REQUIRED = ("initial", "actions", "apply", "is_terminal", "utility")
@@ -40,17 +41,19 @@ _OPTIONAL = (
 
 
 class Rules(Generic[S, A]):
-    """A game as engines see it. Only with `hooks` are its `key`, `bounds` and `candidates` used."""
+    """A game as engines see it. Only with `hooks` are its aids to pruning used, such as `key`."""
 
     check: Callable[[], None] | None = None  # see `watched`
     user_calls: ClassVar[tuple[str, ...]] = (
         *("actions", "apply", "is_terminal", "key", "extend", "options_function"),
         *("outcomes_function", "utility_function", "evaluator_function", "bounds_function"),
+        *("noisy_function", "earned_function"),
     )
     # What a kernel reads besides the rules. Native mode compiles these in as constants.
     facts: ClassVar[tuple[str, ...]] = (
         *("players", "bottom", "top", "middle", "ordered", "plain_horizon"),
         *("has_bounds", "has_chance", "has_extend", "has_priors", "selection"),
+        *("has_quiescence", "has_running_score", "estimates_add_up", "tolerance"),
     )
 
     def __init__(
@@ -62,9 +65,12 @@ class Rules(Generic[S, A]):
         *,
         hooks: bool = False,
         extend: Callable[[S], bool] | None = None,
+        quiescence: Callable[[S], Sequence[A]] | None = None,
     ) -> None:
         check_methods(game)
-        _check_functions(evaluator, chance, shortlist, extend)
+        _check_functions(
+            evaluator, chance, shortlist=shortlist, extend=extend, quiescence=quiescence
+        )
         self.game = game
         self.players = players_of(game)
         self.bottom, self.top = utility_range_of(game)
@@ -74,6 +80,11 @@ class Rules(Generic[S, A]):
             optional_method(game, name) if hooks else None
             for name in ("key", "bounds", "candidates")
         )
+        earned = fitting_method(game, "utility_so_far", arguments=2)
+        future_key = fitting_method(game, "future_key", arguments=1)
+        self.has_running_score = hooks and earned is not None and future_key is not None
+        if self.has_running_score:
+            key = future_key
         if isinstance(evaluator, Squashed):
             evaluator = evaluator.stretched(self.bottom, self.top)
         self.actions = game.actions
@@ -95,17 +106,25 @@ class Rules(Generic[S, A]):
         else:
             self.options_function, self._options_source = game.actions, "actions"
 
+        self.noisy_function: Any = quiescence
+        self.earned_function: Any = earned if self.has_running_score else None
         self.repetition_function = fitting_method(game, "repetition_keys", arguments=1)
 
         self.has_evaluator = evaluator is not None
         self.has_repetition_keys = self.repetition_function is not None
         self.has_bounds = bounds is not None
         self.has_extend = extend is not None
+        self.has_quiescence = quiescence is not None
         self.has_chance = self.outcomes_function is not None
         # Whether `options` already gives the most promising actions first.
         self.ordered = shortlist is not None or candidates is not None
         # Whether a state at the depth limit needs only the evaluator.
-        self.plain_horizon = bounds is None and extend is None
+        self.plain_horizon = bounds is None and extend is None and quiescence is None
+        # Whether a point more in the running score is a point more in the estimate.
+        self.estimates_add_up = evaluator is not None and not isinstance(evaluator, Squashed)
+        # Values this near are equal: taking off a running score, and adding another, rounds them.
+        scale = max(abs(self.bottom), abs(self.top))
+        self.tolerance = _ROUNDING * scale if self.has_running_score else 0.0
         true_odds = self.outcomes_function == optional_method(game, "outcomes")
         # Whether even a search to the end of the game may miss its true value.
         self.approximate = shortlist is not None or not true_odds
@@ -126,6 +145,16 @@ class Rules(Generic[S, A]):
         if actions is None or len(actions) == 0:
             raise errors.no_actions(self._options_source, state)
         return actions
+
+    def noisy(self, state: S) -> Sequence[A]:
+        """The actions that a quiescence search tries. There may be none."""
+        actions: Sequence[A] = self.noisy_function(state)
+        try:
+            if actions is not None and len(actions) >= 0:
+                return actions
+        except TypeError:
+            pass
+        raise errors.not_a_sequence("quiescence=", actions, state)
 
     def outcomes(self, state: S) -> Sequence[tuple[A, float]]:
         if not self.has_chance:
@@ -174,6 +203,15 @@ class Rules(Generic[S, A]):
             pass
         raise errors.bad_bounds(ends, state, self.bottom, self.top)
 
+    def earned(self, state: S, player: int) -> float:
+        value = self.earned_function(state, player)
+        try:
+            if value is not None and LOSS < (number := float(value)) < WIN:
+                return number
+        except NOT_A_NUMBER:
+            pass
+        raise errors.bad_earned(value, state, player)
+
     def repetition_keys(self, state: S) -> Sequence[Hashable]:
         keys: Sequence[Hashable] = self.repetition_function(state)
         if not is_sequence(keys) or len(keys) == 0:
@@ -189,6 +227,8 @@ class Rules(Generic[S, A]):
         return clamp(value, self.bottom, self.top) + 0.0  # never -0.0
 
     def _certain(self, value: float) -> float:
+        if self.has_running_score:  # the same play, after a lower score, would be no win
+            return clamp(value, self.bottom, self.top)
         return WIN if value >= self.top else LOSS if value <= self.bottom else value
 
     def _no_estimate(self, state: S, player: int) -> float:
@@ -209,14 +249,11 @@ class Rules(Generic[S, A]):
 
     def legal_options(self, state: S) -> list[A]:
         legal = self.legal_actions(state)
+        if self.has_quiescence and len(noisy := self.noisy(state)) > 0:
+            _legal_subset("quiescence=", noisy, legal, state)
         if not self.ordered:
             return legal
-        options = _checked_actions(self._options_source, self.options_function(state), state)
-        allowed = set(legal)
-        for action in options:
-            if action not in allowed:
-                raise errors.not_legal(self._options_source, action, state)
-        return options
+        return _legal_subset(self._options_source, self.options_function(state), legal, state)
 
     def watched(self, check: Callable[[], None]) -> Self:
         """A copy that calls `check` after each call of the user's code, which may be slow."""
@@ -352,12 +389,20 @@ def _checked_actions(source: str, actions: Sequence[A], state: object) -> list[A
     return list(actions)
 
 
-def _check_functions(evaluator: object, chance: object, shortlist: object, extend: object) -> None:
+def _legal_subset(source: str, given: Sequence[A], legal: list[A], state: object) -> list[A]:
+    actions, allowed = _checked_actions(source, given, state), set(legal)
+    for action in actions:
+        if action not in allowed:
+            raise errors.not_legal(source, action, state)
+    return actions
+
+
+def _check_functions(evaluator: object, chance: object, **functions: object) -> None:
     if evaluator is not None and (isinstance(evaluator, type) or not callable(evaluator)):
         raise UsageError(
             f"The evaluator must be a function of (state, player), not {shown(evaluator)}."
         )
-    for name, function in ("shortlist", shortlist), ("extend", extend):
+    for name, function in functions.items():
         if function is not None and not callable(function):
             raise UsageError(f"{name}= must be a function of a state, not {shown(function)}.")
     if chance is not None and (

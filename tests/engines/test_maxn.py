@@ -10,14 +10,16 @@ from gamesearch.testing.engine_checks import check_line
 
 
 @given(graphs(), seeds)
-def test_every_seat_maximises_and_ties_go_to_the_first_action(game, rng):
+def test_every_seat_maximises_and_one_that_is_not_ahead_takes_the_first_tie(game, rng):
     best, engine = maxn_oracle(game), MaxN(game, game.estimate)
     for _ in range(4):
         state, depth = rng.choice(decisions_of(game)), rng.randint(1, 4)
         budget = Budget(depth=depth, nodes=rng.choice((None, 10**6)))
         action, values = best(state, depth)
         result = engine.search(state, budget, rng=rng)
-        assert (result.action, result.value) == (action, approx(values[state.player], abs=1e-9))
+        after = best(game.apply(state, result.action), depth - 1)[1]
+        assert [values[state.player], after[state.player]] == approx([result.value] * 2, abs=1e-9)
+        assert result.action == action or result.value > 0
         check_line(game, state, result)
         assert [engine.value(state, seat, budget) for seat in range(SEATS)] == approx(values)
         for each in engine.analyse(state, budget):
@@ -47,7 +49,8 @@ def test_budgets_hold_and_exact_holds_at_every_greater_depth(game, rng):
 def test_a_finite_game_is_solved(game):
     action, values = maxn_oracle(game)(game.initial(), 30)
     result = MaxN(game, game.estimate).search(game.initial())
-    assert (result.action, result.exact, result.stopped) == (action, True, "solved")
+    assert (result.exact, result.stopped) == (True, "solved")
+    assert result.action == action or result.value > 0
     assert result.value == approx(values[game.initial().player], abs=1e-9)
 
 
@@ -60,7 +63,7 @@ def test_it_trusts_a_selfish_opponent_where_alphabeta_fears_a_hostile_one():
 
 def test_rounding_does_not_break_a_tie():
     gamble = dice(*[(1 / 3, leaf(payoffs=(value, 1, 0))) for value in (0.1, 0.4, 0.7)])
-    game = Graph(first(gamble, leaf(payoffs=(0.4, -1, 0))))
+    game = Graph(first(gamble, leaf(payoffs=(0.4, -1, 0))), utility_range=(-1, 3))
     assert MaxN(game).value(game.apply(game.initial(), 0), 0) < 0.4
     assert MaxN(game).search(game.initial()).action == 0
     assert MaxN(game).value(game.initial(), 1) == 1

@@ -49,6 +49,7 @@ from gamesearch import (
 from gamesearch.native import alphabeta as native_alphabeta
 from gamesearch.native import mcts as native_mcts
 from gamesearch.native.verification import _questions
+from gamesearch.rules import Rules
 
 
 def test_instances_of_one_game_with_different_shapes_share_a_process():
@@ -414,7 +415,7 @@ def test_every_rule_that_a_kernel_calls_is_compared_with_the_interpreter():
     taken = {id(decision): 1, id(roll): 1}
     asked = {name for state in (decision, roll, end) for name, _ in _questions(state, taken, 0)}
     for flag in False, True:
-        rules = SimpleNamespace(has_bounds=flag, has_extend=flag, has_priors=flag)
+        rules = SimpleNamespace(**dict.fromkeys(Rules.facts, flag))
         for blueprint in native_alphabeta.BLUEPRINT, native_mcts.BLUEPRINT:
             assert set(blueprint.rules(rules)) <= asked
 

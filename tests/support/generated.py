@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import cache, partial
 from random import Random
+from typing import NamedTuple
 
 from graphs import SEATS, Graph, Node, leaf
 from hypothesis import strategies as st
@@ -72,6 +73,68 @@ class Hooked(Graph):
 
 def hooked_graphs():
     return seeds.map(lambda rng: Hooked(random_root(rng, cycles=False), rng=rng))
+
+
+class Points(NamedTuple):
+    node: int
+    player: int
+    points: float  # seat 0 gains them, and the others lose them
+
+
+class Scored:
+    """A graph with points on its edges, some of which floats round, and with some noisy actions."""
+
+    utility_range = (-40.0, 40.0)
+
+    def __init__(self, graph, rng):
+        self.graph, self.players = graph, graph.players
+        rewards = rng.choice(((-1.0, 0.0, 0.0, 1.0), (-0.7, -0.1, 0.0, 0.1, 0.2, 0.3)))
+        self.rewards = tuple(tuple(rng.choice(rewards) for _ in row) for row in graph._children)
+        self.noises = noises_of(graph, rng)
+
+    def states(self):
+        return [Points(node, player, node % 3 / 10) for node, player in self.graph.states()]
+
+    def initial(self):
+        return Points(0, self.graph.initial().player, 0.0)
+
+    def actions(self, state):
+        return self.graph.actions(state)
+
+    def outcomes(self, state):
+        return self.graph.outcomes(state)
+
+    def apply(self, state, action):
+        node, player = self.graph.apply(state, action)
+        return Points(node, player, state.points + self.rewards[state.node][action])
+
+    def is_terminal(self, state):
+        return self.graph.is_terminal(state)
+
+    def utility(self, state, player):
+        return self.graph.utility(state, player) + self.utility_so_far(state, player)
+
+    def estimate(self, state, player):
+        return self.graph.estimate(state, player) + self.utility_so_far(state, player)
+
+    def utility_so_far(self, state, player):
+        return state.points if player == 0 else -state.points
+
+    def future_key(self, state):
+        return state.node
+
+    def noisy(self, state):
+        """Only actions that lead on, since the points would make a noisy cycle endless."""
+        row = self.graph._children[state.node]
+        return [action for action in self.noises[state.node] if row[action] > state.node]
+
+
+def noises_of(graph, rng):
+    """For each node, up to two of its actions."""
+    return tuple(
+        tuple(rng.sample(range(len(row)), min(len(row), rng.choice((0, 1, 1, 2)))))
+        for row in graph._children
+    )
 
 
 def maxn_oracle(game):

@@ -35,6 +35,7 @@ T = TypeVar("T")
 
 MAX_DEPTH = 20_000  # decisions in one line of play
 MAX_STEPS = 100_000  # decisions and chance steps in one line of play
+MAX_NOISY = 1_000  # actions in one line of a quiescence search
 UNLIMITED = 2**30  # the depth of a search that goes to the end of the game, and needs no estimates
 UNLIMITED_STEPS = 1_000  # such a search would follow a cycle for ever, so it gives up early
 
@@ -134,6 +135,13 @@ def line_too_long(state: object) -> LimitError:
         f"A line of play passed the limit of {MAX_STEPS:,} steps, at {shown(state)}. If a chance "
         "state can lead back to itself, as a re-roll does, leave that outcome out and scale the "
         "other probabilities to sum to 1. With extend=, make it false somewhere on every cycle."
+    )
+
+
+def never_quiet(state: object) -> LimitError:
+    return LimitError(
+        f"A quiescence search passed the limit of {MAX_NOISY:,} actions in a row, at "
+        f"{shown(state)}. Make quiescence= give only actions that must run out, such as captures."
     )
 
 

@@ -18,6 +18,7 @@ from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import MAX_DEPTH, AllowanceSpent, BaseEngine, Halt, Meter
 from gamesearch.engines.root import BestMove, EveryMove, RootMove, RootSearch, Search, StateValue
+from gamesearch.engines.ties import TieBreaker
 from gamesearch.errors import LimitError, shown
 from gamesearch.protocols import A, S
 from gamesearch.result import Result, Stopped
@@ -36,10 +37,8 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
     @abstractmethod
     def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]: ...
 
-    def _new_root(
-        self, search: Search[S, A], actions: list[A], rng: Random | None
-    ) -> BestMove[S, A]:
-        return BestMove(search, actions, rng)
+    def _new_root(self, search: Search[S, A], actions: list[A]) -> BestMove[S, A]:
+        return BestMove(search, actions)
 
     def search(
         self,
@@ -50,6 +49,9 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         stop: Event | None = None,
     ) -> Result[A]:
         """Find the best action for the player to move.
+
+        Of actions that are worth the same, a player who is alone or ahead takes the one that ends
+        the game soonest, or else one that does not repeat a position.
 
         Args:
             state: An unfinished state in which a player, and not chance, is to move.
@@ -63,8 +65,8 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
             RulesError: The game, the evaluator or another of your functions broke its protocol.
             LimitError: Play seems to be endless, and the budget sets no end to it.
         """
-        root = self._best_move(state, Meter(budget, stop), rng)
-        deepening = IterativeDeepening(root)
+        root, ties = self._best_move(state, Meter(budget, stop), rng)
+        deepening = IterativeDeepening(root, ties)
         self._in_turn(root.search.meter, deepening.run)
         return deepening.result(root.best)
 
@@ -80,8 +82,8 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
 
         All the others have `stopped == "depth"`. The clock keeps running between results.
         """
-        root = self._best_move(state, Meter(budget, stop), rng)
-        deepening = IterativeDeepening(root, pausing=True)
+        root, ties = self._best_move(state, Meter(budget, stop), rng)
+        deepening = IterativeDeepening(root, ties, pausing=True)
 
         def results() -> Iterator[Result[A]]:
             over = False
@@ -119,10 +121,14 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         self._in_turn(meter, IterativeDeepening(root).run)
         return rules.as_utility(root.score.value)
 
-    def _best_move(self, state: S, meter: Meter, rng: Random | None) -> BestMove[S, A]:
+    def _best_move(
+        self, state: S, meter: Meter, rng: Random | None
+    ) -> tuple[BestMove[S, A], TieBreaker[S, A]]:
         self._check_rng(rng)
         search = self._new_search(meter, state, self._deciding_seat(state))
-        return self._new_root(search, self._rules.legal_options(state), rng)
+        root = self._new_root(search, self._rules.legal_options(state))
+        repetitions = self._repetitions_of(search.seat)
+        return root, TieBreaker(root, repetitions, None if search.ties_to_first else rng)
 
 
 class IterativeDeepening(Generic[S, A]):
@@ -136,8 +142,10 @@ class IterativeDeepening(Generic[S, A]):
     tree that is too wide or past the shortest win. Then we bisect back to where it went wrong.
     """
 
-    def __init__(self, root: RootSearch[S, A], *, pausing: bool = False) -> None:
-        self._root, self._pausing = root, pausing
+    def __init__(
+        self, root: RootSearch[S, A], ties: TieBreaker[S, A] | None = None, *, pausing: bool = False
+    ) -> None:
+        self._root, self._ties, self._pausing = root, ties, pausing
         self._meter = meter = root.search.meter
         self.stopped: Stopped = "depth"
         self.depth = 0  # of the last finished iteration
@@ -153,14 +161,18 @@ class IterativeDeepening(Generic[S, A]):
 
         # With the game's `bounds`, a search with no depth limit solves it far sooner than deepening
         # does. But that may never end, so the two take turns, and share the transposition table.
-        unlimited = not meter.runs_out and meter.budget.depth is None
-        self._solving = unlimited and root.search.rules.has_bounds
+        rules, any_depth = root.search.rules, meter.budget.depth is None
+        self._solving = any_depth and not meter.runs_out and rules.has_bounds
+        # So it does with a running score, if there are no estimates for the iterations to share.
+        self._solving |= any_depth and rules.has_running_score and not rules.has_evaluator
         self._solving_nodes = 0
 
     def run(self) -> bool:
         """Search to the end and give True. If `pausing`, give False after each iteration first."""
-        root = self._root
+        root, ties = self._root, self._ties
         try:
+            if ties is not None and self._meter.nodes == 0:
+                ties.begin()
             while True:
                 if self._solving and self.depth > 0:
                     self._try_to_solve()
@@ -168,6 +180,8 @@ class IterativeDeepening(Generic[S, A]):
                     pass  # it overshot, and will try again less deep
                 if root.solved or self.depth == self._last:
                     break
+                if ties is not None and not self._wants_only_last:
+                    ties.hurry()
                 if not self._wants_only_last:
                     root.read_lines()  # now, as there may be no nodes left for it later
                 if self._pausing:
@@ -179,7 +193,13 @@ class IterativeDeepening(Generic[S, A]):
                 self.stopped = "solved"
             elif self._last != self._meter.budget.depth and not self._meter.runs_out:
                 raise _never_solved(root.search.root)
+            if ties is not None:
+                root.read_lines()
+                with suppress(Halt):
+                    ties.hurry()
         root.finish()
+        if ties is not None:
+            ties.finish()
         return True
 
     def _iterate(self) -> bool:

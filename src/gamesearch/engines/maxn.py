@@ -6,7 +6,6 @@ hold for every action that the mover might still pick at a greater depth.
 """
 
 from collections.abc import Generator, Hashable, Sequence
-from random import Random
 from typing import NamedTuple
 
 from attrs import evolve
@@ -14,7 +13,7 @@ from attrs import evolve
 from gamesearch.engines.base import Halt, Meter
 from gamesearch.engines.iterative_deepening import DeepeningEngine
 from gamesearch.engines.minimax import recurse
-from gamesearch.engines.root import UNSEARCHED, BestMove, Line, Score, Search
+from gamesearch.engines.root import UNSEARCHED, BestMove, Line, RootMove, Score, Search
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, clamp, expectation
@@ -26,8 +25,9 @@ class MaxN(DeepeningEngine[S, A]):
     """Searches games in which one player's gain need not be the others' loss.
 
     Every seat maximises its own utility, and a chance state is worth the mean of its outcomes.
-    Ties go to the first action, at the root too, so `rng` changes nothing. It does not prune, and
-    ignores `key`, `bounds` and `candidates`.
+    Ties go to the first action, so `rng` changes nothing. Only at the root does a player who is
+    alone or ahead break them so as to finish the game. It does not prune, and ignores `key`,
+    `bounds` and `candidates`.
 
     Args:
         game: The rules.
@@ -48,10 +48,8 @@ class MaxN(DeepeningEngine[S, A]):
     def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
         return _MaxNSearch(self._rules, meter, root, seat)
 
-    def _new_root(
-        self, search: Search[S, A], actions: list[A], rng: Random | None
-    ) -> BestMove[S, A]:
-        return _FirstBestMove(search, actions, None)
+    def _new_root(self, search: Search[S, A], actions: list[A]) -> BestMove[S, A]:
+        return _FirstBestMove(search, actions)
 
 
 class _SeatScore(NamedTuple):
@@ -106,7 +104,7 @@ class _MaxNSearch(Search[S, A]):
         value, lower, upper = found.seats[self.seat]
         if lower == self.rules.top:
             value = lower = upper = WIN
-        return Score(value, lower, upper, found.line)
+        return Score(lower if self.to_the_end else value, lower, upper, found.line)
 
 
 class _FirstBestMove(BestMove[S, A]):
@@ -130,7 +128,11 @@ class _FirstBestMove(BestMove[S, A]):
         self.best = self.moves[chosen]
         self.best.record(evolve(scores[chosen], value=value, lower=lower, upper=upper), depth)
         self.solved = self.best.score.proven and _contenders(own, search.rules) == [chosen]
+        self.rivals = dict(zip(self.moves, scores, strict=True))
         return True
+
+    def choose(self, move: RootMove[S, A], rivals: dict[RootMove[S, A], Score | None]) -> None:
+        self.best = move
 
     def _as_utilities(self, scores: list[Score]) -> list[_SeatScore]:
         top = self.search.rules.top

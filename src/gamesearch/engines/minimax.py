@@ -3,12 +3,12 @@
 from collections.abc import Callable, Generator, Hashable, Sequence
 from typing import Any, TypeVar
 
-from gamesearch.engines.base import MAX_STEPS, Meter, line_too_long
+from gamesearch.engines.base import MAX_NOISY, MAX_STEPS, Meter, line_too_long, never_quiet
 from gamesearch.engines.iterative_deepening import DeepeningEngine
 from gamesearch.engines.root import Score, Search
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
-from gamesearch.values import LOSS, WIN, expectation
+from gamesearch.values import LOSS, WIN, clamp, expectation
 
 V = TypeVar("V")
 
@@ -27,6 +27,8 @@ class Expectiminimax(DeepeningEngine[S, A]):
         shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
         extend: Gives True for a state at which the search must not stop, such as one in mid-turn.
             It is never evaluated, and a decision in it costs no depth, except at the root.
+        quiescence: Gives a state's noisy actions, such as captures, with the best first, or none.
+            Past the depth limit, the mover takes the better of the estimate and these actions.
     """
 
     def __init__(
@@ -37,10 +39,15 @@ class Expectiminimax(DeepeningEngine[S, A]):
         chance: Chance[S, Hashable] | None = None,
         shortlist: Callable[[S], Sequence[A]] | None = None,
         extend: Callable[[S], bool] | None = None,
+        quiescence: Callable[[S], Sequence[A]] | None = None,
     ) -> None:
-        rules = Rules(game, evaluator, chance, shortlist, extend=extend)
         super().__init__(
-            rules, evaluator=evaluator, chance=chance, shortlist=shortlist, extend=extend
+            Rules(game, evaluator, chance, shortlist, extend=extend, quiescence=quiescence),
+            evaluator=evaluator,
+            chance=chance,
+            shortlist=shortlist,
+            extend=extend,
+            quiescence=quiescence,
         )
 
     def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
@@ -51,7 +58,9 @@ Minimax = Expectiminimax
 
 
 class _MinimaxSearch(Search[S, A]):
-    def expectiminimax(self, state: S, depth: int) -> Generator[tuple[S, int], Score, Score]:
+    def expectiminimax(
+        self, state: S, depth: int, noisy_line: tuple[S, ...] = ()
+    ) -> Generator[tuple[Any, ...], Score, Score]:
         """Read `yield child, depth` as a recursive call: `recurse` makes it, and sends the result.
 
         A score's proven bounds are backed up in the same way as its value.
@@ -59,9 +68,15 @@ class _MinimaxSearch(Search[S, A]):
         rules = self.rules
         if rules.is_terminal(state):
             utility = rules.payoff(state, self.seat)
+            if self.to_the_end:
+                utility = max(utility, rules.bottom)  # at least it is over
             return Score(utility, utility, utility)
         extended = rules.has_extend and rules.extend(state)
         if depth == 0 and not extended:
+            if self.to_the_end:
+                return Score(LOSS)
+            if rules.has_quiescence:
+                return (yield from self.quiesce(state, noisy_line))
             return Score(rules.estimate(state, self.seat))
 
         scores = []
@@ -86,6 +101,18 @@ class _MinimaxSearch(Search[S, A]):
         action, chosen = best(zip(actions, scores, strict=True), key=lambda pair: pair[1].value)
         lower, upper = best(score.lower for score in scores), best(score.upper for score in scores)
         return Score(chosen.value, lower, upper, line=(action, chosen.line))
+
+    def quiesce(self, state: S, line: tuple[S, ...]) -> Generator[tuple[Any, ...], Score, Score]:
+        """The mover stands pat on the estimate, or takes a noisy action. It proves nothing."""
+        rules = self.rules
+        values = [rules.estimate(state, self.seat)]
+        if rules.mover(state) != CHANCE and state not in line:
+            for action in list(rules.noisy(state)):
+                if len(line) == MAX_NOISY:
+                    raise never_quiet(state)
+                values.append((yield self.apply(state, action), 0, (*line, state)).value)
+        best = max if state.player == self.seat else min
+        return Score(clamp(best(values), rules.bottom, rules.top))
 
     def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
         return recurse(self.expectiminimax, state, depth)

@@ -9,14 +9,11 @@ because the budget may run out, and raise `Halt`, in the middle of any iteration
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
-from random import Random
 from typing import Any, ClassVar, Generic
 
 from attrs import define, evolve, field, frozen
 
 from gamesearch.engines.base import UNLIMITED, Halt, Meter, guess
-from gamesearch.errors import LimitError
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, clamp, just_above, just_below, midpoint
@@ -71,6 +68,8 @@ class Search(ABC, Generic[S, A]):
     def __init__(self, rules: Rules[S, A], meter: Meter, root: S, seat: int) -> None:
         self.rules = rules.watched(meter.check_clock) if meter.timed else rules
         self.meter, self.root, self.seat = meter, root, seat
+        # While this is set, only finished games count: a line that reaches the horizon is lost.
+        self.to_the_end = False
 
     @abstractmethod
     def score(self, state: S, depth: int, alpha: float = LOSS, beta: float = WIN) -> Score:
@@ -79,6 +78,14 @@ class Search(ABC, Generic[S, A]):
         A value between `alpha` and `beta` is the state's value at that depth. One at or below
         `alpha` may be only an upper bound on it, and one at or above `beta` only a lower bound.
         """
+
+    def may_end_at(self, value: float) -> bool:
+        """Whether play may be forced to an end worth `value`, although no score has proven it."""
+        return False  # a search that prunes nothing overlooks no proof
+
+    def has_full_windows(self, depth: int) -> bool:
+        """Whether, at this depth, a null window would save a root move no work."""
+        return not self.prunes or (depth == 1 and not self.rules.has_quiescence)
 
     def principal_variation(self, move: RootMove[S, A]) -> tuple[A, ...]:
         """The best play by all sides that gives `move` its score."""
@@ -126,7 +133,7 @@ class RootSearch(ABC, Generic[S, A]):
 
     @abstractmethod
     def solve(self) -> None:
-        """Search with no depth limit. This is tried only for games that have `bounds`."""
+        """Search with no depth limit. Iterative deepening decides whether that is worth trying."""
 
     def read_lines(self) -> None:
         """Give each move that will be reported its principal variation."""
@@ -153,11 +160,11 @@ class BestMove(RootSearch[S, A]):
     was refuted last is kept, and that is the longest loss.
     """
 
-    def __init__(self, search: Search[S, A], actions: Sequence[A], rng: Random | None) -> None:
+    def __init__(self, search: Search[S, A], actions: Sequence[A]) -> None:
         super().__init__(search, actions)
-        self.best, self._rng = self.moves[0], rng
+        self.best = self.moves[0]
         # The moves that may tie with the best, each with its score from the same iteration, if any.
-        self._rivals: dict[RootMove[S, A], Score | None] = {}
+        self.rivals: dict[RootMove[S, A], Score | None] = {}
         self._bounds: tuple[float, float] | None = None
 
     def iterate(self, depth: int, skipped: bool) -> bool:
@@ -182,14 +189,14 @@ class BestMove(RootSearch[S, A]):
         if score.value == WIN or not (too_deep or self.best.score.value == WIN):
             upper = max(score.lower, upper)  # no move, searched or not, is worth more than this
             leader.record(evolve(score, value=min(score.value, upper), upper=upper), depth)
-            self._choose(leader, {move: scores.get(move) for move in self.moves})
+            self.choose(leader, {move: scores.get(move) for move in self.moves})
         self.solved = score.lower >= upper and not too_deep
         return not too_deep
 
     def _search_move(self, move: RootMove[S, A], depth: int, leader: Score | None) -> Score:
         """PVS at the root: a move that is no better than the leader gets only an upper bound."""
         search, state = self.search, self.search.after(move)
-        if leader is None or leader.value == LOSS or depth == 1 or not search.prunes:
+        if leader is None or leader.value == LOSS or search.has_full_windows(depth):
             return search.score(state, depth - 1)
         score = search.score(state, depth - 1, leader.value, just_above(leader.value))
         if score.value > leader.value and not score.proven:
@@ -203,18 +210,18 @@ class BestMove(RootSearch[S, A]):
         score, former = scores[leader], scores[self.moves[0]]
         if self.best.score is UNSEARCHED:
             leader.record(Score(score.value), 0)
-            self._choose(leader, {})
+            self.choose(leader, {})
         elif former.upper < score.lower or former.value == LOSS < score.value:
             leader.record(Score(score.value), self.best.depth)
             leader.line = (leader.action,)
-            self._choose(leader, {})
+            self.choose(leader, {})
         else:
             for move, other in scores.items():
                 if other.value < former.value:
-                    self._rivals.pop(move, None)
+                    self.rivals.pop(move, None)
 
-    def _choose(self, move: RootMove[S, A], rivals: dict[RootMove[S, A], Score | None]) -> None:
-        self.best, self._rivals = move, rivals
+    def choose(self, move: RootMove[S, A], rivals: dict[RootMove[S, A], Score | None]) -> None:
+        self.best, self.rivals = move, rivals
         self.moves.remove(move)
         self.moves.insert(0, move)
 
@@ -227,7 +234,7 @@ class BestMove(RootSearch[S, A]):
         states = [self.search.after(move) for move in self.moves]
         index, score = _solve_by_null_windows(self.search, states, *self._root_bounds())
         self.moves[index].record(score, UNLIMITED)
-        self._choose(self.moves[index], dict.fromkeys(self.moves))
+        self.choose(self.moves[index], dict.fromkeys(self.moves))
         self.solved = True
 
     def read_lines(self) -> None:
@@ -236,45 +243,6 @@ class BestMove(RootSearch[S, A]):
     def finish(self) -> None:
         if self.best.score is UNSEARCHED:
             self.best.record(self._guess(), 0)
-        # While a win is not known to be the shortest, another move's win may be longer still.
-        if self._rng is not None and (self.solved or self.best.score.value != WIN):
-            self._break_tie(self._rng)
-        self.read_lines()
-
-    def _break_tie(self, rng: Random) -> None:
-        """Take the first move, in a random order, that spare nodes can show to equal the best."""
-        best = self.best
-        for move in rng.sample(list(self._rivals), len(self._rivals)):
-            if move is best:
-                return
-            with suppress(Halt, LimitError):
-                self.search.meter.check_clock()
-                if (score := self._score_if_tied(move)) is not None:
-                    move.record(evolve(best.score, line=score.line), best.depth)
-                    self.best = move
-                    return
-
-    def _score_if_tied(self, move: RootMove[S, A]) -> Score | None:
-        """A tie needs the same value, as much proof, and a win as short or a loss as long."""
-        search, best, known = self.search, self.best, self._rivals[move]
-        value, depth = best.score.value, one_less(best.depth)
-        if known is not None and known.value < value:
-            return None
-        state = search.after(move)
-        if best.score.decisive and move.terminal != best.terminal:
-            return None
-        if known is not None and (best.depth == 1 or not search.prunes):
-            score = known  # it was searched with a full window, so it is more than a bound
-        elif value == LOSS:
-            score = best.score
-        else:
-            score = search.score(state, depth, just_below(value), value)
-        if score.value < value or score.lower < best.score.lower:
-            return None
-        if value == LOSS and 0 < depth < UNLIMITED:
-            lasts_as_long = search.score(state, depth - 1, LOSS, just_above(LOSS)).value > LOSS
-            return score if lasts_as_long else None
-        return score
 
 
 def _beats(move: RootMove[S, A], score: Score, leader: RootMove[S, A], leading: Score) -> bool:

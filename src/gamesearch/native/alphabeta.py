@@ -21,6 +21,7 @@ from gamesearch.native.runtime.machine import Machine, OutgrownError
 from gamesearch.native.structs import Encoded, allocate, zero
 from gamesearch.protocols import A, S
 from gamesearch.rules import Rules
+from gamesearch.values import LOSS, WIN
 
 _DEFAULT_TABLE_SIZE = 2_000_000
 _LARGEST_TABLE_SIZE = 2**30
@@ -54,12 +55,18 @@ class NativePVS(PVS[S, A], Generic[S, A]):
         self.history.clear()
         for ply in range(self.deepest + 1):
             self.frames[ply].moves.has_killer = False
-        self.deepest = 0
+        self.deepest, self.payoffs.lower, self.payoffs.upper = 0, WIN, LOSS
 
 
 def _rule_names(rules: Rules[Any, Any]) -> list[str]:
     always = ["apply", "is_terminal", "key", "mover", "options", "outcomes", "payoff", "estimate"]
-    return always + ["bounds"] * rules.has_bounds + ["extend"] * rules.has_extend
+    optional = {
+        "bounds": rules.has_bounds,
+        "extend": rules.has_extend,
+        "noisy": rules.has_quiescence,
+        "earned": rules.has_running_score,
+    }
+    return always + [name for name, is_used in optional.items() if is_used]
 
 
 def _bindings() -> dict[Any, Any]:
@@ -81,7 +88,7 @@ class CompiledPVS(Driver):
     """What the engine holds in place of a `PVS`."""
 
     frames, table = of_kernel("frames"), of_kernel("table")
-    ply, max_ply = of_kernel("ply"), of_kernel("max_ply")
+    ply, max_ply, payoffs = of_kernel("ply"), of_kernel("max_ply"), of_kernel("payoffs")
 
     def __init__(
         self, rules: Rules[S, A], table_size: int | None, star2: bool, compiled: Compiled
@@ -93,7 +100,8 @@ class CompiledPVS(Driver):
         return PVS(self._rules, self._table_size or DEFAULT_SIZE, star2=self._star2)
 
     def _prepare(self, machine: Machine, kernel: Any) -> None:
-        kernel.star2, kernel.table.players = self._star2, self._rules.players
+        kernel.star2, kernel.table.views = self._star2, 2 * self._rules.players
+        kernel.payoffs.lower, kernel.payoffs.upper = WIN, LOSS
         allocate(machine, kernel, "frames", MAX_STEPS + 2)
         allocate(machine, kernel, "marks", MAX_STEPS + 2)
         allocate(machine, kernel.history, "rewards", storage.HISTORY_SLOTS)
@@ -119,8 +127,8 @@ class CompiledPVS(Driver):
             allocate(machine, table, "recent", storage.RECENT_WORDS)
             table.slots[-1].reset()
 
-    def start(self, state: object, seat: int, depth: int, alpha: float, beta: float) -> None:
-        self._arguments, self.misfit = (state, seat, depth, alpha, beta), None
+    def start(self, state: object, *arguments: Any) -> None:
+        self._arguments, self.misfit = (state, *arguments), None
         if self.machine is not None:
             try:
                 state = self._encode(self.machine, state)
@@ -128,7 +136,7 @@ class CompiledPVS(Driver):
                 self.misfit, self.kernel.nodes = error, 0  # `advance` will replace the kernel
                 return
             self.machine.empty_arena()
-        self.kernel.start(state, seat, depth, alpha, beta)
+        self.kernel.start(state, *arguments)
 
     def _encode(self, machine: Machine, state: object) -> Encoded:
         """Every iteration comes back to the same states, and encoding one can cost as much."""

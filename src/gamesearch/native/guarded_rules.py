@@ -52,10 +52,10 @@ class GuardedRules:
                 ("is_terminal", "extend"), lambda rule: Guarded(_giving(bool, rule), [state], flag)
             ),
             **dict.fromkeys(
-                ("payoff", "estimate"), lambda rule: Guarded(rule, [state, number], real)
+                ("payoff", "estimate", "earned"), lambda rule: Guarded(rule, [state, number], real)
             ),
             **dict.fromkeys(
-                ("options", "legal", "rollout_actions"),
+                ("options", "legal", "rollout_actions", "noisy"),
                 lambda rule: Guarded(rule, [state], action, many=True),
             ),
             **dict.fromkeys(

@@ -46,15 +46,22 @@ class NativeTable(TranspositionTable[A], Generic[A]):
     proofs: "NativeEntries[Proof[Any, Any]]"  # type: ignore[assignment]
     estimates: "NativeEntries[Estimate[Any]]"  # type: ignore[assignment]
 
-    def prefetch(self, key: Any, seat: int) -> None:
-        self.proofs.prefetch(key, seat)
+    def prefetch(self, key: Any, view: int) -> None:
+        self.proofs.prefetch(key, view)
 
     def probe(
-        self, key: Any, seat: int, depth: int, bounds: Bounds, proven: Bounds, moves: MoveList[A]
+        self,
+        key: Any,
+        view: int,
+        depth: int,
+        bounds: Bounds,
+        proven: Bounds,
+        moves: MoveList[A],
+        earned: float,
     ) -> None:
         if depth != UNLIMITED:
-            self.estimates.prefetch(key, depth * self.players + seat)
-        super().probe(key, seat, depth, bounds, proven, moves)
+            self.estimates.prefetch(key, depth * self.views + view)
+        super().probe(key, view, depth, bounds, proven, moves, earned)
 
     def new_search(self) -> None:
         for entries in self.proofs, self.estimates:

@@ -66,10 +66,10 @@ def _questions(state: Any, taken: dict[int, Any], seat: int) -> Iterator[tuple[s
     listing = (
         ("outcomes",)
         if state.player == CHANCE
-        else ("options", "legal", "rollout_actions", "priors")
+        else ("options", "legal", "rollout_actions", "priors", "noisy")
     )
     yield from ((name, [state]) for name in ("key", "mover", "extend", *listing))
-    yield from ((name, [state, seat]) for name in ("estimate", "bounds"))
+    yield from ((name, [state, seat]) for name in ("estimate", "bounds", "earned"))
     yield "apply", [state, taken[id(state)]]
 
 

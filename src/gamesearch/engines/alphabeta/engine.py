@@ -9,11 +9,13 @@ from typing import cast
 from gamesearch.engines.alphabeta.pvs import PVS
 from gamesearch.engines.alphabeta.transposition_table import DEFAULT_SIZE
 from gamesearch.engines.base import (
+    MAX_NOISY,
     UNLIMITED,
     UNLIMITED_STEPS,
     Halt,
     Meter,
     line_too_long,
+    never_quiet,
     require_native_extra,
 )
 from gamesearch.engines.iterative_deepening import DeepeningEngine
@@ -29,7 +31,7 @@ class AlphaBeta(DeepeningEngine[S, A]):
 
     It is alpha-beta with iterative deepening, move ordering, and a transposition table that lasts
     from one search to the next. Star1 and Star2 prune chance states. It uses the game's `key`,
-    `bounds` and `candidates` if it has them.
+    `bounds`, `candidates`, and `utility_so_far` with `future_key`, if it has them.
 
     Args:
         game: The rules.
@@ -39,6 +41,8 @@ class AlphaBeta(DeepeningEngine[S, A]):
         shortlist: Gives the actions worth trying in a state, in order. It may drop the best one.
         extend: Gives True for a state at which the search must not stop, such as one in mid-turn.
             It is never evaluated, and a decision in it costs no depth, except at the root.
+        quiescence: Gives a state's noisy actions, such as captures, with the best first, or none.
+            Past the depth limit, the mover takes the better of the estimate and these actions.
         native: Compile the search together with the game. This needs the extra `native`. What
             does not compile runs interpreted, with a `NativeWarning`.
         table_size: The most states that the transposition table holds, and the most estimates of
@@ -58,16 +62,20 @@ class AlphaBeta(DeepeningEngine[S, A]):
         chance: Chance[S, Hashable] | None = None,
         shortlist: Callable[[S], Sequence[A]] | None = None,
         extend: Callable[[S], bool] | None = None,
+        quiescence: Callable[[S], Sequence[A]] | None = None,
         native: bool = False,
         table_size: int | None = None,
         star2: bool = True,
     ) -> None:
         super().__init__(
-            Rules(game, evaluator, chance, shortlist, hooks=True, extend=extend),
+            Rules(
+                game, evaluator, chance, shortlist, hooks=True, extend=extend, quiescence=quiescence
+            ),
             evaluator=evaluator,
             chance=chance,
             shortlist=shortlist,
             extend=extend,
+            quiescence=quiescence,
             native=native or None,
             table_size=table_size,
             star2=None if star2 else False,
@@ -111,11 +119,12 @@ class AlphaBetaSearch(Search[S, A]):
             self._begun = True
             kernel.table.new_search()
         kernel.rules = self.rules
-        kernel.start(state, self.seat, depth, alpha, beta)
+        kernel.start(state, self.seat, depth, alpha, beta, self.to_the_end)
         try:
             while not kernel.advance(room):
                 if kernel.ply >= kernel.max_ply:
-                    raise line_too_long(kernel.frames[kernel.ply].state)
+                    last = kernel.frames[kernel.ply]
+                    raise (never_quiet if last.depth <= -MAX_NOISY else line_too_long)(last.state)
                 if kernel.nodes >= room:
                     raise meter.out_of_room()
                 meter.check_clock()
@@ -124,6 +133,10 @@ class AlphaBetaSearch(Search[S, A]):
         frame = kernel.frames[0]
         proven = frame.proven
         return Score(frame.value, proven.lower, proven.upper)
+
+    def may_end_at(self, value: float) -> bool:
+        payoffs = self._kernel.payoffs
+        return self.rules.has_running_score or payoffs.lower <= value <= payoffs.upper
 
     def principal_variation(self, move: RootMove[S, A]) -> tuple[A, ...]:
         """The kernel keeps no line, so we follow moves that the table shows to keep the value."""
@@ -179,13 +192,14 @@ class AlphaBetaSearch(Search[S, A]):
 
     def _keeps_value(self, state: S, child: S, depth: int, value: float) -> bool:
         """Whether `child` is known to be as good for the mover as `state`, which has `value`."""
+        least, most = value - self.rules.tolerance, value + self.rules.tolerance
         if state.player == self.seat:
-            return value == LOSS or self._look_up(child, depth, just_below(value), value) >= value
-        return value == WIN or self._look_up(child, depth, value, just_above(value)) <= value
+            return value == LOSS or self._look_up(child, depth, just_below(least), least) >= least
+        return value == WIN or self._look_up(child, depth, most, just_above(most)) <= most
 
     def _look_up(self, state: S, depth: int, alpha: float, beta: float) -> float:
         """The value, if it can be had without a node. If not, NaN, which fails every comparison."""
         kernel = self._kernel
         kernel.rules = self.rules
-        kernel.start(state, self.seat, depth, alpha, beta)
+        kernel.start(state, self.seat, depth, alpha, beta, self.to_the_end)
         return kernel.frames[0].value if kernel.advance(0) else math.nan

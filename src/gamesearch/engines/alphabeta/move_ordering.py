@@ -1,10 +1,11 @@
 """Move ordering: the sooner alpha-beta meets the best move, the more of the others it cuts off.
 
-Three guesses are used, in this order:
+Four guesses are used, in this order:
 
 1. The hash move, which was best when this state was last searched.
-2. The killer move, which caused the latest cutoff at this ply. Sibling states are often alike.
-3. The history heuristic, which favours moves that have caused cutoffs anywhere in the tree.
+2. The noisy actions, such as captures, if the engine was given `quiescence=`.
+3. The killer move, which caused the latest cutoff at this ply. Sibling states are often alike.
+4. The history heuristic, which favours moves that have caused cutoffs anywhere in the tree.
 
 Order changes only how many nodes a search takes, and never its value. So a wrong guess is safe.
 `native/storage.py` has the compiled forms of the methods that need Python's lists and dicts.
@@ -42,14 +43,14 @@ class MoveList(Generic[A]):
     def fill(self, actions: Sequence[A]) -> None:
         self.actions, self.count, self.tried = list(actions), len(actions), 0
 
-    def order(self, history: "History[A]", maximising: bool, already_ordered: bool) -> None:
-        """A game that orders its own moves knows better than the killer and the history do."""
-        if not already_ordered:
-            history.sort(maximising, self)
-            if self.has_killer:
-                self.move_to_front(self.killer)
-        if self.has_hash_move:
-            self.move_to_front(self.hash_move)
+    def order(self, history: "History[A]", maximising: bool) -> None:
+        history.sort(maximising, self)
+        if self.has_killer:
+            self.move_to_front(self.killer)
+
+    def put_first(self, actions: Sequence[A]) -> None:
+        for index in range(len(actions) - 1, -1, -1):
+            self.move_to_front(actions[index])
 
     def move_to_front(self, action: A) -> None:
         """The action comes from another state, and is ignored if it is not legal in this one."""

@@ -3,7 +3,7 @@
 A textbook writes it as a recursive function. Each line of that is a method of `PVS` here:
 
     def alphabeta(state, depth, alpha, beta):
-        if the game is over or depth == 0: return the state's value    # enter
+        if the game is over or depth == 0: return the state's value    # enter, quiesce
         for action in the actions, the most promising first:           # expand
             value = alphabeta(apply(state, action), depth - 1, ...)    # descend, back_up
             raise alpha to value, or on an opponent's turn lower beta  # update
@@ -24,9 +24,10 @@ from collections import defaultdict
 from typing import Any, Generic
 
 from gamesearch.engines.alphabeta.move_ordering import History, MoveList
+from gamesearch.engines.alphabeta.running_score import RunningScore
 from gamesearch.engines.alphabeta.star import FINISHED, SEARCH_AGAIN, ChanceNode
 from gamesearch.engines.alphabeta.transposition_table import K, TranspositionTable
-from gamesearch.engines.base import MAX_STEPS, UNLIMITED, UNLIMITED_STEPS
+from gamesearch.engines.base import MAX_NOISY, MAX_STEPS, UNLIMITED, UNLIMITED_STEPS
 from gamesearch.engines.layout import struct
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
@@ -58,7 +59,7 @@ class Frame(Generic[S, A, K]):
 
     # Its arguments.
     state: S
-    depth: int
+    depth: int  # below 0, it counts the actions of a quiescence search
     window: Window
     expected: int  # FAIL_LOW, INSIDE or FAIL_HIGH: a prediction, which only Star2 acts on
     is_probe: bool  # Star2 wants only the bound that one good move gives
@@ -72,8 +73,10 @@ class Frame(Generic[S, A, K]):
     # Its local variables.
     stage: int
     key: K
+    earned: float  # the game's running score, if it has one
     player: int
     extended: bool  # by the engine's extend=, so its moves cost no depth
+    quiescent: bool  # it is at or past the horizon, and only its noisy actions are searched
     nodes_before: int
     narrowed: Window  # the textbook's alpha and beta, which close in as moves are searched
     moves: MoveList[A]
@@ -112,27 +115,36 @@ class PVS(Generic[S, A]):
 
     rules: Rules[S, A]
     table: TranspositionTable[A]
+    running_score: RunningScore
     history: History[A]
     star2: bool
+    payoffs: Bounds  # the least and the most that any finished game gave, short of a loss or a win
 
     frames: list[Frame[S, A, Any]]  # the stack
     ply: int  # the index of its top frame
     max_ply: int
     seat: int
+    to_the_end: bool  # only finished games count, and a line that reaches the horizon is lost
+    view: int  # the seat and `to_the_end` as one number, under which the table files values
     nodes: int
 
     def __init__(self, rules: Rules[S, A], table_size: int, *, star2: bool) -> None:
         self.rules, self.star2 = rules, star2
-        self.table, self.history = TranspositionTable(table_size, rules.players), History()
+        self.table, self.history = TranspositionTable(table_size, 2 * rules.players), History()
+        self.running_score, self.payoffs = RunningScore(), Bounds(WIN, LOSS)
         self.frames = defaultdict(Frame)  # type: ignore[assignment]  # a list that grows on demand
 
     def clear(self) -> None:
         self.table.clear()
         self.history.clear()
         self.frames.clear()
+        self.payoffs = Bounds(WIN, LOSS)
 
-    def start(self, state: S, seat: int, depth: int, alpha: float, beta: float) -> None:
+    def start(
+        self, state: S, seat: int, depth: int, alpha: float, beta: float, to_the_end: bool
+    ) -> None:
         self.seat, self.ply, self.nodes = seat, 0, 0
+        self.to_the_end, self.view = to_the_end, 2 * seat + to_the_end
         self.max_ply = UNLIMITED_STEPS if depth == UNLIMITED else MAX_STEPS
         frame = self.frames[0]
         frame.state = state
@@ -163,32 +175,83 @@ class PVS(Generic[S, A]):
         rules, state, bounds, proven = self.rules, frame.state, frame.bounds, frame.proven
         frame.moves.has_hash_move = False
         if rules.is_terminal(state):
-            proven.lower = proven.upper = rules.payoff(state, self.seat)
+            proven.lower = proven.upper = self.payoff(state)
             frame.return_exactly(proven.lower)
             return
         frame.extended = rules.has_extend and bool(rules.extend(state))
-        at_horizon = frame.depth == 0 and not frame.extended
+        if frame.extended and frame.depth < 0:
+            frame.depth = 0
+        at_horizon = frame.quiescent = frame.depth <= 0 and not frame.extended
         if not at_horizon:
             frame.key = rules.key(state)
             if rules.has_bounds:
-                self.table.prefetch(frame.key, self.seat)
+                self.table.prefetch(frame.key, self.view)
         lower, upper = rules.bounds(state, self.seat) if rules.has_bounds else (LOSS, WIN)
+        if rules.has_bounds and self.to_the_end:  # that it will be won does not say how soon
+            lower, upper = LOSS, max(upper, rules.bottom)
         bounds.lower = proven.lower = lower
         bounds.upper = proven.upper = upper
         if rules.has_bounds and frame.return_if_known():
             return
-        if at_horizon:
-            frame.return_exactly(clamp(rules.estimate(state, self.seat), lower, upper))
-            return
-        self.table.probe(frame.key, self.seat, frame.depth, bounds, proven, frame.moves)
+        if not at_horizon:
+            self.probe(frame)
+            if not frame.return_if_known():
+                self.expand(frame)
+        elif self.to_the_end:
+            frame.return_exactly(LOSS)
+        else:
+            estimate = clamp(rules.estimate(state, self.seat), lower, upper)
+            if not (rules.has_quiescence and self.quiesce(frame, estimate)):
+                frame.return_exactly(estimate)
+
+    def payoff(self, state: S) -> float:
+        value, payoffs = self.rules.payoff(state, self.seat), self.payoffs
+        if value == LOSS:
+            return self.rules.bottom if self.to_the_end else LOSS  # at least it is over
+        if value < payoffs.lower:
+            payoffs.lower = value
+        if payoffs.upper < value < WIN:
+            payoffs.upper = value
+        return value
+
+    def quiesce(self, frame: Frame[S, A, Any], estimate: float) -> bool:
+        """Quiescence search: an estimate made in the middle of an exchange is not to be trusted.
+
+        The mover may stand pat, and take the estimate, or try a noisy action such as a capture.
+        So the estimate is one bound on the value. False if it is the value itself.
+        """
+        rules, state, bounds = self.rules, frame.state, frame.bounds
+        frame.player = rules.mover(state)
+        if frame.player == CHANCE:
+            return False
+        if frame.player == self.seat:
+            bounds.lower, bounds.upper = estimate, min(bounds.upper, rules.top)
+        else:
+            bounds.lower, bounds.upper = max(bounds.lower, rules.bottom), estimate
+        if frame.return_if_known():
+            return True
+        actions = rules.noisy(state)
+        if len(actions) == 0:
+            return False
+        for back in range(1, 1 - frame.depth):
+            if self.frames[self.ply - back].state == state:
+                return False  # the noisy actions go round in a circle
+        if frame.depth == 0:  # further on, a value depends on the line, by the test above
+            frame.key = rules.key(state)
+            self.probe(frame)
+        elif frame.depth <= -MAX_NOISY:
+            self.max_ply = self.ply
         if not frame.return_if_known():
+            frame.moves.fill(actions)
             self.expand(frame)
+        return True
 
     def expand(self, frame: Frame[S, A, Any]) -> None:
         """List the state's moves, in the order in which to search them."""
         rules, window, bounds, narrowed = self.rules, frame.window, frame.bounds, frame.narrowed
+        moves = frame.moves
         frame.player = rules.mover(frame.state)
-        frame.nodes_before, frame.stage, frame.moves.best = self.nodes, SEARCHING, -1
+        frame.nodes_before, frame.stage, moves.best = self.nodes, SEARCHING, -1
         # The value is known to lie within its bounds, so the window need not reach past them.
         narrowed.alpha = window.alpha if window.alpha > bounds.lower else bounds.lower
         narrowed.beta = window.beta if window.beta < bounds.upper else bounds.upper
@@ -202,8 +265,15 @@ class PVS(Generic[S, A]):
             self.begin_probe(frame, maximising)
         worst = LOSS if maximising else WIN
         frame.value = frame.proven_by_moves.lower = frame.proven_by_moves.upper = worst
-        frame.moves.fill(rules.options(frame.state))
-        frame.moves.order(self.history, maximising, rules.ordered)
+        if rules.has_quiescence and frame.quiescent:
+            return  # `quiesce` has listed them
+        moves.fill(rules.options(frame.state))
+        if not rules.ordered:  # a game that orders its own moves knows better than we do
+            moves.order(self.history, maximising)
+            if rules.has_quiescence:
+                moves.put_first(rules.noisy(frame.state))
+        if moves.has_hash_move:
+            moves.move_to_front(moves.hash_move)
 
     def descend(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Apply the next move, and call the search on the state that it leads to."""
@@ -217,7 +287,9 @@ class PVS(Generic[S, A]):
         alpha, beta, expected = frame.narrowed.alpha, frame.narrowed.beta, frame.expected
         # The idea of PVS: the first move is usually the best, so of the others we ask only whether
         # they are better. A null window, with no number inside it, asks that and prunes the most.
-        if moves.tried > 0 and (frame.depth > 1 or rules.has_extend):
+        if moves.tried > 0 and (
+            frame.depth > 1 or rules.has_extend or (rules.has_quiescence and frame.depth == 1)
+        ):
             if frame.player == self.seat:
                 beta, expected = just_above(alpha), FAIL_LOW
             else:
@@ -234,6 +306,9 @@ class PVS(Generic[S, A]):
         elif narrowed.alpha < child.value < narrowed.beta and not is_exact:
             # The null window showed that this move is better, but not by how much: re-search.
             child.call(child.depth, narrowed.alpha, narrowed.beta, INSIDE)
+        elif self.rules.has_quiescence and frame.quiescent:
+            if self.update(frame, child.value, LOSS, WIN):  # standing pat is a guess: no proof
+                self.finish(frame)
         elif self.update(frame, child.value, child.proven.lower, child.proven.upper):
             self.finish(frame)
         if child.stage == RETURNED:
@@ -246,7 +321,9 @@ class PVS(Generic[S, A]):
             self.nodes += 1
             state = rules.apply(frame.state, moves.actions[moves.tried])
             if rules.is_terminal(state):
-                value = lower = upper = rules.payoff(state, seat)
+                value = lower = upper = self.payoff(state)
+            elif self.to_the_end:
+                value, lower, upper = LOSS, LOSS, WIN
             else:
                 value, lower, upper = rules.estimate(state, seat), LOSS, WIN
             if self.update(frame, value, lower, upper):
@@ -279,7 +356,7 @@ class PVS(Generic[S, A]):
         # The alpha-beta cutoff. The mover can do so well here that the other side will avoid this
         # state, by a choice that it has earlier in the line. More moves cannot change that.
         if narrowed.alpha >= narrowed.beta:
-            if not self.rules.ordered:
+            if not (self.rules.ordered or frame.quiescent):
                 moves.note_cutoff(self.history, maximising, frame.depth)
             self.cut_off(frame, maximising)
             return True
@@ -322,8 +399,37 @@ class PVS(Generic[S, A]):
             bounds.upper = value
         elif proven.upper < bounds.upper:
             bounds.upper = proven.upper
-        frame.stage, cost = RETURNED, self.nodes - frame.nodes_before
-        self.table.store(frame.key, self.seat, frame.depth, bounds, proven, frame.moves, cost)
+        frame.stage = RETURNED
+        if frame.depth >= 0:
+            self.store(frame)
+
+    def probe(self, frame: Frame[S, A, Any]) -> None:
+        """Tighten the frame's bounds by what the table holds, and find its hash move."""
+        rules, key, view, moves = self.rules, frame.key, self.view, frame.moves
+        if not rules.has_running_score:
+            self.table.probe(key, view, frame.depth, frame.bounds, frame.proven, moves, 0.0)
+            return
+        frame.earned, future = rules.earned(frame.state, self.seat), self.running_score
+        future.reset()
+        self.table.probe(
+            key, view, frame.depth, future.bounds, future.proven, moves, self.only_after(frame)
+        )
+        future.add(frame.earned, frame.bounds, frame.proven, rules.tolerance)
+
+    def store(self, frame: Frame[S, A, Any]) -> None:
+        key, view, moves, cost = frame.key, self.view, frame.moves, self.nodes - frame.nodes_before
+        if not self.rules.has_running_score:
+            self.table.store(key, view, frame.depth, frame.bounds, frame.proven, moves, cost, 0.0)
+            return
+        future, earned = self.running_score, self.only_after(frame)
+        future.take_off(frame.earned, frame.bounds, frame.proven)
+        self.table.store(key, view, frame.depth, future.bounds, future.proven, moves, cost, earned)
+
+    def only_after(self, frame: Frame[S, A, Any]) -> float:
+        """The running score for which an estimate holds, or 0 if it carries over to any other."""
+        if self.to_the_end:
+            return frame.earned if self.rules.has_chance else 0.0
+        return 0.0 if self.rules.estimates_add_up else frame.earned
 
     # The rest is only for games with dice. `star.py` explains it.
 
@@ -345,8 +451,8 @@ class PVS(Generic[S, A]):
         elif step == FINISHED:
             frame.chance.finish(bounds, proven)
             frame.value = bounds.lower if bounds.lower >= frame.window.beta else bounds.upper
-            frame.stage, cost = RETURNED, self.nodes - frame.nodes_before
-            self.table.store(frame.key, self.seat, frame.depth, bounds, proven, frame.moves, cost)
+            frame.stage = RETURNED
+            self.store(frame)
 
     def begin_probe(self, frame: Frame[S, A, Any], maximising: bool) -> None:
         """One move shows that the mover gets at least so much, and never that they get at most.

@@ -4,9 +4,11 @@ Because of cutoffs, a search often learns only bounds on a value. So entries hol
 upper bound, which are equal if the value is known. There are two kinds of entry:
 
 - A `Proof` holds bounds that rest on finished games, and on no estimate. They stay true however
-  deep a later search looks. It also holds the state's hash move. A state has one for each seat.
+  deep a later search looks. It also holds the state's hash move. A state has one for each view.
 - An `Estimate` holds bounds that rest on the evaluator, and are reused only at the same depth.
-  A state has one for each seat and depth.
+  A state has one for each view and depth.
+
+A view is the seat whose values are meant, and whether the search counted only finished games.
 
 Chess programs also reuse an estimate from a deeper search. We do not, so that the value at a depth
 is always Expectiminimax's, whatever was searched before.
@@ -40,7 +42,7 @@ class Proof(Generic[K, A]):
     """
 
     key: Kept[K]
-    tag: Int32  # the seat whose values these are
+    tag: Int32  # the view
     credit: Int32  # grows with the nodes that the entry saves, and guards it from eviction
     lower: float
     upper: float
@@ -65,33 +67,41 @@ class Estimate(Generic[K]):
     """
 
     key: Kept[K]
-    tag: Int32  # the seat and the depth, as one number
+    tag: Int32  # the view and the depth, as one number
     credit: Int32
     lower: float
     upper: float
     proven_lower: float
     proven_upper: float
+    earned: float  # the only running score at which it holds, for estimates that do not add up
 
     def reset(self) -> None:
         self.lower = self.proven_lower = LOSS
         self.upper = self.proven_upper = WIN
-        self.credit = 0
+        self.credit, self.earned = 0, 0.0
 
 
 class TranspositionTable(Generic[A]):
     proofs: "Entries[Proof[Any, Any]]"
     estimates: "Entries[Estimate[Any]]"
-    players: int
+    views: int
 
-    def __init__(self, size: int, players: int) -> None:
+    def __init__(self, size: int, views: int) -> None:
         self.proofs, self.estimates = Entries(Proof, size), Entries(Estimate, size)
-        self.players = players
+        self.views = views
 
     def probe(
-        self, key: Any, seat: int, depth: int, bounds: Bounds, proven: Bounds, moves: MoveList[A]
+        self,
+        key: Any,
+        view: int,
+        depth: int,
+        bounds: Bounds,
+        proven: Bounds,
+        moves: MoveList[A],
+        earned: float,
     ) -> None:
         """Tighten `bounds` and `proven` by what is stored, and give `moves` the hash move."""
-        proof = self.proofs.find(key, seat)
+        proof = self.proofs.find(key, view)
         if proof.has_hash_move:
             moves.hash_move, moves.has_hash_move = proof.hash_move, True
         if proof.lower_depth <= depth and proof.lower > proven.lower:
@@ -99,7 +109,9 @@ class TranspositionTable(Generic[A]):
         if proof.upper_depth <= depth and proof.upper < proven.upper:
             bounds.upper = proven.upper = proof.upper
         if proof.has_estimates and depth != UNLIMITED:
-            estimate = self.estimates.find(key, depth * self.players + seat)
+            estimate = self.estimates.find(key, depth * self.views + view)
+            if estimate.earned != earned:
+                return
             if estimate.lower > bounds.lower:
                 bounds.lower = estimate.lower
             if estimate.upper < bounds.upper:
@@ -112,16 +124,17 @@ class TranspositionTable(Generic[A]):
     def store(
         self,
         key: Any,
-        seat: int,
+        view: int,
         depth: int,
         bounds: Bounds,
         proven: Bounds,
         moves: MoveList[A],
         nodes: int,
+        earned: float,
     ) -> None:
         """Keep what a search of `depth`, which took `nodes`, found."""
         credit = nodes // _NODES_PER_CREDIT
-        proof = self.proofs.find_or_add(key, seat)
+        proof = self.proofs.find_or_add(key, view)
         if credit > proof.credit:
             proof.credit = min(credit, _MOST_CREDIT)
         if moves.best >= 0:
@@ -137,10 +150,10 @@ class TranspositionTable(Generic[A]):
         covers_upper = proof.upper <= bounds.upper and proof.upper_depth <= depth
         if not (covers_lower and covers_upper) and depth != UNLIMITED:
             proof.has_estimates = True
-            estimate = self.estimates.find_or_add(key, depth * self.players + seat)
+            estimate = self.estimates.find_or_add(key, depth * self.views + view)
             if credit > estimate.credit:
                 estimate.credit = min(credit, _MOST_CREDIT)
-            estimate.lower, estimate.upper = bounds.lower, bounds.upper
+            estimate.lower, estimate.upper, estimate.earned = bounds.lower, bounds.upper, earned
             estimate.proven_lower, estimate.proven_upper = lower, upper
 
     def clear(self) -> None:
@@ -150,7 +163,7 @@ class TranspositionTable(Generic[A]):
     def new_search(self) -> None:
         """Only the compiled table cares which entries are from earlier searches."""
 
-    def prefetch(self, key: Any, seat: int) -> None:
+    def prefetch(self, key: Any, view: int) -> None:
         """Only the compiled table can start to read memory before `probe` needs it."""
 
 
