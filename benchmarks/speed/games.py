@@ -61,6 +61,78 @@ def centrality(stones: int) -> int:
     return 2 * (stones & CENTRE).bit_count() + 2 * inner + middle
 
 
+class CentreFirst(ConnectFour):
+    """With the best order of moves built in, which is most of what the peers lack."""
+
+    def actions(self, state: Stones) -> list[int]:
+        filled = state.mover | state.other
+        return [column for column in (3, 2, 4, 1, 5, 0, 6) if not filled >> 7 * column + 5 & 1]
+
+
+def pairs(state: Stones, player: int) -> float:
+    """A coarse evaluator, which gives many ties: it counts stones that lie side by side."""
+    lead = sum(
+        (state.mover & state.mover >> step).bit_count()
+        - (state.other & state.other >> step).bit_count()
+        for step in (1, 6, 7, 8)
+    )
+    return lead / 100 if player == state.player else -lead / 100
+
+
+LINES = [
+    tuple(7 * (row + up * i) + column + right * i for i in range(4))
+    for row in range(6)
+    for column in range(7)
+    for up, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+    if row + 3 * up < 6 and 0 <= column + 3 * right < 7
+]
+LINES_THROUGH = [[line for line in LINES if cell in line] for cell in range(42)]
+
+
+class Grid(NamedTuple):
+    cells: tuple[int, ...]  # row by row from the bottom: 1 and -1 for the seats' stones, or 0
+    won: bool
+    player: int
+
+
+class GridConnectFour:
+    """A tuple of cells, as tutorials write it, with their two usual evaluators."""
+
+    def initial(self) -> Grid:
+        return Grid((0,) * 42, won=False, player=0)
+
+    def actions(self, state: Grid) -> list[int]:
+        return [column for column in range(7) if state.cells[35 + column] == 0]
+
+    def apply(self, state: Grid, column: int) -> Grid:
+        cell, stone = column + 7 * state.cells[column::7].index(0), 1 - 2 * state.player
+        cells = replaced(state.cells, cell, stone)
+        won = any(
+            cells[a] == cells[b] == cells[c] == cells[d] for a, b, c, d in LINES_THROUGH[cell]
+        )
+        return Grid(cells, won, 1 - state.player)
+
+    def is_terminal(self, state: Grid) -> bool:
+        return state.won or 0 not in state.cells[35:]
+
+    def utility(self, state: Grid, player: int) -> float:
+        return 0.0 if not state.won else -1.0 if player == state.player else 1.0
+
+    def squares(self, state: Grid, player: int) -> float:
+        """A stone is worth the number of lines through its cell."""
+        lead = sum(stone * len(at) for stone, at in zip(state.cells, LINES_THROUGH, strict=True))
+        return lead * (1 - 2 * player) / 300
+
+    def open_lines(self, state: Grid, player: int) -> float:
+        """A line that only one side has stones in is worth more with each of them."""
+        cells, lead = state.cells, 0
+        for a, b, c, d in LINES:
+            stones = cells[a], cells[b], cells[c], cells[d]
+            if not (1 in stones and -1 in stones):
+                lead += sum(stones) ** 3
+        return lead * (1 - 2 * player) / 2_000
+
+
 class Sowing(NamedTuple):
     pits: tuple[int, ...]  # each side's six, and then its store
     player: int
@@ -132,5 +204,11 @@ class Case:
 _EXAMPLE = ConnectN(7, 6, 4)
 FOUR = Case("Connect Four", Plain(_EXAMPLE), ThreatEvaluator(_EXAMPLE))
 LEAN_FOUR = Case("Lean Connect Four", ConnectFour(), ConnectFour().estimate)
+OTHER_FOURS = (
+    Case("Lean Connect Four, centre first", CentreFirst(), ConnectFour().estimate),
+    Case("Lean Connect Four, counting pairs", ConnectFour(), pairs),
+    Case("Grid Connect Four, weighing squares", GridConnectFour(), GridConnectFour().squares),
+    Case("Grid Connect Four, counting lines", GridConnectFour(), GridConnectFour().open_lines),
+)
 KALAH = Case("Kalah", Kalah(), Kalah().estimate)
 PIG = Case("Pig", Pig(), Pig().estimate)

@@ -7,7 +7,7 @@ from typing import Any
 from gamesearch import AlphaBeta, Budget
 
 from .figures import Figure, cpu_time, race
-from .games import FOUR, KALAH, LEAN_FOUR, PIG, Case
+from .games import FOUR, KALAH, LEAN_FOUR, OTHER_FOURS, PIG, Case
 from .peers import easyai_negamax, openspiel_alpha_beta, openspiel_expectiminimax
 
 EASYAI = "easyAI's Negamax, with its table"
@@ -19,8 +19,7 @@ PEERS = {
 }
 # Each game's peers and targets. easyAI has no extra turns and no dice.
 RACES: list[tuple[Case, dict[str, float | None]]] = [
-    (FOUR, {EASYAI: 5, ALPHA_BETA: 12}),
-    (LEAN_FOUR, {EASYAI: 5, ALPHA_BETA: 12}),
+    *((case, {EASYAI: 6, ALPHA_BETA: 14}) for case in (FOUR, LEAN_FOUR, *OTHER_FOURS)),
     (KALAH, {ALPHA_BETA: None}),
     (PIG, {EXPECTIMINIMAX: 4}),
 ]

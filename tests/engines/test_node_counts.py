@@ -39,7 +39,7 @@ PINNED = {
     "a shortlist and a model": (risk, (1_235, 3, (22, 7))),
     "solving connect-three": (
         lambda: computer(ConnectN()).search(ConnectN().initial()),
-        (323, 1, 1),
+        (324, 1, 1),
     ),
     "solving by proofs": (lambda: computer(GAME).search(MIDDLE_GAME), (2_587, 1, 6)),
     "expectiminimax": (lambda: searched(PIG, Expectiminimax, depth=4), (978, 4, 0)),

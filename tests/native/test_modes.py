@@ -3,12 +3,12 @@
 from random import Random
 
 import pytest
-from generated import Hooked, dice_root, random_root, seeds
+from generated import Hooked, Scored, dice_root, random_root, seeds
 from graphs import SEATS, Graph, decisions_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamesearch import AlphaBeta, Budget
+from gamesearch import AlphaBeta, Budget, Expectiminimax
 from gamesearch.testing.engine_checks import check_depth, check_result
 from gamesearch.testing.graphs import Oracle
 
@@ -92,3 +92,22 @@ def test_the_modes_solve_alike_with_bounds_and_candidates(hooked, table_size, rn
         check_result(hooked.oracle, state, native)
         interpreted, native = (engine.analyse(state) for engine in engines)
         assert list(map(summary, native)) == list(map(summary, interpreted))
+
+
+@pytest.fixture(scope="module")
+def scored():
+    game = Scored(Graph(*(random_root(Random(seed)) for seed in range(150))), Random(0))
+    options = {"quiescence": game.noisy, "table_size": 16}
+    engines = [AlphaBeta(game, game.estimate, native=mode, **options) for mode in (False, True)]
+    return game, engines, Expectiminimax(game, game.estimate, quiescence=game.noisy)
+
+
+@given(seeds)
+def test_the_modes_search_alike_with_quiescence_and_a_running_score(scored, rng):
+    game, engines, textbook = scored
+    state, budget = rng.choice(decisions_of(game)), Budget(depth=rng.randint(1, 4))
+    for engine in engines:
+        engine.clear()
+    interpreted, native = (engine.search(state, budget, rng=Random(1)) for engine in engines)
+    assert summary(native) == summary(interpreted)
+    assert native.value == pytest.approx(textbook.search(state, budget).value, abs=1e-9)

@@ -87,6 +87,7 @@ BLUEPRINT = Blueprint(NativePVS, _rule_names, _bindings, _ACCESSORS)
 class CompiledPVS(Driver):
     """What the engine holds in place of a `PVS`."""
 
+    blueprint = BLUEPRINT
     frames, table = of_kernel("frames"), of_kernel("table")
     ply, max_ply, payoffs = of_kernel("ply"), of_kernel("max_ply"), of_kernel("payoffs")
 
@@ -94,38 +95,52 @@ class CompiledPVS(Driver):
         self, rules: Rules[S, A], table_size: int | None, star2: bool, compiled: Compiled
     ) -> None:
         self._table_size, self._star2 = table_size, star2
-        super().__init__(BLUEPRINT, rules, compiled)
+        super().__init__(self.blueprint, rules, compiled)
 
     def _interpreted_kernel(self) -> PVS[Any, Any]:
         return PVS(self._rules, self._table_size or DEFAULT_SIZE, star2=self._star2)
 
     def _prepare(self, machine: Machine, kernel: Any) -> None:
-        kernel.star2, kernel.table.views = self._star2, 2 * self._rules.players
-        kernel.payoffs.lower, kernel.payoffs.upper = WIN, LOSS
+        self._prepare_stack(machine, kernel)
+        self._tables: tuple[Any, ...] = kernel.table.proofs, kernel.table.estimates
+        self._touched = 0
+        size, heap = self._table_room(kernel.table)
+        reserve_heap(machine, heap)
+        self._prepare_table(machine, kernel.table, size)
+        for entries in self._tables:
+            allocate(machine, entries, "recent", storage.RECENT_WORDS)
+
+    def _prepare_stack(self, machine: Machine, kernel: Any) -> None:
+        kernel.star2, kernel.payoffs.lower, kernel.payoffs.upper = self._star2, WIN, LOSS
         allocate(machine, kernel, "frames", MAX_STEPS + 2)
         allocate(machine, kernel, "marks", MAX_STEPS + 2)
         allocate(machine, kernel.history, "rewards", storage.HISTORY_SLOTS)
-        self._tables, self._touched = (kernel.table.proofs, kernel.table.estimates), 0
         # Root states, by their ids. Holding a state keeps its id from being used again.
         self._encoded: dict[int, tuple[object, Encoded]] = {}
-        kinds = self.build.kinds
+
+    def _table_room(self, table: Any) -> tuple[int, int]:
+        """How many states the table will hold, and how much of the heap they will take."""
+        kinds, samples = self.build.kinds, self.build.evidence.samples
         assert kinds is not None
-        samples = self.build.evidence.samples
         key = self.heap_bytes(kinds.key.type, samples.keys)
         kept = 2 * key + self.heap_bytes(kinds.action.type, samples.actions)
-        fixed = sum(ctypes.sizeof(table.slots._type_) + 24 for table in self._tables)
+        fixed = sum(
+            ctypes.sizeof(each.slots._type_) + 24 for each in (table.proofs, table.estimates)
+        )
         size = self._table_size or min(_DEFAULT_TABLE_SIZE, DEFAULT_BYTES // (fixed + kept))
         size = min(size, _LARGEST_TABLE_SIZE)
-        reserve_heap(machine, size * kept)
-        for table in self._tables:
-            table.size, table.widest_mask = size, (1 << (size + size // 2).bit_length()) - 1
-            table.mask = min(storage.FIRST_MASK, table.widest_mask)
-            allocate(machine, table, "slots", size, skip=1)
-            allocate(machine, table, "marks", table.widest_mask + 1)
-            allocate(machine, table, "index", table.widest_mask + 1)
-            allocate(machine, table, "codes", size + 1 + storage.LOOKAHEAD)
-            allocate(machine, table, "recent", storage.RECENT_WORDS)
-            table.slots[-1].reset()
+        return size, size * kept
+
+    def _prepare_table(self, machine: Machine, table: Any, size: int) -> None:
+        table.views = 2 * self._rules.players
+        for entries in table.proofs, table.estimates:
+            entries.size, entries.widest_mask = size, (1 << (size + size // 2).bit_length()) - 1
+            entries.mask = min(storage.FIRST_MASK, entries.widest_mask)
+            allocate(machine, entries, "slots", size, skip=1)
+            allocate(machine, entries, "marks", entries.widest_mask + 1)
+            allocate(machine, entries, "index", entries.widest_mask + 1)
+            allocate(machine, entries, "codes", size + 1 + storage.LOOKAHEAD)
+            entries.slots[-1].reset()
 
     def start(self, state: object, *arguments: Any) -> None:
         self._arguments, self.misfit = (state, *arguments), None
@@ -149,7 +164,7 @@ class CompiledPVS(Driver):
         return self._encoded[id(state)][1]
 
     def advance(self, pause: int) -> bool:
-        if self.machine is not None and self._tables[0].used > _SHORT_SEARCH:
+        if self.machine is not None and self._tables and self._tables[0].used > _SHORT_SEARCH:
             self._touch_index()
         return super().advance(pause)
 

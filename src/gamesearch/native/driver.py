@@ -118,9 +118,14 @@ class Driver(ABC):
         if self.machine is None or self.build.kernel is None:
             self.kernel = self._interpreted_kernel()
         else:
-            self.kernel = structs.structure(Embedded(self.build.kernel), self.machine)()
+            self.kernel = self.new_kernel(self.machine)
             self._address = ctypes.addressof(self.kernel)
             self._prepare(self.machine, self.kernel)
+
+    def new_kernel(self, machine: Machine) -> Any:
+        """A compiled kernel, with every field 0."""
+        assert self.build.kernel is not None
+        return structs.structure(Embedded(self.build.kernel), machine)()
 
     def heap_bytes(self, kind: Type, values: list[Any]) -> int:
         """About how much of the heap one kept value takes."""

@@ -36,7 +36,7 @@ _MOST_REFILED = 2**17
 _SLOT = 2**32 - 1
 
 
-def _code(key: Any, tag: int) -> int:
+def code_of(key: Any, tag: int) -> int:
     return scrambled(combined(combined(HASH_SEED, tag), hash_of(key)))
 
 
@@ -99,12 +99,12 @@ class NativeEntries(Generic[E]):
         self.mask = min(FIRST_MASK, self.widest_mask)
 
     def prefetch(self, key: Any, tag: int) -> None:
-        place = _code(key, tag) & self.mask
+        place = code_of(key, tag) & self.mask
         prefetch(advanced(self.marks, place))
         prefetch(advanced(self.index, place))
 
     def find(self, key: Any, tag: int) -> E:
-        code = _code(key, tag)
+        code = code_of(key, tag)
         self.patience -= 1
         if self.patience < 0 and self.mask > _LARGEST_CACHED and not self.is_recent(code):
             return self.slots[-1]
@@ -113,10 +113,13 @@ class NativeEntries(Generic[E]):
     def is_recent(self, code: int) -> bool:
         return self.recent[(code >> 6) % RECENT_WORDS] >> (code & 63) & 1 != 0
 
-    def find_or_add(self, key: Any, tag: int) -> E:
-        code = _code(key, tag)
-        slot = self.slot(key, tag, code)
+    def note_recent(self, code: int) -> None:
         self.recent[(code >> 6) % RECENT_WORDS] |= 1 << (code & 63)
+
+    def find_or_add(self, key: Any, tag: int) -> E:
+        code = code_of(key, tag)
+        slot = self.slot(key, tag, code)
+        self.note_recent(code)
         if slot != 0:
             return self.slots[slot - 1]
         if self.used < self.size:
@@ -218,14 +221,14 @@ class NativeHistory(Generic[A]):
         zero(self.rewards, HISTORY_SLOTS)
 
     def reward(self, maximising: bool, action: A, amount: int) -> None:
-        self.rewards[_code(action, maximising) % HISTORY_SLOTS] += amount
+        self.rewards[code_of(action, maximising) % HISTORY_SLOTS] += amount
 
     def sort(self, maximising: bool, moves: MoveList[A]) -> None:
         """An insertion sort, which keeps equals in order as Python's sort does."""
         actions, rewards = moves.actions, array_like(self.rewards, moves.count)
         for unsorted in range(moves.count):
             action = actions[unsorted]
-            reward = self.rewards[_code(action, maximising) % HISTORY_SLOTS]
+            reward = self.rewards[code_of(action, maximising) % HISTORY_SLOTS]
             place = unsorted
             while place > 0 and rewards[place - 1] < reward:
                 actions[place], rewards[place] = actions[place - 1], rewards[place - 1]

@@ -138,6 +138,14 @@ def allocate(machine: Machine, struct: Any, field: str, count: int, skip: int = 
     setattr(struct, field, ctypes.cast(start + skip * size, pointer))
 
 
+def share(source: Any, target: Any, *fields: str) -> None:
+    """Copy fields between two machines' structures. An array among them is then in both."""
+    for name in fields:
+        field = getattr(type(source), name)
+        start, end = (ctypes.addressof(each) + field.offset for each in (source, target))
+        ctypes.memmove(end, start, field.size)
+
+
 def zero(array: Any, count: int, start: int = 0) -> None:
     size = ctypes.sizeof(array._type_)
     ctypes.memset(ctypes.addressof(array.contents) + start * size, 0, max(0, count) * size)

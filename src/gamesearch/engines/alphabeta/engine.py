@@ -17,6 +17,7 @@ from gamesearch.engines.base import (
     line_too_long,
     never_quiet,
     require_native_extra,
+    thread_count,
 )
 from gamesearch.engines.iterative_deepening import DeepeningEngine
 from gamesearch.engines.root import RootMove, Score, Search, one_less
@@ -48,11 +49,14 @@ class AlphaBeta(DeepeningEngine[S, A]):
         table_size: The most states that the transposition table holds, and the most estimates of
             them. The default is 100,000, or when compiled, 2,000,000 if they fit in 256 MB.
         star2: Use Star2 at chance states. Without it, only Star1 prunes them.
+        threads: How many threads search at once, sharing the table. More than 1 needs `native`.
 
     Raises:
         RulesError: The game lacks a method, or an optional member is malformed.
         NativeError: `native` is set, and its extra is not installed.
     """
+
+    _threads = 1
 
     def __init__(
         self,
@@ -66,7 +70,9 @@ class AlphaBeta(DeepeningEngine[S, A]):
         native: bool = False,
         table_size: int | None = None,
         star2: bool = True,
+        threads: int = 1,
     ) -> None:
+        self._threads = thread_count(threads, native)
         super().__init__(
             Rules(
                 game, evaluator, chance, shortlist, hooks=True, extend=extend, quiescence=quiescence
@@ -79,6 +85,7 @@ class AlphaBeta(DeepeningEngine[S, A]):
             native=native or None,
             table_size=table_size,
             star2=None if star2 else False,
+            threads=None if self._threads == 1 else self._threads,
         )
         self._native, self._star2 = native, bool(star2)
         self._table_size = None if table_size is None else positive_count("table_size", table_size)
@@ -86,7 +93,13 @@ class AlphaBeta(DeepeningEngine[S, A]):
 
     def _build_kernel(self) -> None:
         rules, size, star2 = self._rules, self._table_size, self._star2
-        if self._native:
+        if self._threads > 1:
+            require_native_extra()
+            from gamesearch.native.parallel_alphabeta import CompiledABDADA
+
+            kernel = CompiledABDADA(rules, size, star2, self._compiled, self._threads)
+            self._kernel = cast("PVS[S, A]", kernel)
+        elif self._native:
             require_native_extra()
             from gamesearch.native.alphabeta import CompiledPVS
 

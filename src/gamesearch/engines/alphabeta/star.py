@@ -125,7 +125,8 @@ class ChanceNode(Generic[A]):
             bound = self.finite(bounds.upper if self.expected == FAIL_LOW else bounds.lower)
             self.surplus += self.odds[self.index] * (bound - self.edge(window))
         self.index = self.first_unknown(self.index + 1)
-        if self.index == self.count and self.probing and not self.only_probing:
+        if self.index == self.count and not (self.probing and self.only_probing):
+            # The second round. Or with several threads, back to the outcomes that were skipped.
             self.index, self.probing = self.first_unknown(0), False
         return FINISHED if self.index == self.count else NEXT_OUTCOME
 

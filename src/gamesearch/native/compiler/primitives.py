@@ -316,6 +316,29 @@ def prefetch(fn: Translation, value: Value) -> None:
     fn.do(f"call void @llvm.prefetch.p0(ptr {computed(fn, value).leaf}, i32 0, i32 3, i32 1)")
 
 
+# Words that several threads use. What one wrote before a write is seen by another after its read.
+
+
+def _word(fn: Translation, array: Value, index: Value) -> str:
+    return memory.item_address(fn, _array(fn, array)[0], INT, as_int(fn, index))
+
+
+@primitive
+def atomic_read(fn: Translation, array: Value, index: Value) -> Value:
+    return integer(fn.emit(f"load atomic i64, ptr {_word(fn, array, index)} acquire, align 8"))
+
+
+@primitive
+def atomic_write(fn: Translation, array: Value, index: Value, value: Value) -> None:
+    fn.do(f"store atomic i64 {as_int(fn, value)}, ptr {_word(fn, array, index)} release, align 8")
+
+
+@primitive
+def atomic_swap(fn: Translation, array: Value, index: Value, value: Value) -> Value:
+    word, new = _word(fn, array, index), as_int(fn, value)
+    return integer(fn.emit(f"atomicrmw xchg ptr {word}, i64 {new} acquire, align 8"))
+
+
 # Memory that outlives a call.
 
 
