@@ -13,6 +13,7 @@ from attrs import asdict, evolve, field, frozen
 
 from gamesearch import CHANCE, AlphaBeta, Budget, Engine, Evaluator, Expectiminimax, Result
 
+from .game import Risk
 from .plans import Breadth, Plan, Plans
 from .position import Action, Position
 
@@ -44,6 +45,10 @@ class Planner(Engine[Position, Action]):
             )
         else:
             self._engine = Expectiminimax(plans, estimate, shortlist=options, extend=extend)
+
+    @property
+    def game(self) -> Risk:
+        return self._plans.game
 
     @property
     def evaluator(self) -> Evaluator[Position]:

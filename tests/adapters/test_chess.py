@@ -185,3 +185,55 @@ def test_bad_moves_are_refused():
     for move, complaint in ("a1a2", "chess.Move"), (chess.Move.from_uci("a1b2"), "not a legal"):
         with pytest.raises(IllegalActionError, match=complaint):
             game.apply(state, move)
+
+
+def test_captures_come_by_victim_and_then_by_attacker():
+    game = ChessGame("6k1/1P6/8/2q1Pp2/1P1Q4/3r4/8/K7 w - f6 0 1")
+    state = game.initial()
+    names = [game.action_name(state, move).rstrip("+") for move in game.captures(state)]
+    assert names == ["bxc5", "Qxc5", "b8=Q", "Qxd3", "b8=R", "b8=B", "b8=N", "exf6"]
+
+
+@pytest.mark.parametrize("start", BOARDS, ids=lambda board: board.uci_variant)
+def test_captures_are_the_legal_captures_and_promotions_in_every_variant(start):
+    game, rng = ChessGame(start), Random(1)
+    state = game.initial()
+    while not game.is_terminal(state) and state.board.ply() < 60:
+        moves = game.actions(state)
+        noisy = [move for move in moves if move.promotion or state.board.is_capture(move)]
+        assert sorted(game.captures(state), key=str) == sorted(noisy, key=str)
+        state = game.apply(state, rng.choice(moves))
+
+
+def test_repetition_keys_show_a_repeat_that_equality_cannot():
+    game = ChessGame()
+    keys = game.repetition_keys(after(game, THERE_AND_BACK))
+    assert (len(keys), len(set(keys))) == (5, 4)
+    assert [keys[-1]] == list(game.repetition_keys(game.initial()))
+    assert len(game.repetition_keys(after(game, [*THERE_AND_BACK, "e4"]))) == 1
+
+
+def test_a_claim_can_be_the_players_choice():
+    game, names = ChessGame(claim_draw="choice"), THERE_AND_BACK * 2
+    with pytest.raises(IllegalActionError):
+        game.apply(after(game, names[:6]), game.CLAIM)
+    state = after(game, names[:7])
+    assert not game.is_terminal(state)
+    assert game.actions(state)[-1] == game.CLAIM == game.parse_action(state, "claim")
+    assert game.parse_action(state, game.action_name(state, game.CLAIM)) == game.CLAIM
+    final = game.apply(state, game.CLAIM)
+    assert final.outcome.termination.name == "THREEFOLD_REPETITION"
+    assert game.utility(final, 0) == 0
+    assert final != state
+    assert game.key(final) != game.key(state)
+    check_game(ChessGame(board_after(names), claim_draw="choice"), games=3, steps=60)
+    with pytest.raises(UsageError, match='or "choice"'):
+        ChessGame(claim_draw="yes")
+
+
+def test_the_loser_claims_the_draw_and_the_winner_mates():
+    game = ChessGame("6k1/8/6K1/8/8/8/8/R7 w - - 100 90", claim_draw="choice")
+    winner = AlphaBeta(game).search(game.initial(), Budget(depth=1))
+    assert (winner.action.uci(), winner.value) == ("a1a8", 1)
+    loser = AlphaBeta(game).search(game.wrap("7k/8/6K1/8/8/8/8/R7 b - - 100 90"), Budget(depth=2))
+    assert (loser.action, loser.value) == (game.CLAIM, 0)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from typing import Final, Literal
 
 from attrs import field, frozen
 
@@ -23,6 +24,17 @@ _UNPLAYABLE = {
     "TOO_MANY_KINGS": "there are too many kings",
     "OPPOSITE_CHECK": "the side that is not to move is in check",
     "INVALID_EP_SQUARE": "no pawn has just passed the en passant square",
+}
+_CLAIM_NAME = "claim draw"
+# In pawns, by piece type. These only order captures. Some variants let a king be taken.
+_WORTH = {
+    None: 0,
+    chess.PAWN: 1,
+    chess.KNIGHT: 3,
+    chess.BISHOP: 3,
+    chess.ROOK: 5,
+    chess.QUEEN: 9,
+    chess.KING: 20,
 }
 
 
@@ -52,8 +64,16 @@ class ChessState:
     def _legal(self) -> tuple[chess.Move, ...]:
         return tuple(self._scratch().generate_legal_moves())
 
+    @cached_property
+    def _claimable(self) -> chess.Termination | None:
+        return _claimable_draw(self._scratch(), self._positions)
+
     def __repr__(self) -> str:
         return f"ChessState({self.board.fen()!r})"
+
+
+class _Claimed(ChessState):
+    """The state after a draw is claimed. Only its class tells it from the state before."""
 
 
 class ChessGame:
@@ -63,16 +83,27 @@ class ChessGame:
 
     Args:
         start: A board, which is copied with its history, or a FEN of standard chess.
-        claim_draw: Whether a game ends as soon as a draw can be claimed, by threefold repetition
-            or the fifty-move rule, as in `board.outcome(claim_draw=True)`. Automatic draws always
-            end it.
+        claim_draw: What happens when a draw can be claimed, by threefold repetition or the
+            fifty-move rule. With False nothing does. With True the game ends, as in
+            `board.outcome(claim_draw=True)`. With `"choice"` the mover has one more action,
+            `CLAIM`. Automatic draws always end the game.
+
+    Attributes:
+        CLAIM: The action that claims a draw. It is the null move, so do not push it on a board.
     """
 
+    CLAIM: Final = chess.Move.null()
+
     def __init__(
-        self, start: chess.Board | str = chess.STARTING_FEN, *, claim_draw: bool = False
+        self,
+        start: chess.Board | str = chess.STARTING_FEN,
+        *,
+        claim_draw: bool | Literal["choice"] = False,
     ) -> None:
-        if not isinstance(claim_draw, bool):
-            raise UsageError(f"claim_draw must be True or False, not {shown(claim_draw)}.")
+        if not isinstance(claim_draw, bool) and claim_draw != "choice":
+            raise UsageError(
+                f'claim_draw must be True or False, or "choice", not {shown(claim_draw)}.'
+            )
         self._claim_draw = claim_draw
         self._start = self._wrap(start, chess.Board())
 
@@ -80,7 +111,8 @@ class ChessGame:
         board = self._start.board
         plain = type(board) is chess.Board and not board.chess960
         start = board.fen() if plain else board
-        return f"ChessGame({start!r}{', claim_draw=True' if self._claim_draw else ''})"
+        option = f", claim_draw={self._claim_draw!r}" if self._claim_draw else ""
+        return f"ChessGame({start!r}{option})"
 
     def initial(self) -> ChessState:
         """The position that the game was given."""
@@ -95,11 +127,29 @@ class ChessGame:
         return self._state(board.copy(stack=False), _earlier_positions(board))
 
     def actions(self, state: ChessState, /) -> Sequence[chess.Move]:
-        """The legal moves, in python-chess's order."""
-        return state._legal
+        """The legal moves, in python-chess's order, and then `CLAIM` if it is on offer."""
+        return (*state._legal, self.CLAIM) if self._may_claim(state) else state._legal
+
+    def captures(self, state: ChessState, /) -> Sequence[chess.Move]:
+        """The legal captures and promotions, best first. Pass it to an engine as `quiescence=`.
+
+        The order is MVV-LVA: the most valuable victim first, and for equal victims, the least
+        valuable attacker. What a pawn gains by promotion is added to its victim.
+        """
+        if state.outcome is not None:
+            return []
+        board = state._scratch()
+        moves = list(board.generate_legal_captures())
+        last_but_one = chess.BB_RANK_7 if board.turn == chess.WHITE else chess.BB_RANK_2
+        if pawns := board.pieces_mask(chess.PAWN, board.turn) & last_but_one:
+            pushes = board.generate_legal_moves(pawns, chess.BB_BACKRANKS & ~board.occupied)
+            moves += [move for move in pushes if move.promotion]
+        return sorted(moves, key=lambda move: _capture_rank(board, move))
 
     def apply(self, state: ChessState, action: chess.Move, /) -> ChessState:
         """The state after a legal move."""
+        if action == self.CLAIM and self._may_claim(state):
+            return _after_claim(state)
         board = state._scratch()
         _check_legal(board, action)
         earlier = () if board.is_irreversible(action) else state._positions
@@ -118,20 +168,31 @@ class ChessGame:
 
     def key(self, state: ChessState, /) -> Hashable:
         """All that `==` compares, so that a transposition table need not hold boards."""
-        return state._variant, state._clock, state._positions
+        return state._variant, state._clock, state._positions, isinstance(state, _Claimed)
+
+    def repetition_keys(self, state: ChessState, /) -> Sequence[Hashable]:
+        """A key for each position since the last irreversible move, with the state's own last.
+
+        A position that comes again is not an equal state, so this is how an engine sees a repeat.
+        """
+        return state._positions
 
     def render(self, state: ChessState, /) -> str:
         """The board as text, with White at the bottom."""
         return str(state.board)
 
     def action_name(self, state: ChessState, action: chess.Move, /) -> str:
-        """The move in standard algebraic notation (SAN), such as `Nf3`."""
+        """The move in standard algebraic notation (SAN), such as `Nf3`, or else `claim draw`."""
+        if action == self.CLAIM and self._may_claim(state):
+            return _CLAIM_NAME
         board = state._scratch()
         _check_legal(board, action)
         return board.san(action)
 
     def parse_action(self, state: ChessState, text: str, /) -> chess.Move:
         """The legal move that `text` names, in SAN or as in UCI: `Nf3` or `g1f3`."""
+        if self._may_claim(state) and text.strip().lower() in (_CLAIM_NAME, *_CLAIM_NAME.split()):
+            return self.CLAIM
         board, reason = state._scratch(), "is not a legal move"
         for parse in board.parse_san, board.parse_uci:
             try:
@@ -143,10 +204,14 @@ class ChessGame:
             else:
                 if move in state._legal:  # both parsers let a null move through
                     return move
+        names = [self.action_name(state, move) for move in self.actions(state)]
         raise IllegalActionError(
-            f"{shown(text, 40)} {reason} in {board.fen()}. "
-            f"Choose one of {shown([board.san(move) for move in state._legal])}."
+            f"{shown(text, 40)} {reason} in {board.fen()}. Choose one of {shown(names)}."
         )
+
+    def _may_claim(self, state: ChessState) -> bool:
+        on_offer = self._claim_draw == "choice" and state.outcome is None
+        return on_offer and state._claimable is not None
 
     def _state(self, board: chess.Board, earlier: tuple[Hashable, ...]) -> ChessState:
         positions = (*earlier, _position(board))
@@ -161,14 +226,30 @@ class ChessGame:
 
     def _draw(self, board: chess.Board, positions: Sequence[Hashable]) -> chess.Termination | None:
         """The draws that `board.outcome()` misses, as our boards carry no move stack, for speed."""
-        repeats = positions.count(positions[-1])
-        if repeats >= 5:
+        if positions.count(positions[-1]) >= 5:
             return chess.Termination.FIVEFOLD_REPETITION
-        if self._claim_draw and board.can_claim_fifty_moves():
-            return chess.Termination.FIFTY_MOVES
-        if self._claim_draw and (repeats >= 3 or _can_repeat_thrice(board, positions)):
-            return chess.Termination.THREEFOLD_REPETITION
-        return None
+        return _claimable_draw(board, positions) if self._claim_draw is True else None
+
+
+def _claimable_draw(board: chess.Board, positions: Sequence[Hashable]) -> chess.Termination | None:
+    """As in the laws of chess, a claim may rest on the move that the player is about to make."""
+    if board.can_claim_fifty_moves():
+        return chess.Termination.FIFTY_MOVES
+    if positions.count(positions[-1]) >= 3 or _can_repeat_thrice(board, positions):
+        return chess.Termination.THREEFOLD_REPETITION
+    return None
+
+
+def _after_claim(state: ChessState) -> ChessState:
+    assert state._claimable is not None
+    draw = chess.Outcome(state._claimable, None)
+    return _Claimed(state.board, state.player, draw, state._variant, state._clock, state._positions)
+
+
+def _capture_rank(board: chess.Board, move: chess.Move) -> tuple[int, int]:
+    victim = chess.PAWN if board.is_en_passant(move) else board.piece_type_at(move.to_square)
+    gain = _WORTH[victim] + (_WORTH[move.promotion] - 1 if move.promotion else 0)
+    return -gain, _WORTH[board.piece_type_at(move.from_square)]
 
 
 def _seat(colour: chess.Color) -> int:

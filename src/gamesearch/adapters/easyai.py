@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 
 from gamesearch.adapters.common import distinct_names, illegal, named_action, needing
 from gamesearch.adapters.snapshots import IsolatedCopy, snapshot, snapshots_within
-from gamesearch.arena.agents import Searcher
+from gamesearch.arena.agents import Searcher, budget_for
 from gamesearch.budget import Budget
 from gamesearch.engines.alphabeta.engine import AlphaBeta
 from gamesearch.engines.base import BaseEngine
@@ -216,7 +216,8 @@ class EasyAIEngine:
         rules = EasyAIGame(game, self._scoring, scale=self._scale, win_score=self._win_score)
         isolated = _isolated(game)
         state = _state(isolated.copy)
-        self.last_result = self._build(rules, rules.evaluate).search(state, self._budget)
+        budget = budget_for(rules, state, self._budget)
+        self.last_result = self._build(rules, rules.evaluate).search(state, budget)
         return isolated.for_original(_legal_move(state, self.last_result.action))
 
 

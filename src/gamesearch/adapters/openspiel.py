@@ -8,7 +8,7 @@ from typing import Any, Self
 from attrs import field, frozen
 
 from gamesearch.adapters.common import distinct_names, illegal, named_action, needing
-from gamesearch.arena.agents import Searcher
+from gamesearch.arena.agents import Searcher, budget_for
 from gamesearch.budget import Budget
 from gamesearch.errors import RulesError, UsageError, shown, whole_number
 from gamesearch.protocols import CHANCE, Engine
@@ -212,8 +212,8 @@ class OpenSpielBot(pyspiel.Bot):  # type: ignore[misc]
     def step(self, state: Any) -> int:
         """The action to play in a `pyspiel.State`, which is left as it is."""
         self._latest = self._game._wrap(state, self._latest)
-        engine, budget = self._searcher.engine, self._searcher.budget
-        self.last_result = engine.search(self._latest, budget, rng=self._rng)
+        budget = budget_for(self._game, self._latest, self._searcher.budget)
+        self.last_result = self._searcher.engine.search(self._latest, budget, rng=self._rng)
         return self.last_result.action
 
     # The rest is what OpenSpiel's drivers call. Each step reads the whole position from its state.

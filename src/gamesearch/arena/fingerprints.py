@@ -137,6 +137,7 @@ def _try_agent(setup: Setup, index: int, positions: list[Any]) -> _Trial:
         budget = agent.budget
         patience = budget.seconds and max(budget.seconds, 1)  # an engine may heed only the clock
         agent.budget = Budget(min(budget.nodes or _NODES, _NODES), patience, budget.depth)
+        agent._saves_time = False  # the value of a lone move says as much about it as any other
     for number, state in enumerate(positions):
         answers.append(encode_action(rules, state, agent.choose(state, Random(number))))
         if isinstance(agent, Searcher) and agent.last_result is not None:
@@ -217,7 +218,10 @@ def _arguments(value: object) -> dict[str, object]:
     if isinstance(value, partial):
         return {"function": value.func, "arguments": value.args, **value.keywords}
     with suppress(Exception):  # a class that is written in C, or a property that fails
-        names = inspect.signature(type(value)).parameters
+        names = list(inspect.signature(type(value)).parameters)
+        is_cold = isinstance(value, Searcher) and not value.temperature
+        if is_cold and names == list(inspect.signature(Searcher).parameters):
+            names.remove("temperature")  # so that files from before it existed still resume
         return {name: getattr(value, name, getattr(value, f"_{name}", None)) for name in names}
     return {}
 

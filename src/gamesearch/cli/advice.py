@@ -12,6 +12,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from gamesearch.analysis import table_of_moves
+from gamesearch.arena.agents import Searcher
 from gamesearch.budget import Budget
 from gamesearch.cli.alternatives import Alternatives
 from gamesearch.engines.alphabeta.engine import AlphaBeta
@@ -52,7 +53,11 @@ class Advice:
         self._analyse, self._seat_name = analyse, seat_name
 
     def hint(self, state: Any) -> Decision:
-        return _decide(self._twin(None, "search"), state)
+        twin = self._twin(None, "search")
+        if isinstance(twin, Searcher) and twin.temperature:
+            twin = copy.copy(twin)  # the adviser may be the opponent itself
+            twin.temperature = 0.0  # a weak opponent errs on purpose, but its advice must not
+        return _decide(twin, state)
 
     def explain(self, decision: Decision, *, everything: bool) -> str:
         game, (state, action, result, agent) = self._game, decision
@@ -70,6 +75,8 @@ class Advice:
         ]
         if not is_own:
             notes.append("No search is on record for this move, so that is a second opinion.")
+        elif isinstance(agent, Searcher) and agent.temperature:
+            notes.append(f"With temperature {agent.temperature}, it may play a worse move.")
         elif results[0].action != action:
             notes.append("This closer look prefers another move.")
         if not everything and len(few.shown) < len(results):

@@ -4,15 +4,18 @@ To add an agent, write its class and give it a line in `AGENTS`. Every command t
 name, and passes the options after it to the class: `greedy:caution=2` is `Greedy(game, caution=2)`.
 """
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 from attrs import frozen
 
 from gamesearch.arena.agents import Searcher
 from gamesearch.arena.referee import check_agent
+from gamesearch.arena.temperature import checked_temperature
 from gamesearch.budget import Budget
 from gamesearch.cli.specs import Spec, build, load, load_source, load_unlisted, parse_spec
 from gamesearch.errors import UsageError
@@ -33,6 +36,9 @@ HUMAN = "human"
 _DEFAULT_BUDGET = Budget(nodes=10_000)
 _BUDGET_OPTIONS = ("nodes", "seconds", "depth")
 _CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
+# These are code for the built-in engines. The user's own agent may mean something else by them.
+_ENGINE_CODE_OPTIONS = ("quiescence", "batch")
+_PARAMETERS = {"evaluator": ("state", "player"), "quiescence": ("state",), "batch": ("states",)}
 
 
 @frozen
@@ -56,12 +62,16 @@ def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent
     for option, value in options.items():
         if value is not None and option in _CODE_OPTIONS:
             options[option] = code_option(option, value, chosen)
+        elif value is not None and option in _ENGINE_CODE_OPTIONS:
+            options[option] = _engine_code_option(option, value, spec, chosen)
     options |= more
 
     if spec.target == HUMAN:
         raise UsageError("A person can take a seat only in gamesearch play.")
     if spec.target in chosen.agents:
-        agent = build(spec, chosen.agents[spec.target], chosen.game, **options)
+        builder = chosen.agents[spec.target]
+        temperature = _temperature_for(builder, options)
+        agent = _heated(spec, build(spec, builder, chosen.game, **options), temperature)
     elif spec.target in AGENTS:
         agent = _agent_from(resolve_name(AGENTS[spec.target]), spec, chosen, options)
     else:
@@ -75,8 +85,31 @@ def _agent_from(found: Any, spec: Spec, chosen: ChosenGame, options: dict[str, A
     if isinstance(found, type) and hasattr(found, "search") and not hasattr(found, "choose"):
         return _searcher(spec, found, chosen, options)
     if hasattr(found, "choose") and not isinstance(found, type):
-        return build(spec, lambda: found, **options)
-    return _instance(spec, found, chosen.game, **options) if callable(found) else found
+        temperature = options.pop("temperature", None)
+        return _heated(spec, build(spec, lambda: found, **options), temperature)
+    if not callable(found):
+        return found
+    temperature = _temperature_for(found, options)
+    return _heated(spec, _instance(spec, found, chosen.game, **options), temperature)
+
+
+def _temperature_for(builder: Callable[..., Any], options: dict[str, Any]) -> object:
+    """Take the temperature out of `options`, unless `builder` has a use of its own for it."""
+    with suppress(TypeError, ValueError):  # it has no such parameter, or does not say
+        inspect.signature(builder).bind_partial(temperature=0)
+        return None
+    return options.pop("temperature", None)
+
+
+def _heated(spec: Spec, agent: Any, temperature: object) -> Any:
+    """Any `Searcher` can have a temperature, whoever built it."""
+    if temperature is None:
+        return agent
+    if not isinstance(agent, Searcher):
+        raise UsageError(f"In {spec.text}: temperature is only for an agent that searches.")
+    agent = copy.copy(agent)  # a ready agent may be named twice, with two temperatures
+    agent.temperature = checked_temperature(temperature, agent.engine)
+    return agent
 
 
 def _searcher(
@@ -84,14 +117,18 @@ def _searcher(
 ) -> Agent[Any, Any]:
     limits = {name: options.pop(name) for name in _BUDGET_OPTIONS if name in options}
     budget = Budget(**limits) if limits else _DEFAULT_BUDGET
-    if "evaluator" not in options and "evaluator" in inspect.signature(engine).parameters:
+    parameters = inspect.signature(engine).parameters
+    temperature = None if "temperature" in parameters else options.pop("temperature", None)
+    has_estimates = "evaluator" in options or callable(options.get("batch"))
+    if not has_estimates and "evaluator" in parameters:
         options["evaluator"] = default_evaluator(chosen)
     if "scale" in options:
         if options.get("evaluator") is None:
             raise UsageError(f"In {spec.text}: scale is for an evaluator, and there is none.")
         options["evaluator"] = squashed(options["evaluator"], options.pop("scale"))
-    also = (*_BUDGET_OPTIONS, "scale", "name")
-    return Searcher(build(spec, engine, chosen.game, _also=also, **options), budget)
+    also = (*_BUDGET_OPTIONS, "temperature", "scale", "name")
+    searcher = Searcher(build(spec, engine, chosen.game, _also=also, **options), budget)
+    return cast(Agent[Any, Any], _heated(spec, searcher, temperature))
 
 
 def _instance(spec: Spec, builder: Callable[..., Any], game: object, /, **options: Any) -> Any:
@@ -104,6 +141,22 @@ def _instance(spec: Spec, builder: Callable[..., Any], game: object, /, **option
         and (first.name == "game" or first.default is first.empty)
     )
     return build(spec, builder, *([game] if wants_game else []), **options)
+
+
+def _engine_code_option(option: str, value: object, spec: Spec, chosen: ChosenGame) -> Any:
+    if spec.target not in AGENTS:
+        if isinstance(value, str) and ":" in value:
+            return code_option(option, value, chosen)
+        with suppress(UsageError):
+            return code_option(option, value, chosen) if isinstance(value, str) else value
+        return value
+    if not isinstance(value, str):
+        size = " To set the size of a batch, write batch_size." if option == "batch" else ""
+        raise UsageError(
+            f"In {spec.text}: {option} must name a function, as file.py:name, or a method of the "
+            f"game.{size}"
+        )
+    return code_option(option, value, chosen)
 
 
 def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
@@ -123,18 +176,19 @@ def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
         )
     if isinstance(found, type):
         found = _instance(Spec(name, name, {}), found, chosen.game)
-    if option == "evaluator":
-        _check_evaluator(name, found)
+    if option in _PARAMETERS:
+        _check_parameters(option, name, found)
     return found
 
 
-def _check_evaluator(name: str, found: Any) -> None:
+def _check_parameters(option: str, name: str, found: Any) -> None:
     """A function with the wrong parameters would otherwise fail deep inside a search."""
     try:
-        inspect.signature(found, follow_wrapped=False).bind("state", "player")
+        inspect.signature(found, follow_wrapped=False).bind(*_PARAMETERS[option])
     except TypeError as error:
         raise UsageError(
-            f"The evaluator {name} must be a function of (state, player): {error}."
+            f"The {option} {name} must be a function of ({', '.join(_PARAMETERS[option])}): "
+            f"{error}."
         ) from None
     except ValueError:
         pass  # it is written in C, and does not say what it takes

@@ -17,7 +17,10 @@ GameText = Annotated[
 ]
 AGENT_HELP = (
     f"The built-in agents are {', '.join(AGENTS)}. Options follow a colon, as in "
-    "alphabeta:nodes=400. You can also name one of the game's own agents, or your own class as "
+    "alphabeta:nodes=400. Any search takes temperature=0.1 to make it weaker. With native, "
+    "alphabeta and mcts take threads=2. The options evaluator, quiescence (for alphabeta and "
+    "minimax) and batch (for mcts, with batch_size) name your code, as file.py:name or a method "
+    "of the game. You can also name one of the game's own agents, or your own class as "
     "file.py:Class."
 )
 CODE_HELP = "file.py:name, or just a name from the game or its file"

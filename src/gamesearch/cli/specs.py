@@ -14,7 +14,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from attrs import frozen
 
@@ -95,9 +95,18 @@ def build(
         # The text "off" would pass for true, and "ten" fail somewhere far away.
         default, value = parameter.default, options.get(parameter.name)
         if isinstance(value, str) and type(default) in (bool, int, float):
-            wanted = "true or false" if isinstance(default, bool) else "a number"
+            words = _words_in(parameter.annotation)
+            if value in words:
+                continue
+            kind = "true or false" if isinstance(default, bool) else "a number"
+            wanted = ", or ".join([kind, *words])
             raise UsageError(f"In {spec.text}: {parameter.name} must be {wanted}, not {value!r}.")
     return builder(*arguments, **options)
+
+
+def _words_in(annotation: object) -> list[str]:
+    """The texts that a type allows, such as "choice" in `bool | Literal["choice"]`."""
+    return [word for part in get_args(annotation) for word in get_args(part) if type(word) is str]
 
 
 def load_unlisted(kind: str, spec: Spec, names: Iterable[str]) -> Any:
