@@ -152,6 +152,15 @@ def test_it_plays_in_easyais_own_loop():
     assert game.current_player == 1
 
 
+def test_a_lone_move_is_played_at_once_against_a_clock():
+    class Forced(Once):
+        def make_move(self, move):
+            self.score += 1
+
+    ai = EasyAIEngine(Budget(seconds=30, nodes=50))
+    assert (ai(Forced(["on"])), ai.last_result.nodes) == ("on", 1)
+
+
 def test_moves_that_are_lists_come_back_as_lists():
     theirs = games.ThreeMusketeers(humans())
     game = EasyAIGame(theirs)

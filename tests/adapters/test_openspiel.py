@@ -246,6 +246,15 @@ def test_a_bot_plays_under_openspiels_referees(referee):
     assert sorted(referee(dice.spiel.new_initial_state(), [bot, bot], 0)) == [-1, 1]
 
 
+def test_a_bot_plays_a_lone_move_at_once_against_a_clock():
+    game = load("checkers")
+    state, rng = game.initial(), Random(0)
+    while len(actions := game.actions(state)) > 1:
+        state = game.apply(state, rng.choice(actions))
+    bot = OpenSpielBot(game, AlphaBeta(game), Budget(seconds=30, nodes=50))
+    assert (bot.step(state.spiel), bot.last_result.nodes) == (actions[0], 1)
+
+
 def test_a_bots_policy_is_its_move():
     game = load("tic_tac_toe")
     bot = OpenSpielBot(game, AlphaBeta(game), Budget(depth=1))

@@ -4,6 +4,7 @@ import math
 import pickle
 from collections import Counter
 from random import Random
+from typing import NamedTuple
 
 import pytest
 from games import Nim, Pile, Wide, scattered
@@ -90,6 +91,42 @@ def test_of_equal_wins_it_takes_a_quickest(engine):
     game = Graph(first(slow, quick, second(first(1))), players=2)
     drawn = choices(Searcher(engine(game), SMALL, temperature=0.3), game.initial(), 30)
     assert set(drawn) == set(game.actions(game.initial())[1:])
+
+
+class Step(NamedTuple):
+    at: int
+    player: int = 0
+
+
+class Strip:
+    """The walker has all that there is to win, and only needs to leave by the far end."""
+
+    players, utility_range = 1, (0, 3)
+
+    def initial(self):
+        return Step(0)
+
+    def actions(self, state):
+        return [step for step in (0, -1, 1) if state.at + step >= 0]
+
+    def apply(self, state, action):
+        return Step(state.at + action)
+
+    def is_terminal(self, state):
+        return state.at == 5
+
+    def utility(self, state, player):
+        return 2
+
+
+@pytest.mark.parametrize(("budget", "steps"), [(Budget(depth=6), 5), (Budget(nodes=600), 6)])
+def test_a_game_won_with_less_than_the_top_is_finished(budget, steps):
+    game = Strip()
+    for seed in range(3):
+        agent = Searcher(AlphaBeta(game, game.utility), budget, temperature=0.1)
+        record = play(game, [agent], seed=seed, max_steps=steps)
+        assert max(record.nodes) <= (budget.nodes or math.inf)
+        assert record.utilities == (2,)
 
 
 def test_the_seed_decides_the_game_and_the_report_names_the_temperature():

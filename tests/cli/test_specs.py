@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 from commands import gamesearch
@@ -84,6 +85,12 @@ def test_games_and_agents_are_built_from_their_specs():
         ("pig", "alphabeta:400", "as name=value"),
         ("pig", "alphabeta:seconds=0,5", "not '0,5'"),
         ("pig", "alphabeta:evaluator=score", "as file.py:name"),
+        ("pig", "alphabeta:temperature=warm", "temperature must be a number"),
+        ("pig", "random:temperature=1", "only for an agent that searches"),
+        ("pig", "alphabeta:quiescence", "quiescence must name a function"),
+        ("pig", "alphabeta:quiescence=estimate", r"must be a function of \(state\)"),
+        ("pig", "mcts:batch=32", "write batch_size"),
+        ("gamesearch.adapters.chess:ChessGame:claim_draw=maybe", "", "true or false, or choice"),
         ("pig", "human", "only in gamesearch play"),
         ("pig", "players:Duel", "not an object with a method choose"),
     ],
@@ -97,6 +104,28 @@ def test_a_bad_spec_is_explained(game, agent, message):
 def test_the_help_lists_the_built_in_agents(command):
     words = re.findall(r"\w+", gamesearch(command, "-h"))
     assert set(AGENTS) <= set(words)
+
+
+@pytest.mark.parametrize(
+    ("game", "agent"), [("pig", "maxn"), ("pig", "mcts"), ("risk:map=tiny", "search")]
+)
+def test_any_search_takes_a_temperature(game, agent):
+    chosen = choose_game(game)
+    searcher = choose_agent(f"{agent}:nodes=30,temperature=0.5", chosen)[1]
+    start = chosen.game.initial()
+    assert searcher.choose(start, Random(0)) in chosen.game.actions(start)
+    assert (searcher.temperature, searcher.budget) == (0.5, Budget(nodes=30))
+
+
+def test_an_agent_of_ones_own_keeps_its_meaning_of_the_new_options(tmp_path):
+    (tmp_path / "own_options.py").write_text(
+        "class Own:\n"
+        "    def __init__(self, batch=1, quiescence='', temperature=0):\n"
+        "        self.given = batch, quiescence, temperature\n"
+        "    def choose(self, state, rng): ...\n"
+    )
+    spec = f"{tmp_path}/own_options.py:Own:batch=8,quiescence=deep,temperature=-1"
+    assert choose_agent(spec, choose_game("pig"))[1].given == (8, "deep", -1)
 
 
 def test_a_line_in_the_table_adds_an_agent(monkeypatch):

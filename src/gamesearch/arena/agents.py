@@ -6,11 +6,11 @@ An agent is any object with a method `choose(state, rng)` that returns a legal a
 from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
-from typing import Any, cast
+from typing import Any
 
 import attrs
 
-from gamesearch.arena.temperature import checked_temperature, softmax_choice
+from gamesearch.arena.temperature import Softmax, checked_temperature
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import BaseEngine
 from gamesearch.errors import UsageError, shown
@@ -40,6 +40,7 @@ class Searcher(Agent[S, A]):
     # Older pickles, and subclasses that do not call `__init__`, fall back on these.
     temperature = 0.0
     _saves_time = True
+    _tied = False  # whether, with a temperature, its latest move was one of a tie while ahead
 
     def __init__(
         self, engine: Engine[S, A], budget: Budget = UNTIL_SOLVED, *, temperature: float = 0.0
@@ -59,14 +60,16 @@ class Searcher(Agent[S, A]):
         engine, game = self.engine, _game_of(self.engine)
         budget = budget_for(game, state, self.budget) if self._saves_time else self.budget
         if temperature := checked_temperature(self.temperature, engine):
-            results: Sequence[Result[A]] = cast(Any, engine).analyse(state, budget)
-            self.last_result = softmax_choice(results, temperature, rng, game)
+            softmax = Softmax[S, A](engine, game, temperature)
+            self.last_result = softmax.choose(state, budget, rng, expect_tie=self._tied)
+            self._tied = softmax.tied
         else:
             self.last_result = engine.search(state, budget, rng=rng)
         return self.last_result.action
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"last_result": None}
+        kept = {name: value for name, value in vars(self).items() if name != "_tied"}
+        return kept | {"last_result": None}
 
 
 class RandomAgent(Agent[S, A]):
