@@ -19,11 +19,15 @@ nav:
       - Writing a game: games.md
       - Checking a game: checking.md
       - Searching: searching.md
+      - Quiescence: quiescence.md
+      - Levels of strength: levels.md
       - Native mode: native.md
       - Matches: matches.md
       - Game trees: trees.md
       - In a notebook: notebooks.md
       - In a pygame window: pygame.md
+      - Thinking on the opponent's time: pondering.md
+      - asyncio and web back ends: asyncio.md
       - OpenSpiel: openspiel.md
       - Chess: chess.md
       - easyAI: easyai.md
