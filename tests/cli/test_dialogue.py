@@ -111,6 +111,13 @@ def test_an_engine_with_no_evaluator_says_so(walk, engine, words):
     assert output.count(words) == 2  # at the start, and with the hint
 
 
+def test_an_opponent_with_a_temperature_still_gives_its_best_hint(walk):
+    opponent = "alphabeta:depth=2,evaluator=Likes,temperature=1000"
+    output = " ".join(typed("hint,l,hint,why,l,why", play, walk, ["human", opponent], 1).split())
+    assert output.count("Hint: GO_RIGHT") == 2
+    assert "it may play a worse move" in output
+
+
 def test_why_gives_values_lines_and_features(walk):
     output = typed("l,why", play, walk, ["human", "alphabeta:depth=3,evaluator=Likes"])
     assert "Seat 1 chose GO_RIGHT." in output

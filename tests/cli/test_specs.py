@@ -117,6 +117,17 @@ def test_any_search_takes_a_temperature(game, agent):
     assert (searcher.temperature, searcher.budget) == (0.5, Budget(nodes=30))
 
 
+def test_quiescence_can_name_a_method_of_the_game():
+    chosen = choose_game("gamesearch.adapters.chess:ChessGame:claim_draw=choice")
+    state = after_moves(chosen.game, ["e4", "d5"])
+    plain, quiet = (
+        choose_agent(f"alphabeta:depth=1,quiescence={name}", chosen)[1]
+        for name in ("none", "captures")
+    )
+    nodes = [each.engine.analyse(state, each.budget)[0].nodes for each in (plain, quiet)]
+    assert nodes[0] == len(chosen.game.actions(state)) < nodes[1]
+
+
 def test_an_agent_of_ones_own_keeps_its_meaning_of_the_new_options(tmp_path):
     (tmp_path / "own_options.py").write_text(
         "class Own:\n"
