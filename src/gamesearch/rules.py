@@ -44,6 +44,7 @@ class Rules(Generic[S, A]):
     """A game as engines see it. Only with `hooks` are its aids to pruning used, such as `key`."""
 
     check: Callable[[], None] | None = None  # see `watched`
+    has_batch = False  # see `mcts/batch.py`
     user_calls: ClassVar[tuple[str, ...]] = (
         *("actions", "apply", "is_terminal", "key", "extend", "options_function"),
         *("outcomes_function", "utility_function", "evaluator_function", "bounds_function"),
@@ -159,7 +160,11 @@ class Rules(Generic[S, A]):
     def outcomes(self, state: S) -> Sequence[tuple[A, float]]:
         if not self.has_chance:
             raise errors.no_outcomes(state)
-        outcomes: Sequence[tuple[A, float]] = self.outcomes_function(state)
+        return self.checked_outcomes(state, self.outcomes_function(state))
+
+    def checked_outcomes(
+        self, state: S, outcomes: Sequence[tuple[A, float]]
+    ) -> Sequence[tuple[A, float]]:
         try:
             if outcomes is None or len(outcomes) == 0:
                 raise errors.no_actions("outcomes", state)

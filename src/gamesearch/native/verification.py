@@ -102,7 +102,8 @@ def _compare(
         findings.traps += report.explained(failure, report.place_of_rule(rules, name))
         return
     found = machine.exchange.receive([guarded.result_type])[0]
-    if not _alike(expected, found, in_any_order=guarded.many):
+    # A batch function gives its weights in the interpreter's order of actions.
+    if not _alike(expected, found, in_any_order=guarded.many and not rules.has_batch):
         ours, state, theirs = (shown(each, 100) for each in (found, arguments[0], expected))
         cause = f"compiled, it gives {ours} in {state}, and not {theirs}"
         findings.unfaithful[name] = Gap(report.place_of_rule(rules, name), cause, _IMPURE)

@@ -1,37 +1,50 @@
 """The MCTS engine. It checks its arguments, and runs the kernel in `search.py` within a budget."""
 
+import math
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from random import Random
 from threading import Event
-from typing import cast
+from typing import Any, cast
 
 from attrs import evolve
 
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
-from gamesearch.engines.base import BaseEngine, Halt, Meter, require_native_extra
+from gamesearch.engines.base import BaseEngine, Halt, Meter, require_native_extra, thread_count
+from gamesearch.engines.mcts.batch import Batch, BatchedMonteCarlo, BatchRules, kernel_class
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.results import MCTSResult, Run, TreeReader
-from gamesearch.engines.mcts.search import MODULUS, MonteCarlo
+from gamesearch.engines.mcts.search import (
+    DONE,
+    FIND_ROOT,
+    MODULUS,
+    MOST_ROLLS,
+    NO_LIMIT,
+    WAIT,
+    Limits,
+    MonteCarlo,
+)
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, PROVEN
 from gamesearch.errors import LimitError, UsageError, is_number, positive_count, shown, whole_number
-from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
+from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.result import Stopped
 
 _EXPLORATION = 0.6
 _ROLLOUT_STEPS = 1_000
 _LARGEST_UTILITY = 1e300
 _FIRST_REPORT = 64  # nodes, after which `deepen` reports at each doubling
-_MOST_ROLLS = 200  # in a row, under a budget that has only a depth
+_PATIENCE = 0.05  # seconds; a search that can be stopped plans as if it had so long
 
 
 class MCTS(BaseEngine[S, A]):
     """Monte Carlo tree search, which needs no evaluator. Every seat maximises its own utility.
 
-    It proves wins, losses and draws where it can (MCTS-Solver), and keeps its tree from one move to
-    the next. Each step of a rollout counts as a node. It ignores `key`, `bounds` and `candidates`,
-    and refuses a budget that has no limit.
+    It proves wins, losses and draws where it can (MCTS-Solver), searches equal states as one, and
+    keeps its tree from one move to the next. Each step of a rollout counts as a node. It ignores
+    `key`, `bounds` and `candidates`, and refuses a budget that has no limit.
 
     Args:
         game: The rules.
@@ -48,14 +61,22 @@ class MCTS(BaseEngine[S, A]):
             evaluator and no `rollout`.
         exploration: How much to favour moves with few visits, as a share of the utility range.
             The default is 0.6.
-        tree_size: The most nodes to keep. The default is 300,000, or when compiled, as many as fit
+        tree_size: The most moves to keep. The default is 300,000, or when compiled, as many as fit
             in 256 MB.
+        threads: How many threads search at once, each with a share of `tree_size`. More than 1
+            needs `native`.
+        batch: Values many leaves in one call, as a neural network does best. It is given a list of
+            states, and gives `(values, weights)` for each: a value for every seat, and a prior
+            weight for each of `game.actions(state)`, or None. It stands in for `evaluator` and
+            `priors`.
+        batch_size: The most states in one call of `batch`.
 
     Raises:
         NativeError: `native` is set, and its extra is not installed.
     """
 
     _rules: MCTSRules[S, A]
+    _threads = 1
 
     def __init__(
         self,
@@ -70,8 +91,24 @@ class MCTS(BaseEngine[S, A]):
         rollout_steps: int | None = None,
         exploration: float = _EXPLORATION,
         tree_size: int | None = None,
+        threads: int = 1,
+        batch: Batch[S] | None = None,
+        batch_size: int = 32,
     ) -> None:
-        rules = MCTSRules(game, evaluator, chance, shortlist, priors, rollout)
+        self._threads = thread_count(threads, native)
+        batch_size = positive_count("batch_size", batch_size)
+        if batch is None:
+            rules = MCTSRules(game, evaluator, chance, shortlist, priors, rollout)
+        else:
+            rules, rollout_steps = BatchRules(game, chance, batch, batch_size), rollout_steps or 0
+            rules.refuse(
+                evaluator=evaluator,
+                priors=priors,
+                shortlist=shortlist,
+                rollout=rollout,
+                rollout_steps=rollout_steps or None,
+                threads=None if self._threads == 1 else threads,
+            )
         if not (is_number(exploration) and 0 <= exploration <= 1e6):
             raise UsageError(f"exploration must be from 0 to a million, not {shown(exploration)}.")
         if max(-rules.bottom, rules.top) > _LARGEST_UTILITY:
@@ -91,6 +128,8 @@ class MCTS(BaseEngine[S, A]):
             rollout_steps=self._rollout_steps,
             exploration=self._exploration,
             tree_size=self._tree_size,
+            threads=None if self._threads == 1 else self._threads,
+            batch=None if batch is None else (batch, batch_size),
         )
         self._build_kernel()
 
@@ -103,7 +142,8 @@ class MCTS(BaseEngine[S, A]):
         stop: Event | None = None,
     ) -> MCTSResult[A]:
         """Find the best action. `rng` seeds the rollouts, which otherwise repeat on every run."""
-        run, actions = self._new_run(state, budget, rng, stop), self._root_actions(state)
+        run = self._new_run(state, budget, rng, stop)
+        actions = self._root_actions(run)
         return self._in_turn(run.meter, lambda: self._searched(run).best_move(actions))
 
     def deepen(
@@ -115,12 +155,14 @@ class MCTS(BaseEngine[S, A]):
         stop: Event | None = None,
     ) -> Iterator[MCTSResult[A]]:
         """Like `search`, but yield a result each time that the nodes double, and then the last."""
-        run, actions = self._new_run(state, budget, rng, stop), self._root_actions(state)
+        run = self._new_run(state, budget, rng, stop)
+        actions = self._root_actions(run)
 
         def results() -> Iterator[MCTSResult[A]]:
             def step() -> tuple[bool, MCTSResult[A]]:
                 over = self._grow(run, until)
-                return over, TreeReader(self._kernel, self._rules, run).best_move(actions)
+                reader = TreeReader(self._kernels(), self._rules, run)
+                return over, reader.best_move(actions, is_last=over)
 
             until, over, latest = _FIRST_REPORT, False, None
             while not over:
@@ -137,7 +179,7 @@ class MCTS(BaseEngine[S, A]):
     ) -> list[MCTSResult[A]]:
         """List every legal action's value and visits, with the best first, from one budget."""
         run = self._new_run(state, budget, None, stop, every_action=True)
-        actions = self._root_actions(state, every_action=True)
+        actions = self._root_actions(run)
         results = self._in_turn(run.meter, lambda: self._searched(run).every_move(actions))
         return Analysis(results, self._rules.game, state)
 
@@ -164,13 +206,24 @@ class MCTS(BaseEngine[S, A]):
         if self._native:
             require_native_extra()
             from gamesearch.native.mcts import CompiledMonteCarlo
+            from gamesearch.native.parallel_mcts import RootParallel
 
-            compiled = CompiledMonteCarlo(rules, size, exploration, steps, self._compiled)
+            arguments = rules, size, exploration, steps, self._compiled
+            threads = self._threads
+            compiled = (
+                CompiledMonteCarlo(*arguments)
+                if threads == 1
+                else RootParallel(*arguments, threads)
+            )
             self._kernel = cast("MonteCarlo[S, A]", compiled)
         else:
-            self._kernel = MonteCarlo(rules, size or DEFAULT_SIZE, exploration, steps)
+            self._kernel = kernel_class(rules)(rules, size or DEFAULT_SIZE, exploration, steps)
         self._owner: object = None  # the token of the run that the kernel was last started for
         self._reusable = False  # whether the next run may start from its tree
+
+    def _kernels(self) -> list[MonteCarlo[S, A]]:
+        """One for each thread."""
+        return cast(Any, self._kernel).kernels if self._native else [self._kernel]
 
     def _forget(self) -> None:
         self._kernel.clear()
@@ -184,7 +237,7 @@ class MCTS(BaseEngine[S, A]):
         stop: Event | None,
         *,
         every_action: bool = False,
-    ) -> Run[S]:
+    ) -> Run[S, A]:
         meter = Meter(budget, stop)
         self._check_rng(rng)
         if not meter.runs_out and budget.depth is None and stop is None:
@@ -194,64 +247,86 @@ class MCTS(BaseEngine[S, A]):
             )
         return Run(state, meter, rng, every_action)
 
-    def _root_actions(self, state: S, *, every_action: bool = False) -> list[A]:
-        rules = self._rules
-        self._deciding_seat(state)
-        rules.check_policies(state)
-        return rules.legal_actions(state) if every_action else rules.legal_options(state)
+    def _root_actions(self, run: Run[S, A]) -> list[A]:
+        rules, seat = self._rules, self._deciding_seat(run.state)
+        rules.check_policies(run.state)
+        if run.every_action:
+            return rules.legal_actions(run.state)
+        run.repetitions = self._repetitions_of(seat)
+        return rules.legal_options(run.state)
 
-    def _searched(self, run: Run[S]) -> TreeReader[S, A]:
+    def _searched(self, run: Run[S, A]) -> TreeReader[S, A]:
         self._grow(run, sys.maxsize)
-        return TreeReader(self._kernel, self._rules, run)
+        return TreeReader(self._kernels(), self._rules, run)
 
-    def _grow(self, run: Run[S], until: int) -> bool:
+    def _grow(self, run: Run[S, A], until: int) -> bool:
         """Grow the tree to the end of the search (True), or only to `until` nodes in all."""
         if run.meter.gave_up:
             run.stopped = "cancelled"
             return True
-        if self._owner is not run.token:  # another call may come between the results of `deepen`
-            self._start(run)
+        # Another call may have had the tree since the last result of `deepen`.
+        if run.before is None or self._owner is not run.token:
+            run.before = self._start(run)
+        nodes, simulations = run.before
         try:
-            stopped = self._advance(run, until)
+            stopped = self._advance(run, nodes, until)
         except Halt as halt:
             stopped = halt.reason
         except BaseException:
             self._reusable = False  # Ctrl-C can land in the middle of a change to the tree
             raise
-        run.meter.nodes, run.simulations = self._kernel.nodes, self._kernel.simulations
+        kernels = self._kernels()
+        run.meter.nodes = nodes + self._kernel.nodes
+        run.simulations = simulations + sum(kernel.simulations for kernel in kernels)
+        if stopped in ("nodes", "seconds", "depth") and any(map(_is_solved, kernels)):
+            stopped = "solved"
         run.stopped = stopped or "depth"
         return stopped is not None
 
-    def _start(self, run: Run[S]) -> None:
-        kernel, depth = self._kernel, run.meter.budget.depth
+    def _start(self, run: Run[S, A]) -> tuple[int, int]:
+        meter, budget = run.meter, run.meter.budget
+        if run.before is None and run.repetitions is not None:
+            with suppress(Halt):  # the kernel will meet it too
+                run.repetitions.begin(run.state, partial(self._apply, meter), meter.room)
         # A tree with a depth limit, or a root wider than the shortlist, suits no other search.
-        ordinary = depth is None and not (run.every_action and self._rules.ordered)
+        ordinary = budget.depth is None and not (run.every_action and self._rules.ordered)
         if not (ordinary and self._reusable):
-            kernel.tree.forget()
+            for kernel in self._kernels():
+                kernel.tree.forget()
         self._reusable, self._owner = ordinary, run.token
-        seed = None if run.rng is None else run.rng.randrange(1, MODULUS)
-        max_depth = min(depth or sys.maxsize, sys.maxsize)
-        kernel.start(run.state, max_depth, run.every_action, seed, run.meter.nodes, run.simulations)
+        seconds = budget.seconds or (_PATIENCE if meter.timed else math.inf)
+        limits = Limits(min(meter.room, NO_LIMIT), seconds, min(budget.depth or NO_LIMIT, NO_LIMIT))
+        seed = 0 if run.rng is None else run.rng.randrange(1, MODULUS)
+        self._kernel.start(run.state, limits, run.every_action, seed)
+        return meter.nodes, run.simulations
 
-    def _advance(self, run: Run[S], until: int) -> Stopped | None:
+    def _apply(self, meter: Meter, state: S, action: A) -> S:
+        meter.spend_node()
+        return self._rules.apply(state, action)
+
+    def _advance(self, run: Run[S, A], before: int, until: int) -> Stopped | None:
         """Run the kernel, and hold it to the budget each time that it pauses."""
-        kernel, meter = self._kernel, run.meter
-        kernel.rules = self._rules.watched(meter.check_clock) if meter.timed else self._rules
+        kernel, meter, rules = self._kernel, run.meter, self._rules
+        kernel.rules = rules.watched(meter.check_clock) if meter.timed else rules
         pause = min(meter.nodes + meter.room, until)
         meter.check_clock()
-        while not kernel.advance(pause):
+        while not kernel.advance(pause - before):
             self._check_growth(run)
             meter.check_clock()
-            if kernel.nodes >= pause:
+            if isinstance(rules, BatchRules) and kernel.phase == WAIT:
+                rules.answer(cast("BatchedMonteCarlo[S, A]", self._kernels()[0]))
+            elif kernel.is_paused(pause - before):
                 return "nodes" if pause < until or pause == meter.budget.nodes else None
-        return "solved" if kernel.tree.nodes[kernel.tree.root].status == PROVEN else "depth"
+        return "depth"
 
-    def _check_growth(self, run: Run[S]) -> None:
+    def _check_growth(self, run: Run[S, A]) -> None:
         """Refuse to go on with a search that could never finish."""
-        tree = self._kernel.tree
-        if tree.full and tree.nodes[tree.root].first_child == NONE:
+        kernel = self._kernels()[0]
+        tree = kernel.tree
+        if tree.full and tree.nodes[tree.root].first_edge == NONE:
+            size = self._tree_size or tree.size
             raise UsageError(
-                f"A tree_size of {tree.size:,} cannot hold the moves of {shown(run.state)}."
+                f"A tree_size of {size:,} cannot hold the moves of {shown(run.state)}."
             )
         if run.meter.runs_out or run.meter.budget.depth is None:
             return
@@ -260,14 +335,17 @@ class MCTS(BaseEngine[S, A]):
                 f"The tree is full at {tree.size:,} nodes, short of the depth asked for from "
                 f"{shown(run.state)}. Give the budget nodes or seconds too, or raise tree_size."
             )
-        # Re-rolls cost no depth, and a chain of them would take hours to fill the tree.
-        rolls, index = 0, tree.nodes[tree.used].parent
-        while index != NONE and (node := tree.nodes[index]).player == CHANCE:
-            rolls += tree.nodes[node.first_child].next_sibling != NONE
-            index = node.parent
-            if rolls > _MOST_ROLLS:
-                raise LimitError(
-                    f"Chance moves more than {_MOST_ROLLS} times in a row after "
-                    f"{shown(node.state)}, as in an endless re-roll, so the depth asked for may "
-                    "never be reached. Give the budget nodes or seconds too."
-                )
+        if kernel.endless_roll != NONE:  # re-rolls cost no depth
+            raise LimitError(
+                f"Chance can move more than {MOST_ROLLS} times in a row at "
+                f"{shown(tree.nodes[kernel.endless_roll].state)}, as in an endless re-roll, so the "
+                "depth asked for may never be reached. Give the budget nodes or seconds too."
+            )
+
+
+def _is_solved(kernel: MonteCarlo[S, A]) -> bool:
+    """A win may be proven while a quicker one is sought. `analyse` needs every move's proof."""
+    if kernel.phase == FIND_ROOT:
+        return False
+    root = kernel.tree.nodes[kernel.tree.root]
+    return root.status == PROVEN and not (kernel.every_action and kernel.phase != DONE)

@@ -4,21 +4,24 @@ A selection policy scores each child, and the search enters the one that scores 
 is the child's mean value (exploitation) plus a bonus for having few visits (exploration).
 
 To add a selection policy, write a class like `UCT`, and choose it where `MCTSRules` sets
-`selection`. Native mode compiles the class as it stands. If it needs a statistic that `Node` lacks,
-such as a sum of squares, add that field, zero it in `Tree.add`, and add to it in `back_up`.
+`selection`. Native mode compiles the class as it stands. If it needs another statistic, such as a
+sum of squares, add that field to `Edge`, zero it in `add_edge`, copy it in `copy_edges`, add to it
+in `back_up`, and pass it to `score`.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate
 from typing import Any, ClassVar, Protocol
 
 from gamesearch import errors
-from gamesearch.engines.mcts.tree import Node
 from gamesearch.errors import NOT_A_NUMBER, UsageError, shown
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules, is_sequence
 
 _FEW = 30  # actions, among which looking is quicker than hashing
+_MOST_WIDE_ROLLS = 32
 
 
 class SelectionPolicy(Protocol):
@@ -27,8 +30,8 @@ class SelectionPolicy(Protocol):
     def exploration_rate(self, parent_visits: int) -> float:
         """The part of the bonus that all the children share, and so is worked out only once."""
 
-    def score(self, parent: Node[S, A], child: Node[S, A], mean: float, rate: float) -> float:
-        """The score of `child`, whose visits have the `mean` value for the player to move.
+    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
+        """The score of a move whose `visits` have the `mean` value for the player who makes it.
 
         `rate` is the `exploration_rate`, times the engine's `exploration`, times the width of the
         utility range. So both `mean` and `rate` are in units of utility.
@@ -43,8 +46,8 @@ class UCT:
     def exploration_rate(self, parent_visits: int) -> float:
         return math.sqrt(math.log(parent_visits + 1.0))
 
-    def score(self, parent: Node[S, A], child: Node[S, A], mean: float, rate: float) -> float:
-        return mean + rate / math.sqrt(child.visits)
+    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
+        return mean + rate / math.sqrt(visits)
 
 
 class PUCT:
@@ -55,14 +58,16 @@ class PUCT:
     def exploration_rate(self, parent_visits: int) -> float:
         return math.sqrt(parent_visits + 1.0)
 
-    def score(self, parent: Node[S, A], child: Node[S, A], mean: float, rate: float) -> float:
-        return mean + rate * child.weight / (child.visits + 1)  # the weight is its prior
+    def score(self, mean: float, visits: int, prior: float, rate: float) -> float:
+        return mean + rate * prior / (visits + 1)
 
 
 class MCTSRules(Rules[S, A]):
     """The rules, together with the policies. Like `Rules`, it checks what the user's code gives."""
 
     user_calls = (*Rules.user_calls, "priors_function", "rollout_function")
+    facts: ClassVar[tuple[str, ...]] = (*Rules.facts, "endless", "has_batch", "batch_size")
+    batch_size = 1
 
     def __init__(
         self,
@@ -79,12 +84,15 @@ class MCTSRules(Rules[S, A]):
                 raise UsageError(f"{name}= must be a function of a state, not {shown(function)}.")
         if priors is not None and shortlist is not None:
             raise UsageError("Give priors= or shortlist=, not both: a prior can be 0.")
+        # What play that never ends is worth.
+        self.endless = self.bottom if self.players == 1 else self.middle
         self.has_priors = priors is not None
         self.selection: SelectionPolicy = PUCT() if self.has_priors else UCT()
         self.priors_function: Any = priors
         self.rollout_function = game.actions if rollout is None else rollout
         self._has_rollout = rollout is not None
         self._rollout_source = "actions" if rollout is None else "The rollout policy"
+        self._wide_rolls: dict[int, tuple[Any, list[float]]] = {}  # by their number of outcomes
 
     def legal(self, state: S) -> Sequence[A]:
         """All the actions, even if there is a shortlist. Native mode compiles it by this name."""
@@ -95,6 +103,29 @@ class MCTSRules(Rules[S, A]):
         if actions is None or len(actions) == 0:
             raise errors.no_actions(self._rollout_source, state)
         return actions
+
+    def outcome_at(self, state: S, fraction: float) -> A:
+        """The outcome at that `fraction` of the way through the odds, for a rollout.
+
+        Checking and adding up thousands of odds takes far longer than seeing that they are the
+        same as last time.
+        """
+        if not self.has_chance:
+            raise errors.no_outcomes(state)
+        outcomes: Any = self.outcomes_function(state)
+        is_wide = isinstance(outcomes, list | tuple) and len(outcomes) > _FEW
+        known = self._wide_rolls.get(len(outcomes)) if is_wide else None
+        if known is None or known[0] != outcomes:
+            checked = self.checked_outcomes(state, outcomes)
+            totals = list(accumulate([float(odds) for _, odds in checked]))
+            if is_wide and all(isinstance(pair, tuple) for pair in checked):
+                if len(self._wide_rolls) == _MOST_WIDE_ROLLS:
+                    self._wide_rolls.clear()
+                self._wide_rolls[len(checked)] = checked[:], totals
+        else:
+            totals = known[1]
+        outcome: A = outcomes[bisect_left(totals, min(fraction, totals[-1]))][0]
+        return outcome
 
     def priors(self, state: S) -> list[tuple[A, float]]:
         """Priors that sum to 1. Every legal action gets one, even if 0, so a proof misses none."""

@@ -1,35 +1,71 @@
 """Monte Carlo tree search: the loop. It grows a tree by repeating a simulation of four phases.
 
 1. Select: walk down from the root, by the selection policy, to a move that has never been tried.
-2. Expand: apply that move, and add the state to the tree.
+2. Expand: apply that move, and add the state to the tree. If it is there already, walk on.
 3. Simulate: play on at random from there (a rollout), or ask the evaluator.
 4. Back up: add the result to every node on the way back to the root.
 
-`policies.py` has the selection policies, and `solver.py` finds nodes whose values are settled.
-Selection never enters a settled node, so every simulation learns something.
+`selection.py` and `policies.py` choose the moves. `solver.py` finds nodes whose values are settled,
+and selection avoids those, so that a simulation learns something. `decisive.py` says where to look
+for a win in one.
 
 This is the kernel: native mode compiles it as it stands. It can pause before any node, for the
 caller to look at the clock, so the simulation under way is held in fields and not in locals.
 """
 
+from collections import defaultdict
 from typing import Generic
 
-from gamesearch.engines.mcts import solver
+from attrs import frozen
+
+from gamesearch.engines.layout import Int32, struct
+from gamesearch.engines.mcts import selection, solver
+from gamesearch.engines.mcts.decisive import Checks
 from gamesearch.engines.mcts.policies import MCTSRules
-from gamesearch.engines.mcts.tree import ESTIMATED, NONE, OPEN, PROVEN, UNTRIED, Node, Tree
+from gamesearch.engines.mcts.selection import WIDE
+from gamesearch.engines.mcts.tree import ESTIMATED, NONE, OPEN, PROVEN, SPARE_SHARE, Node, Tree
 from gamesearch.protocols import CHANCE, A, S
-from gamesearch.values import LOSS, WIN, clamp
+from gamesearch.values import clamp
 
 # The phases. A search begins by finding its root in the tree that the last one left.
-FIND_ROOT, SELECT, EXPAND, SIMULATE, BACK_UP = 0, 1, 2, 3, 4
+FIND_ROOT, BEGIN, SELECT, CHECK, EXPAND, SIMULATE, BACK_UP, WAIT, DONE = range(9)
 
 # Park and Miller's random numbers, which are the same interpreted and compiled.
 MODULUS = 2**31 - 1
 _MULTIPLIER = 48_271
 FIRST_SEED = MODULUS // 3
 
+NO_LIMIT = 2**62
+MOST_ROLLS = 200  # in a row, under a budget that has only a depth
+_MOST_RETURNS = 32  # by luck, to a node that the simulation has already passed
 _FORCED_STEPS = 4
-_NEW_NODE_WORK = 10  # its memory may be touched for the first time
+_EDGES_PER_VISIT = 16  # a wide node's moves are listed once it has had a visit for so many
+_DETOURS_PER_NODE, _FREE_DETOURS = 8, 5_000
+_HURRY_NODES = 2_000  # spent on looking for a quicker win, with as many again as the proof took
+_KEPT_PER_WORK = 3  # so that copying the tree takes at most about a fifth of a search's time
+_NEW_EDGE_WORK = 10  # its memory may be touched for the first time
+
+
+@frozen
+class Limits:
+    """What a kernel is told of the budget, so that it can plan. The engine enforces it."""
+
+    nodes: int
+    seconds: float
+    depth: int
+
+
+@struct
+class Step:
+    """One step of a simulation's path through the tree."""
+
+    node: Int32
+    edge: Int32
+    share: float  # of the node's value for which this edge stands; its settled edges give the rest
+
+
+def path_size(tree_size: int) -> int:
+    return 2 * tree_size + 4_096
 
 
 class MonteCarlo(Generic[S, A]):
@@ -37,6 +73,7 @@ class MonteCarlo(Generic[S, A]):
 
     rules: MCTSRules[S, A]
     tree: Tree[S, A]
+    spare: Tree[S, A]  # holds what is worth keeping while `tree` is emptied
     exploration: float  # in units of utility
     rollout_steps: int
     random: int
@@ -44,15 +81,29 @@ class MonteCarlo(Generic[S, A]):
     # The search under way.
     max_depth: int
     every_action: bool  # for `analyse`, which wants a value for each of the root's legal actions
+    most_kept: int  # edges that there is time to copy
+    checks: Checks[S, A]
     nodes: int
     simulations: int
-    sums: list[float]  # for each seat, of the values that have reached the root
-    work: int  # since the last pause: simulations, plus the children made or compared in them
+    detours: int  # steps that passed by a settled edge, where a true sample might have ended
+    hurry_until: int  # nodes
+    endless_roll: int  # a node at which chance moved too often in a row for a depth limit
+    work: int  # since the last pause: steps, plus the edges made or compared in them
     most_work: int
 
     # The simulation under way.
     phase: int
+    path: list[Step]  # its steps are those from `first_step` up to `steps`
+    first_step: int
+    steps: int
+    most_steps: int
     index: int  # of the node that it has reached
+    cursor: int  # the edge that `check` has reached
+    first_stretch: int
+    returns: int
+    rolls: int  # in a row
+    is_thrifty: bool
+    is_endless: bool
     state: S
     depth: int
     forced_steps_left: int  # how many forced moves in a row `expand` may add
@@ -62,194 +113,300 @@ class MonteCarlo(Generic[S, A]):
     def __init__(
         self, rules: MCTSRules[S, A], tree_size: int, exploration: float, rollout_steps: int
     ) -> None:
-        self.rules, self.tree = rules, Tree(tree_size, rules.players)
+        self.rules, self.tree, self.checks = rules, Tree(tree_size, rules.players), Checks()
+        self.spare = Tree(tree_size // SPARE_SHARE + 1, rules.players)
         self.exploration, self.rollout_steps = exploration, rollout_steps
-        self.values, self.sums = [0.0] * rules.players, [0.0] * rules.players
-        self.random, self.most_work = FIRST_SEED, 10_000
+        self.path, self.values = defaultdict(Step), [0.0] * rules.players  # type: ignore[assignment]
+        self.random, self.most_work, self.most_steps = FIRST_SEED, 10_000, path_size(tree_size)
 
     def clear(self) -> None:
         self.tree.clear()
+        self.spare.clear()
         self.random = FIRST_SEED
 
-    def start(
-        self,
-        state: S,
-        max_depth: int,
-        every_action: bool,
-        seed: int | None,
-        nodes: int,
-        simulations: int,
-    ) -> None:
-        """The counts are 0, unless this search is going on after another has had the tree."""
-        self.phase, self.max_depth, self.every_action = FIND_ROOT, max_depth, every_action
-        self.nodes, self.simulations, self.random = nodes, simulations, seed or self.random
-        for seat in range(self.tree.players):
-            self.sums[seat] = 0.0
+    def start(self, state: S, limits: Limits, every_action: bool, seed: int) -> None:
+        self.phase, self.max_depth, self.every_action = FIND_ROOT, limits.depth, every_action
+        self.most_kept = int(min(limits.seconds * _KEPT_PER_WORK * self.most_work, NO_LIMIT))
+        self.nodes = self.simulations = self.detours = self.endless_roll = 0
+        self.random, self.hurry_until = seed or self.random, NO_LIMIT
+        self.checks.start(limits.nodes)
         self.state = state
 
     def advance(self, pause: int) -> bool:
-        """Simulate until the root is settled (True), or up to `pause` nodes or `most_work`."""
+        """Simulate until there is nothing to learn (True), or up to `pause` nodes or `most_work`."""
         self.work = 0
         if self.phase == FIND_ROOT:
             self.find_root()
-        root = self.tree.nodes[self.tree.root]
-        while root.status == OPEN and self.nodes < pause and self.work < self.most_work:
+        while self.work < self.most_work and not self.is_paused(pause):
             self.work += 1
+            if self.phase == BEGIN:
+                self.begin_simulation()
             if self.phase == SELECT:
                 self.select()
-            if self.phase == EXPAND:
+            if self.phase == CHECK:
+                self.check(pause)
+            if self.phase == EXPAND and self.nodes < pause:
                 self.expand()
             if self.phase == SIMULATE:
                 self.simulate(pause)
             if self.phase == BACK_UP:
                 self.back_up()
-        return root.status != OPEN
+        return self.phase == DONE
+
+    def is_paused(self, pause: int) -> bool:
+        """What needs no more nodes goes on, such as valuing the states that a check has made."""
+        return self.phase >= WAIT or (self.nodes >= pause and CHECK <= self.phase <= SIMULATE)
 
     def find_root(self) -> None:
-        tree = self.tree
-        if not tree.reuse(self.state):
-            tree.root = tree.add(NONE)
-            root = tree.nodes[tree.root]
-            root.state, root.player, root.status = self.state, self.rules.mover(self.state), OPEN
-        self.begin_simulation()
-        if tree.nodes[tree.root].first_child != NONE:
-            tree.nodes[tree.root].status = OPEN  # `analyse` and `search` settle a root differently
-            solver.settle(tree, self.rules, tree.root, self.every_action)
+        if not self.tree.reuse(self.state, self.spare, self.most_kept):
+            self.tree.plant(self.state, self.rules.mover(self.state))
+        self.phase, self.first_step, self.steps = BEGIN, 0, 0
 
     def begin_simulation(self) -> None:
-        self.phase, self.index, self.depth = SELECT, self.tree.root, 0
-        self.forced_steps_left = _FORCED_STEPS
+        """Walking past settled edges costs time but no nodes, so it is rationed.
+
+        Otherwise every simulation would go down the whole of a chain of re-rolls.
+        """
+        tree = self.tree
+        if self.is_finished(tree.nodes[tree.root]):
+            self.phase = DONE
+            return
+        self.is_thrifty = self.detours > _FREE_DETOURS + _DETOURS_PER_NODE * self.nodes
+        self.phase, self.index, self.is_endless = SELECT, tree.root, False
+        self.forced_steps_left, self.returns, self.rolls = _FORCED_STEPS, 0, 0
+        tree.stretch += 1
+        tree.nodes[tree.root].mark = self.first_stretch = tree.stretch
+
+    def is_finished(self, root: Node[S]) -> bool:
+        """A root can be settled by one win, but another move may win sooner."""
+        if root.status == OPEN or root.unsettled == 0:
+            return root.status != OPEN
+        self.hurry_until = min(self.hurry_until, 2 * self.nodes + _HURRY_NODES)
+        is_checked = root.applied == root.width
+        is_quickest = root.distance == 1 or (is_checked and root.distance == 2)
+        return not self.every_action and (
+            is_quickest or (is_checked and self.nodes >= self.hurry_until)
+        )
 
     def select(self) -> None:
         """Phase 1. Walk down the tree to a move that has never been tried."""
-        nodes = self.tree.nodes
-        node = nodes[self.index]
-        while self.work < self.most_work:
-            if node.first_child == NONE and not self.add_children(node):
-                # The tree is full. It can still learn, by more rollouts from its leaves.
-                self.phase, self.rollout_steps_left = SIMULATE, max(1, self.rollout_steps)
+        tree = self.tree
+        while self.phase == SELECT and self.work < self.most_work:
+            node, at_root = tree.nodes[self.index], self.steps == self.first_step
+            is_listed = node.first_edge != NONE or self.add_edges(node, at_root)
+            if not is_listed or self.steps == self.most_steps:
+                self.begin_rollout(node, max(1, self.rollout_steps))  # which can still teach us
                 return
+            if node.applied < node.width and self.needs_check(node, at_root):
+                self.phase, self.cursor = CHECK, node.first_edge
+                return
+            step = self.path[self.steps]
             if node.player == CHANCE:
-                self.index = self.select_outcome(node)
+                self.select_outcome(node, step, at_root)
             else:
-                self.index = self.select_action(node)
-                self.depth += 1
-            node = nodes[self.index]
-            if node.status == UNTRIED:
-                self.phase = EXPAND
-                return
-            self.forced_steps_left += 1  # the deeper we are, the further `expand` may go
+                self.select_action(node, step, at_root)
+            self.take(node, step)
 
-    def select_action(self, node: Node[S, A]) -> int:
-        """The unsettled child to which the selection policy gives the highest score."""
-        rules, tree, nodes, policy = self.rules, self.tree, self.tree.nodes, self.rules.selection
-        rate = self.exploration * policy.exploration_rate(node.visits)
-        tries_each = policy.tries_each_first or (self.every_action and node.parent == NONE)
-        best, best_score, unvisited = NONE, LOSS, 0
-        settled, settled_value = NONE, LOSS
-        index, width = node.first_child, 0
-        while index != NONE:
-            child = nodes[index]
-            if child.status > OPEN:
-                value = tree.settled_value(index, node.player)
-                if value > settled_value:
-                    settled, settled_value = index, value
-            elif child.visits == 0 and tries_each:
-                unvisited += 1  # pick one at random, or the first if the game has ordered them
-                if unvisited == 1 or (not rules.ordered and self.draw() % unvisited == 0):
-                    best, best_score = index, WIN
-            elif unvisited == 0:
-                mean = child.total / child.visits if child.visits else rules.middle
-                score = policy.score(node, child, mean, rate)
-                if score > best_score:
-                    best, best_score = index, score
-            index = child.next_sibling
-            width += 1
-        self.work += width
-        node.preferred = settled if settled_value > best_score else NONE
-        return best
+    def select_action(self, node: Node[S], step: Step, at_root: bool) -> None:
+        """If the mover would rather play a settled action, that is what the visit is worth."""
+        rules, tree, index = self.rules, self.tree, NONE
+        if node.tried < node.width and (
+            rules.selection.tries_each_first or (self.every_action and at_root)
+        ):
+            index = selection.untried_action(tree, rules, node)
+        if index == NONE:
+            index = selection.best_action(tree, rules, node, self.exploration)
+        self.work += min(node.width, WIDE)
+        step.edge, step.share = index, 1.0
+        if node.best != NONE:
+            value = tree.edges[node.best].value
+            if value > tree.edges[index].score or value == rules.top:
+                step.edge, step.share = node.best if self.is_thrifty and not at_root else index, 0.0
 
-    def select_outcome(self, node: Node[S, A]) -> int:
-        """An unsettled outcome, drawn by its probability in one walk (reservoir sampling)."""
-        chosen, total, index = NONE, 0.0, node.first_child
-        while index != NONE:
-            child = self.tree.nodes[index]
-            if child.status <= OPEN:
-                total += child.weight
-                if chosen == NONE or self.draw() * total < child.weight * MODULUS:
-                    chosen = index
-            index = child.next_sibling
+    def select_outcome(self, node: Node[S], step: Step, at_root: bool) -> None:
+        """An unsettled outcome stands only for the unsettled ones, unless all had their chance."""
+        tree = self.tree
+        step.edge, step.share = selection.random_outcome(tree, node, self.draw() / MODULUS), 1.0
+        if node.best != NONE:
+            share = min(1.0, tree.edges[node.first_edge].summary)
+            if at_root or not self.is_thrifty:
+                step.share = share
+            elif self.draw() >= share * MODULUS:
+                step.edge, step.share = node.best, 0.0
         self.work += 1
-        return chosen
 
-    def add_children(self, node: Node[S, A]) -> bool:
-        """List a node's moves, when a simulation first passes through it. False if out of room."""
-        rules, tree, last = self.rules, self.tree, NONE
-        self.state = state = node.state
-        if tree.full:
-            return False
-        if node.player == CHANCE:
-            for outcome, odds in rules.outcomes(state):
-                if float(odds) > 0:
-                    last = self.add_child(last, outcome, float(odds))
-        elif rules.has_priors:
-            for action, prior in rules.priors(state):
-                last = self.add_child(last, action, prior)
-        elif self.every_action and self.index == tree.root:
-            for action in rules.legal(state):
-                last = self.add_child(last, action, 1.0)
+    def take(self, node: Node[S], step: Step) -> None:
+        """Follow an edge. A simulation that would find nothing new applies its last move again.
+
+        That costs it a node, and so a budget of nodes always runs out.
+        """
+        tree, edge = self.tree, self.tree.edges[step.edge]
+        step.node = self.index
+        self.steps += 1
+        self.detours += step.share < 1 and not self.is_thrifty
+        if node.player != CHANCE:
+            self.rolls = 0
+        elif node.width > 1:
+            tree.stretch += 1
+            self.rolls += 1
+        if edge.child == NONE or edge.status > OPEN or tree.nodes[edge.child].mark == tree.stretch:
+            self.phase = EXPAND
         else:
-            for action in rules.options(state):
-                last = self.add_child(last, action, 1.0)
-        if tree.full:  # a node has all its children or none, or a proof might miss one
-            tree.discard(node.first_child)
-            node.first_child = NONE
-        return node.first_child != NONE
-
-    def add_child(self, last: int, action: A, weight: float) -> int:
-        nodes, index = self.tree.nodes, self.tree.add(self.index)
-        self.work += _NEW_NODE_WORK
-        if index != NONE:
-            child = nodes[index]
-            child.action, child.weight = action, weight
-            if last == NONE:
-                nodes[self.index].first_child = index
-            else:
-                nodes[last].next_sibling = index
-        return index
+            self.forced_steps_left += 1  # the deeper we are, the further `expand` may go
+            self.arrive(edge.child, False)
 
     def expand(self) -> None:
-        """Phase 2. Apply the selected move."""
-        rules, node = self.rules, self.tree.nodes[self.index]
-        parent = self.tree.nodes[node.parent]
-        self.nodes += 1
-        self.state = node.state = rules.apply(parent.state, node.action)
-        over = rules.is_terminal(self.state)
-        if over or self.depth == self.max_depth:
-            self.evaluate(over)
-            for seat in range(rules.players):
-                self.tree.set_settled_value(self.index, seat, self.values[seat])
-            node.status = PROVEN if over else ESTIMATED
-            node.player = CHANCE  # nobody chooses here, so a principal variation ends
-            return
-        node.player, node.status = rules.mover(self.state), OPEN
-        # After a forced move we expand again, or a forced line of n steps would cost n rollouts.
-        # Going only about as far again as we have come keeps an endless one from taking them all.
+        """Phase 2. Apply the selected move.
+
+        After a forced move we expand again, or a forced line of n steps would cost n rollouts.
+        Going only about as far again as we have come keeps an endless one from taking them all.
+        """
+        step = self.path[self.steps - 1]
+        parent = self.tree.nodes[step.node]
         self.forced_steps_left -= 1
-        forced = parent.first_child == self.index and node.next_sibling == NONE
-        if forced and self.forced_steps_left != 0:
-            self.phase = SELECT
-        elif self.rollout_steps == 0:
-            self.evaluate(False)
+        goes_on = parent.width == 1 and self.forced_steps_left > 0
+        self.arrive(self.apply_edge(parent, step.edge), goes_on)
+
+    def apply_edge(self, parent: Node[S], index: int) -> int:
+        """The node of the state that an edge leads to, which is added if it is new."""
+        rules, tree, edge = self.rules, self.tree, self.tree.edges[index]
+        self.nodes += 1
+        state = rules.apply(parent.state, edge.action)
+        if edge.child == NONE:
+            depth = parent.depth + (self.max_depth < NO_LIMIT and parent.player != CHANCE)
+            child = tree.find(state, depth)
+            if child == NONE and rules.is_terminal(state):
+                self.read_payoffs(state)
+                child = tree.add_node(state, depth, CHANCE)  # nobody chooses here
+                solver.settle_leaf(tree, child, self.values, PROVEN)
+            elif child == NONE:
+                child = tree.add_node(state, depth, rules.mover(state))
+            edge.child = child
+            parent.applied += 1
+        return edge.child
+
+    def arrive(self, index: int, goes_on: bool) -> None:
+        """Come to a node, and decide whether the walk ends there."""
+        rules, tree, node = self.rules, self.tree, self.tree.nodes[index]
+        self.index, self.phase, mark = index, SELECT, node.mark
+        node.mark = tree.stretch
+        self.returns += mark >= self.first_stretch
+        if self.max_depth < NO_LIMIT and (self.returns > 0 or self.rolls > MOST_ROLLS):
+            self.endless_roll = index
+        if node.status > OPEN:
+            self.phase = BACK_UP
+        elif mark == tree.stretch:
+            for seat in range(rules.players):
+                self.values[seat] = rules.endless
+            self.phase = BACK_UP
+            self.is_endless = tree.has_cycle = True
+        elif self.is_at_horizon(node):
+            self.begin_rollout(node, 0)
+        elif self.returns > _MOST_RETURNS:
+            self.begin_rollout(node, max(1, self.rollout_steps))
+        elif self.steps == self.first_step + 1 and self.needs_reply_check(node):
+            self.phase, self.cursor = CHECK, self.checks.first_reply(tree, node)
+        elif self.is_leaf(node, goes_on):
+            self.begin_rollout(node, self.rollout_steps)
+
+    def is_leaf(self, node: Node[S], goes_on: bool) -> bool:
+        return node.visits == 0 and not goes_on
+
+    def is_at_horizon(self, node: Node[S]) -> bool:
+        return node.depth == self.max_depth
+
+    def add_edges(self, node: Node[S], is_needed: bool) -> bool:
+        """List a node's moves. False if there is no room, or it has too few visits for so many."""
+        rules, tree, state = self.rules, self.tree, node.state
+        first = tree.edges_used + 1
+        if tree.full or not (node.width == 0 or self.may_list(node, node.width, is_needed)):
+            return False
+        if node.player == CHANCE:
+            outcomes = rules.outcomes(state)
+            if self.may_list(node, len(outcomes), is_needed):
+                for outcome, odds in outcomes:
+                    if float(odds) > 0:
+                        tree.add_edge(outcome, float(odds))
+        elif rules.has_priors:
+            priors = rules.priors(state)
+            if self.may_list(node, len(priors), True):
+                for action, prior in priors:
+                    tree.add_edge(action, prior)
         else:
-            self.phase, self.rollout_steps_left = SIMULATE, self.rollout_steps
+            is_analysed = self.every_action and self.index == tree.root
+            actions = rules.legal(state) if is_analysed else rules.options(state)
+            if self.may_list(node, len(actions), is_needed):
+                for action in actions:
+                    tree.add_edge(action, 1.0)
+        if tree.edges_used < first:
+            return False
+        node.first_edge = first
+        node.width = node.unsettled = tree.edges_used + 1 - first
+        node.first_try = self.draw() % node.width
+        if node.player == CHANCE:
+            selection.summarise(tree, node)
+        self.work += _NEW_EDGE_WORK * node.width
+        return True
+
+    def may_list(self, node: Node[S], width: int, is_needed: bool) -> bool:
+        node.width = width
+        is_due = is_needed or width <= WIDE + _EDGES_PER_VISIT * node.visits
+        return is_due and self.tree.has_room(width)
+
+    def needs_check(self, node: Node[S], at_root: bool) -> bool:
+        if node.player == CHANCE or node.width == 1 or (node.status > OPEN and node.distance == 1):
+            return False
+        if at_root:
+            return node.width <= self.checks.budget
+        return self.rollout_steps > 0 and node.width * (self.simulations + 1) <= self.nodes
+
+    def needs_reply_check(self, node: Node[S]) -> bool:
+        """`node` is a child of the root. If valuing it takes no nodes, that is done first."""
+        tree, checks, edge = self.tree, self.checks, self.path[self.first_step].edge
+        root = tree.nodes[tree.root]
+        if node.player == CHANCE or root.player == CHANCE or root.applied < root.width:
+            return False
+        return (
+            checks.would_lead(tree, edge, node, int(self.rollout_steps == 0))
+            and (node.first_edge != NONE or self.add_edges(node, True))
+            and checks.promote(tree, edge, node, self.nodes)
+        )
+
+    def check(self, pause: int) -> None:
+        """Apply each of a node's moves, to see whether one wins at once."""
+        rules, tree, node = self.rules, self.tree, self.tree.nodes[self.index]
+        while node.applied < node.width and not (node.status > OPEN and node.distance == 1):
+            if self.nodes >= pause or self.work >= self.most_work:
+                return
+            index, edge = self.cursor, tree.edges[self.cursor]
+            self.work += 1
+            if edge.child == NONE and tree.nodes[self.apply_edge(node, index)].status > OPEN:
+                solver.settle_edge(tree, rules, self.index, index)
+                selection.rescore(tree, rules, node, index, self.exploration)
+            self.cursor = node.first_edge + (index + 1 - node.first_edge) % node.width
+        if self.steps == self.first_step:
+            self.phase = BEGIN
+        elif node.status > OPEN:
+            if self.steps == self.first_step + 1 and node.distance == 1:
+                self.checks.threat = node.best
+            self.phase = BACK_UP
+        elif self.is_leaf(node, node.width == 1):
+            self.begin_rollout(node, self.rollout_steps)
+        else:
+            self.phase = SELECT
+
+    def begin_rollout(self, node: Node[S], steps: int) -> None:
+        self.state, self.depth = node.state, node.depth
+        self.phase, self.rollout_steps_left = SIMULATE, steps
+        if steps == 0:
+            self.evaluate()
 
     def simulate(self, pause: int) -> None:
         """Phase 3. Play on at random, outside the tree, to the end or to the limit of steps."""
         rules, state = self.rules, self.state
         while self.nodes < pause:
             if rules.mover(state) == CHANCE:
-                action = self.roll_dice(state)
+                action = self.roll_dice(state, self.draw() / MODULUS)
             else:
                 actions = rules.rollout_actions(state)
                 self.random = self.random * _MULTIPLIER % MODULUS  # `draw`, without the call
@@ -258,47 +415,69 @@ class MonteCarlo(Generic[S, A]):
             self.nodes += 1
             self.rollout_steps_left -= 1
             self.state = state = rules.apply(state, action)
-            over = rules.is_terminal(state)
-            if over or self.rollout_steps_left == 0 or self.depth == self.max_depth:
-                self.evaluate(over)
+            if rules.is_terminal(state):
+                self.read_payoffs(state)
+                self.phase = BACK_UP
+                return
+            if self.rollout_steps_left == 0 or self.depth == self.max_depth:
+                self.evaluate()
                 return
 
-    def evaluate(self, over: bool) -> None:
+    def read_payoffs(self, state: S) -> None:
         rules = self.rules
         for seat in range(rules.players):
-            value = rules.payoff(self.state, seat) if over else rules.estimate(self.state, seat)
-            self.values[seat] = clamp(value, rules.bottom, rules.top)
+            self.values[seat] = clamp(rules.payoff(state, seat), rules.bottom, rules.top)
+
+    def evaluate(self) -> None:
+        for seat in range(self.rules.players):
+            self.values[seat] = self.rules.estimate(self.state, seat)
         self.phase = BACK_UP
 
     def back_up(self) -> None:
-        """Phase 4. Count the visit and its value in each node, from the new one up to the root."""
-        rules, tree, nodes, values = self.rules, self.tree, self.tree.nodes, self.values
-        index, node = self.index, nodes[self.index]
-        node.visits += 1
-        while node.parent != NONE:
-            parent = nodes[node.parent]
-            if parent.player != CHANCE:
-                node.total += values[parent.player]
-            # Where the solver knows better than this one simulation, its values go on up instead.
-            if node.status > OPEN and solver.settle(tree, rules, node.parent, self.every_action):
-                tree.read_settled_values(node.parent, values)
-            elif parent.player == CHANCE:
-                solver.mix_with_settled(tree, parent, index, values)
-            elif parent.preferred != NONE:
-                tree.read_settled_values(parent.preferred, values)
-            index, node = node.parent, parent
-            node.visits += 1
-        for seat in range(rules.players):
-            self.sums[seat] += values[seat]
+        """Phase 4. Count the visit and its value in each node, from the last one up to the root."""
+        rules, tree, values, players = self.rules, self.tree, self.values, self.rules.players
+        leaf, root_player = tree.nodes[self.index], tree.nodes[tree.root].player
+        if leaf.status == OPEN and self.is_at_horizon(leaf):
+            solver.settle_leaf(tree, self.index, values, ESTIMATED)
+        if not self.is_endless:
+            self.count_visit(self.index)
+        while self.steps > self.first_step:
+            self.steps -= 1
+            step = self.path[self.steps]
+            node, edge = tree.nodes[step.node], tree.edges[step.edge]
+            edge.visits += 1
+            if node.player != CHANCE:
+                edge.value = (
+                    rules.endless if self.is_endless else tree.mean(edge.child, node.player)
+                )
+            self.is_endless = False
+            if step.share < 1:  # the solver knows better than this one simulation
+                for seat in range(players):
+                    settled = tree.settled[step.node * players + seat]
+                    values[seat] = settled + step.share * (values[seat] - settled)
+            if edge.status == OPEN and tree.nodes[edge.child].status > OPEN:
+                solver.settle_edge(tree, rules, step.node, step.edge)
+            if node.player == CHANCE or node.width > WIDE:
+                selection.rescore(tree, rules, node, step.edge, self.exploration)
+            if (tree.has_cycle or players == 1) and node.status == OPEN and root_player != CHANCE:
+                solver.raise_guarantee(tree, rules, node, step.edge, root_player)
+            self.count_visit(step.node)
         self.simulations += 1
-        self.begin_simulation()
+        self.phase = BEGIN
 
-    def roll_dice(self, state: S) -> A:
-        outcomes, left, chosen = self.rules.outcomes(state), self.draw() / MODULUS, 0
-        for index, (_, odds) in enumerate(outcomes):
-            if left >= 0 and float(odds) > 0:
-                chosen, left = index, left - float(odds)
-        return outcomes[chosen][0]
+    def count_visit(self, index: int) -> None:
+        """Add `values` to a node's means. A settled node's own values go on up instead."""
+        node, means, values = self.tree.nodes[index], self.tree.means, self.values
+        place = index * self.rules.players
+        node.visits += 1
+        for seat in range(self.rules.players):
+            if node.status > OPEN:
+                values[seat] = means[place + seat]
+            else:
+                means[place + seat] += (values[seat] - means[place + seat]) / node.visits
+
+    def roll_dice(self, state: S, fraction: float) -> A:
+        return self.rules.outcome_at(state, fraction)
 
     def draw(self) -> int:
         """A random number from 1 to `MODULUS - 1`."""
