@@ -21,6 +21,7 @@ from gamesearch.protocols import A, S
 
 _MOST_WORK = 100_000
 _MOST_STEPS = 32  # of a rollout, before their memory is freed
+_MOST_PEEKED = 256
 _LARGEST_TREE = 2**29
 _LONGEST_CHAIN = 16  # states that are never equal, but look alike, would make one without end
 
@@ -75,6 +76,11 @@ class NativeMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
         set_context("top", self.floor)
         return super().apply_edge(parent, index)
 
+    def peek(self, pause: int) -> None:
+        set_context("top", self.floor)
+        self.state = self.tree.nodes[self.index].state
+        super().peek(min(pause, self.nodes + _MOST_PEEKED))
+
     def simulate(self, pause: int) -> None:
         super().simulate(min(pause, self.nodes + _MOST_STEPS))
         if self.phase == SIMULATE:
@@ -102,7 +108,7 @@ class NativeBatched(NativeMonteCarlo[S, A], BatchedMonteCarlo[S, A], Generic[S, 
 
 def _rule_names(rules: MCTSRules[Any, Any]) -> list[str]:
     always = ["apply", "is_terminal", "mover", "outcomes", "rollout_actions", "payoff", "estimate"]
-    return always + (["priors"] if rules.has_priors else ["options", "legal"])
+    return [*always, "options", "priors" if rules.has_priors else "legal"]
 
 
 _ACCESSORS = "write_NativeMonteCarlo_state", "read_Node_state", "read_Edge_action"

@@ -12,6 +12,7 @@ from gamesearch.engines.mcts.tree import NONE, OPEN, Node, Tree
 from gamesearch.protocols import A, S
 
 _STRETCHED = 4  # a budget is taken to cover this many times its nodes, as widths vary
+_WIN_CREDIT, _MOST_CREDIT = 100, 2_000  # nodes
 
 
 class Checks(Generic[S, A]):
@@ -22,6 +23,8 @@ class Checks(Generic[S, A]):
     needed: int  # about how many nodes it would take to check every move
     leader: int  # the most visited of the root's edges
     threat: int  # the edge by which an opponent last won at once, which is tried first next time
+
+    credit: int  # nodes that may be spent on peeking
 
     def start(self, budget: int) -> None:
         self.budget, self.spent, self.needed = budget, 0, 0
@@ -53,6 +56,14 @@ class Checks(Generic[S, A]):
     def covers(self, nodes: int) -> bool:
         """Whether a search of that size should answer only with a move that has been checked."""
         return self.threat != NONE or self.needed // _STRETCHED <= nodes
+
+    def may_peek(self) -> bool:
+        """Each leaf earns a little credit, and a win that is found earns a lot."""
+        self.credit += 1
+        return self.credit > 0
+
+    def count_peek(self, nodes: int, has_won: bool) -> None:
+        self.credit = min(self.credit - nodes + has_won * _WIN_CREDIT, _MOST_CREDIT)
 
     def first_reply(self, tree: Tree[S, A], node: Node[S]) -> int:
         """The node's edge with the action that won last time (a killer move), or else its first."""

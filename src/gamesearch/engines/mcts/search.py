@@ -28,7 +28,7 @@ from gamesearch.protocols import CHANCE, A, S
 from gamesearch.values import clamp
 
 # The phases. A search begins by finding its root in the tree that the last one left.
-FIND_ROOT, BEGIN, SELECT, CHECK, EXPAND, SIMULATE, BACK_UP, WAIT, DONE = range(9)
+FIND_ROOT, BEGIN, SELECT, CHECK, EXPAND, PEEK, SIMULATE, BACK_UP, WAIT, DONE = range(10)
 
 # Park and Miller's random numbers, which are the same interpreted and compiled.
 MODULUS = 2**31 - 1
@@ -98,7 +98,7 @@ class MonteCarlo(Generic[S, A]):
     steps: int
     most_steps: int
     index: int  # of the node that it has reached
-    cursor: int  # the edge that `check` has reached
+    cursor: int  # how far `check` or `peek` has got
     first_stretch: int
     returns: int
     rolls: int  # in a row
@@ -133,7 +133,7 @@ class MonteCarlo(Generic[S, A]):
         self.state = state
 
     def advance(self, pause: int) -> bool:
-        """Simulate until there is nothing to learn (True), or up to `pause` nodes or `most_work`."""
+        """Simulate until the search is over (True), or up to `pause` nodes or `most_work`."""
         self.work = 0
         if self.phase == FIND_ROOT:
             self.find_root()
@@ -147,9 +147,11 @@ class MonteCarlo(Generic[S, A]):
                 self.check(pause)
             if self.phase == EXPAND and self.nodes < pause:
                 self.expand()
+            if self.phase == PEEK:
+                self.peek(pause)
             if self.phase == SIMULATE:
                 self.simulate(pause)
-            if self.phase == BACK_UP:
+            if self.phase == BACK_UP and not self.take_back_losses():
                 self.back_up()
         return self.phase == DONE
 
@@ -160,6 +162,7 @@ class MonteCarlo(Generic[S, A]):
     def find_root(self) -> None:
         if not self.tree.reuse(self.state, self.spare, self.most_kept):
             self.tree.plant(self.state, self.rules.mover(self.state))
+            self.checks.credit = 0
         self.phase, self.first_step, self.steps = BEGIN, 0, 0
 
     def begin_simulation(self) -> None:
@@ -197,7 +200,7 @@ class MonteCarlo(Generic[S, A]):
             if not is_listed or self.steps == self.most_steps:
                 self.begin_rollout(node, max(1, self.rollout_steps))  # which can still teach us
                 return
-            if node.applied < node.width and self.needs_check(node, at_root):
+            if at_root and node.applied < node.width and self.needs_root_check(node):
                 self.phase, self.cursor = CHECK, node.first_edge
                 return
             step = self.path[self.steps]
@@ -308,6 +311,8 @@ class MonteCarlo(Generic[S, A]):
             self.phase, self.cursor = CHECK, self.checks.first_reply(tree, node)
         elif self.is_leaf(node, goes_on):
             self.begin_rollout(node, self.rollout_steps)
+            if self.phase == SIMULATE and node.player != CHANCE and self.checks.may_peek():
+                self.phase, self.cursor = PEEK, 0
 
     def is_leaf(self, node: Node[S], goes_on: bool) -> bool:
         return node.visits == 0 and not goes_on
@@ -353,12 +358,9 @@ class MonteCarlo(Generic[S, A]):
         is_due = is_needed or width <= WIDE + _EDGES_PER_VISIT * node.visits
         return is_due and self.tree.has_room(width)
 
-    def needs_check(self, node: Node[S], at_root: bool) -> bool:
-        if node.player == CHANCE or node.width == 1 or (node.status > OPEN and node.distance == 1):
-            return False
-        if at_root:
-            return node.width <= self.checks.budget
-        return self.rollout_steps > 0 and node.width * (self.simulations + 1) <= self.nodes
+    def needs_root_check(self, root: Node[S]) -> bool:
+        is_won_at_once = root.status > OPEN and root.distance == 1
+        return root.player != CHANCE and 1 < root.width <= self.checks.budget and not is_won_at_once
 
     def needs_reply_check(self, node: Node[S]) -> bool:
         """`node` is a child of the root. If valuing it takes no nodes, that is done first."""
@@ -394,6 +396,24 @@ class MonteCarlo(Generic[S, A]):
             self.begin_rollout(node, self.rollout_steps)
         else:
             self.phase = SELECT
+
+    def peek(self, pause: int) -> None:
+        """Look for a win in one from a leaf. Unless there is one, nothing is added to the tree."""
+        rules, node, state = self.rules, self.tree.nodes[self.index], self.state
+        actions = rules.options(state)
+        for place in range(self.cursor, len(actions)):
+            if self.nodes >= pause:
+                self.cursor = place
+                return
+            self.nodes += 1
+            after = rules.apply(state, actions[place])
+            if rules.is_terminal(after) and rules.payoff(after, node.player) >= rules.top:
+                self.checks.count_peek(place, True)
+                is_listed = node.first_edge != NONE or self.add_edges(node, True)
+                self.phase, self.cursor = CHECK if is_listed else SIMULATE, node.first_edge + place
+                return
+        self.checks.count_peek(len(actions), False)
+        self.phase = SIMULATE
 
     def begin_rollout(self, node: Node[S], steps: int) -> None:
         self.state, self.depth = node.state, node.depth
@@ -432,6 +452,29 @@ class MonteCarlo(Generic[S, A]):
         for seat in range(self.rules.players):
             self.values[seat] = self.rules.estimate(self.state, seat)
         self.phase = BACK_UP
+
+    def take_back_losses(self) -> bool:
+        """Nobody would play a move that has just been proven to lose, so another is selected."""
+        rules, tree = self.rules, self.tree
+        while self.steps > self.first_step and tree.nodes[self.index].status == PROVEN:
+            step = self.path[self.steps - 1]
+            node, edge = tree.nodes[step.node], tree.edges[step.edge]
+            if node.player == CHANCE or edge.status > OPEN:
+                break
+            value = tree.mean(self.index, node.player)
+            if rules.bottom < value < rules.top:
+                break
+            solver.settle_edge(tree, rules, step.node, step.edge)
+            selection.rescore(tree, rules, node, step.edge, self.exploration)
+            self.index = step.node
+            self.steps -= 1
+            if self.steps == self.first_step:
+                self.phase = BEGIN
+                return True
+            if node.status == OPEN:
+                self.phase = SELECT
+                return True
+        return False
 
     def back_up(self) -> None:
         """Phase 4. Count the visit and its value in each node, from the last one up to the root."""
