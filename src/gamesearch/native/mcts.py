@@ -8,6 +8,7 @@ from attrs import evolve
 from gamesearch.engines.base import Compiled
 from gamesearch.engines.layout import Int32, Kept
 from gamesearch.engines.mcts.batch import BatchedMonteCarlo, kernel_class
+from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.search import FIRST_SEED, SIMULATE, Limits, MonteCarlo, path_size
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, SPARE_SHARE, Node, StateIndex
@@ -62,7 +63,7 @@ class NativeStateIndex(Generic[S]):
         self.buckets[self.code & self.mask] = index
 
 
-class NativeMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
+class NativeMonteCarlo(DecisiveMonteCarlo[S, A], Generic[S, A]):
     """The tree is packed, so the arena holds nothing that matters but the state being played."""
 
     floor: int  # of the arena
@@ -166,6 +167,7 @@ class CompiledMonteCarlo(Driver):
         kernel.random, kernel.most_work, kernel.most_steps = FIRST_SEED, _MOST_WORK, path_size(size)
         allocate(machine, kernel, "path", kernel.most_steps)
         allocate(machine, kernel, "values", rules.players)
+        allocate(machine, kernel, "killers", rules.players)
         if rules.has_batch:
             allocate(machine, kernel, "leaves", 2 * rules.batch_size)
             allocate(machine, kernel, "answers", 2 * rules.batch_size * rules.players)

@@ -13,8 +13,9 @@ from typing import Any, Generic, TypeAlias
 
 from gamesearch.engines.layout import Kept, struct
 from gamesearch.engines.mcts import selection
+from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import PUCT, MCTSRules
-from gamesearch.engines.mcts.search import BEGIN, DONE, SELECT, WAIT, MonteCarlo
+from gamesearch.engines.mcts.search import BEGIN, DONE, SELECT, WAIT
 from gamesearch.engines.mcts.tree import NONE, Node
 from gamesearch.errors import NOT_A_NUMBER, RulesError, UsageError, shown
 from gamesearch.protocols import CHANCE, A, Chance, Game, S
@@ -46,7 +47,7 @@ class Leaf(Generic[S]):
     is_repeat: bool  # another waits for the same node, so this one only keeps up the virtual loss
 
 
-class BatchedMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
+class BatchedMonteCarlo(DecisiveMonteCarlo[S, A], Generic[S, A]):
     """When it pauses in the phase `WAIT`, `BatchRules.answer` must be called."""
 
     leaves: list[Leaf[S]]
@@ -67,7 +68,7 @@ class BatchedMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
             self.release_leaves(True)
             self.phase = BEGIN
         super().advance(pause)
-        is_spent = self.nodes >= self.checks.budget and self.is_paused(pause)
+        is_spent = self.nodes >= self.budget and self.is_paused(pause)
         if is_spent and self.count > 0 and self.phase != DONE:
             self.phase = WAIT  # the last batch may be a small one
         return self.phase == DONE
@@ -222,8 +223,8 @@ class BatchRules(MCTSRules[S, A]):
         return [weight / total for weight in weights]
 
 
-def kernel_class(rules: MCTSRules[S, A]) -> type[MonteCarlo[S, A]]:
-    return BatchedMonteCarlo if rules.has_batch else MonteCarlo
+def kernel_class(rules: MCTSRules[S, A]) -> type[DecisiveMonteCarlo[S, A]]:
+    return BatchedMonteCarlo if rules.has_batch else DecisiveMonteCarlo
 
 
 def _numbers(given: Any) -> list[float]:

@@ -15,6 +15,7 @@ from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import BaseEngine, Halt, Meter, require_native_extra, thread_count
 from gamesearch.engines.mcts.batch import Batch, BatchedMonteCarlo, BatchRules, kernel_class
+from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.results import MCTSResult, Run, TreeReader
 from gamesearch.engines.mcts.search import (
@@ -215,13 +216,13 @@ class MCTS(BaseEngine[S, A]):
                 if threads == 1
                 else RootParallel(*arguments, threads)
             )
-            self._kernel = cast("MonteCarlo[S, A]", compiled)
+            self._kernel = cast("DecisiveMonteCarlo[S, A]", compiled)
         else:
             self._kernel = kernel_class(rules)(rules, size or DEFAULT_SIZE, exploration, steps)
         self._owner: object = None  # the token of the run that the kernel was last started for
         self._reusable = False  # whether the next run may start from its tree
 
-    def _kernels(self) -> list[MonteCarlo[S, A]]:
+    def _kernels(self) -> list[DecisiveMonteCarlo[S, A]]:
         """One for each thread."""
         return cast(Any, self._kernel).kernels if self._native else [self._kernel]
 

@@ -8,7 +8,8 @@ from typing import Generic, NamedTuple
 from attrs import define, field, frozen
 
 from gamesearch.engines.base import Meter, guess
-from gamesearch.engines.mcts.search import FIND_ROOT, MonteCarlo
+from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo, is_checked
+from gamesearch.engines.mcts.search import FIND_ROOT
 from gamesearch.engines.mcts.solver import guarantee_of
 from gamesearch.engines.mcts.tree import NONE, OPEN, PROVEN, Node
 from gamesearch.engines.repetition import Repetitions
@@ -66,7 +67,9 @@ class _Move(NamedTuple):
 class TreeReader(Generic[S, A]):
     """A run's answer so far."""
 
-    def __init__(self, kernels: list[MonteCarlo[S, A]], rules: Rules[S, A], run: Run[S, A]) -> None:
+    def __init__(
+        self, kernels: list[DecisiveMonteCarlo[S, A]], rules: Rules[S, A], run: Run[S, A]
+    ) -> None:
         self._rules, self._run, self._meter = rules, run, run.meter
         # Until a kernel has begun, its tree is that of another call.
         began = not run.meter.gave_up and run.before is not None
@@ -123,8 +126,8 @@ class TreeReader(Generic[S, A]):
         )
         if not ranked:
             return None  # the threads have settled them all between them
-        checks, has_room = self._kernels[0].checks, not self._trees[0].full
-        if checks.leader != NONE and has_room and checks.covers(self._meter.nodes):
+        kernel = self._kernels[0]
+        if kernel.leader != NONE and not kernel.tree.full and kernel.covers(self._meter.nodes):
             return next(filter(self._is_checked, ranked), ranked[0])
         return ranked[0]
 
@@ -133,7 +136,7 @@ class TreeReader(Generic[S, A]):
         for tree, root in zip(self._trees, self._roots, strict=True):
             if root.first_edge != NONE and (index := tree.edges[root.first_edge + place].child):
                 child = tree.nodes[index]
-                if child.player == CHANCE or 0 < child.width == child.applied:
+                if child.player == CHANCE or is_checked(child):
                     return True
         return False
 
@@ -165,12 +168,12 @@ class TreeReader(Generic[S, A]):
         rules, is_sure = self._rules, best.status > OPEN or best.guarantee >= best.value
         if is_sure or not rules.wants_to_finish(best.value) or repeats(best) == 0:
             return best
-        least, is_checked = best.value - self._noise(best), self._is_checked(best)
+        least, is_safe = best.value - self._noise(best), self._is_checked(best)
         rivals = [
             move
             for move in moves
             if move.visits and move.value >= least and rules.wants_to_finish(move.value)
-            if move.status > OPEN or not is_checked or self._is_checked(move)
+            if move.status > OPEN or not is_safe or self._is_checked(move)
         ]
         return min(
             rivals, key=lambda move: (repeats(move), move != best, -move.visits), default=best

@@ -6,8 +6,8 @@
 4. Back up: add the result to every node on the way back to the root.
 
 `selection.py` and `policies.py` choose the moves. `solver.py` finds nodes whose values are settled,
-and selection avoids those, so that a simulation learns something. `decisive.py` says where to look
-for a win in one.
+and selection avoids those, so that a simulation learns something. `decisive.py` and `batch.py`
+each add to this loop in a subclass.
 
 This is the kernel: native mode compiles it as it stands. It can pause before any node, for the
 caller to look at the clock, so the simulation under way is held in fields and not in locals.
@@ -20,14 +20,14 @@ from attrs import frozen
 
 from gamesearch.engines.layout import Int32, struct
 from gamesearch.engines.mcts import selection, solver
-from gamesearch.engines.mcts.decisive import Checks
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.selection import WIDE
 from gamesearch.engines.mcts.tree import ESTIMATED, NONE, OPEN, PROVEN, SPARE_SHARE, Node, Tree
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.values import clamp
 
-# The phases. A search begins by finding its root in the tree that the last one left.
+# The phases. A search begins by finding its root in the tree that the last one left. CHECK and
+# PEEK are those of `decisive.py`, and WAIT is that of `batch.py`.
 FIND_ROOT, BEGIN, SELECT, CHECK, EXPAND, PEEK, SIMULATE, BACK_UP, WAIT, DONE = range(10)
 
 # Park and Miller's random numbers, which are the same interpreted and compiled.
@@ -82,7 +82,7 @@ class MonteCarlo(Generic[S, A]):
     max_depth: int
     every_action: bool  # for `analyse`, which wants a value for each of the root's legal actions
     most_kept: int  # edges that there is time to copy
-    checks: Checks[S, A]
+    budget: int  # nodes
     nodes: int
     simulations: int
     detours: int  # steps that passed by a settled edge, where a true sample might have ended
@@ -98,7 +98,6 @@ class MonteCarlo(Generic[S, A]):
     steps: int
     most_steps: int
     index: int  # of the node that it has reached
-    cursor: int  # how far `check` or `peek` has got
     first_stretch: int
     returns: int
     rolls: int  # in a row
@@ -113,7 +112,7 @@ class MonteCarlo(Generic[S, A]):
     def __init__(
         self, rules: MCTSRules[S, A], tree_size: int, exploration: float, rollout_steps: int
     ) -> None:
-        self.rules, self.tree, self.checks = rules, Tree(tree_size, rules.players), Checks()
+        self.rules, self.tree = rules, Tree(tree_size, rules.players)
         self.spare = Tree(tree_size // SPARE_SHARE + 1, rules.players)
         self.exploration, self.rollout_steps = exploration, rollout_steps
         self.path, self.values = defaultdict(Step), [0.0] * rules.players  # type: ignore[assignment]
@@ -128,8 +127,7 @@ class MonteCarlo(Generic[S, A]):
         self.phase, self.max_depth, self.every_action = FIND_ROOT, limits.depth, every_action
         self.most_kept = int(min(limits.seconds * _KEPT_PER_WORK * self.most_work, NO_LIMIT))
         self.nodes = self.simulations = self.detours = self.endless_roll = 0
-        self.random, self.hurry_until = seed or self.random, NO_LIMIT
-        self.checks.start(limits.nodes)
+        self.random, self.budget, self.hurry_until = seed or self.random, limits.nodes, NO_LIMIT
         self.state = state
 
     def advance(self, pause: int) -> bool:
@@ -139,21 +137,20 @@ class MonteCarlo(Generic[S, A]):
             self.find_root()
         while self.work < self.most_work and not self.is_paused(pause):
             self.work += 1
-            if self.phase == BEGIN:
-                self.begin_simulation()
-            if self.phase == SELECT:
-                self.select()
-            if self.phase == CHECK:
-                self.check(pause)
-            if self.phase == EXPAND and self.nodes < pause:
-                self.expand()
-            if self.phase == PEEK:
-                self.peek(pause)
-            if self.phase == SIMULATE:
-                self.simulate(pause)
-            if self.phase == BACK_UP and not self.take_back_losses():
-                self.back_up()
+            self.run_phases(pause)
         return self.phase == DONE
+
+    def run_phases(self, pause: int) -> None:
+        if self.phase == BEGIN:
+            self.begin_simulation()
+        if self.phase == SELECT:
+            self.select()
+        if self.phase == EXPAND and self.nodes < pause:
+            self.expand()
+        if self.phase == SIMULATE:
+            self.simulate(pause)
+        if self.phase == BACK_UP and not self.take_back_losses():
+            self.back_up()
 
     def is_paused(self, pause: int) -> bool:
         """What needs no more nodes goes on, such as valuing the states that a check has made."""
@@ -162,7 +159,6 @@ class MonteCarlo(Generic[S, A]):
     def find_root(self) -> None:
         if not self.tree.reuse(self.state, self.spare, self.most_kept):
             self.tree.plant(self.state, self.rules.mover(self.state))
-            self.checks.credit = 0
         self.phase, self.first_step, self.steps = BEGIN, 0, 0
 
     def begin_simulation(self) -> None:
@@ -199,9 +195,6 @@ class MonteCarlo(Generic[S, A]):
             is_listed = node.first_edge != NONE or self.add_edges(node, at_root)
             if not is_listed or self.steps == self.most_steps:
                 self.begin_rollout(node, max(1, self.rollout_steps))  # which can still teach us
-                return
-            if at_root and node.applied < node.width and self.needs_root_check(node):
-                self.phase, self.cursor = CHECK, node.first_edge
                 return
             step = self.path[self.steps]
             if node.player == CHANCE:
@@ -307,12 +300,12 @@ class MonteCarlo(Generic[S, A]):
             self.begin_rollout(node, 0)
         elif self.returns > _MOST_RETURNS:
             self.begin_rollout(node, max(1, self.rollout_steps))
-        elif self.steps == self.first_step + 1 and self.needs_reply_check(node):
-            self.phase, self.cursor = CHECK, self.checks.first_reply(tree, node)
-        elif self.is_leaf(node, goes_on):
+        else:
+            self.enter(node, goes_on)
+
+    def enter(self, node: Node[S], goes_on: bool) -> None:
+        if self.is_leaf(node, goes_on):
             self.begin_rollout(node, self.rollout_steps)
-            if self.phase == SIMULATE and node.player != CHANCE and self.checks.may_peek():
-                self.phase, self.cursor = PEEK, 0
 
     def is_leaf(self, node: Node[S], goes_on: bool) -> bool:
         return node.visits == 0 and not goes_on
@@ -357,63 +350,6 @@ class MonteCarlo(Generic[S, A]):
         node.width = width
         is_due = is_needed or width <= WIDE + _EDGES_PER_VISIT * node.visits
         return is_due and self.tree.has_room(width)
-
-    def needs_root_check(self, root: Node[S]) -> bool:
-        is_won_at_once = root.status > OPEN and root.distance == 1
-        return root.player != CHANCE and 1 < root.width <= self.checks.budget and not is_won_at_once
-
-    def needs_reply_check(self, node: Node[S]) -> bool:
-        """`node` is a child of the root. If valuing it takes no nodes, that is done first."""
-        tree, checks, edge = self.tree, self.checks, self.path[self.first_step].edge
-        root = tree.nodes[tree.root]
-        if node.player == CHANCE or root.player == CHANCE or root.applied < root.width:
-            return False
-        return (
-            checks.would_lead(tree, edge, node, int(self.rollout_steps == 0))
-            and (node.first_edge != NONE or self.add_edges(node, True))
-            and checks.promote(tree, edge, node, self.nodes)
-        )
-
-    def check(self, pause: int) -> None:
-        """Apply each of a node's moves, to see whether one wins at once."""
-        rules, tree, node = self.rules, self.tree, self.tree.nodes[self.index]
-        while node.applied < node.width and not (node.status > OPEN and node.distance == 1):
-            if self.nodes >= pause or self.work >= self.most_work:
-                return
-            index, edge = self.cursor, tree.edges[self.cursor]
-            self.work += 1
-            if edge.child == NONE and tree.nodes[self.apply_edge(node, index)].status > OPEN:
-                solver.settle_edge(tree, rules, self.index, index)
-                selection.rescore(tree, rules, node, index, self.exploration)
-            self.cursor = node.first_edge + (index + 1 - node.first_edge) % node.width
-        if self.steps == self.first_step:
-            self.phase = BEGIN
-        elif node.status > OPEN:
-            if self.steps == self.first_step + 1 and node.distance == 1:
-                self.checks.threat = node.best
-            self.phase = BACK_UP
-        elif self.is_leaf(node, node.width == 1):
-            self.begin_rollout(node, self.rollout_steps)
-        else:
-            self.phase = SELECT
-
-    def peek(self, pause: int) -> None:
-        """Look for a win in one from a leaf. Unless there is one, nothing is added to the tree."""
-        rules, node, state = self.rules, self.tree.nodes[self.index], self.state
-        actions = rules.options(state)
-        for place in range(self.cursor, len(actions)):
-            if self.nodes >= pause:
-                self.cursor = place
-                return
-            self.nodes += 1
-            after = rules.apply(state, actions[place])
-            if rules.is_terminal(after) and rules.payoff(after, node.player) >= rules.top:
-                self.checks.count_peek(place, True)
-                is_listed = node.first_edge != NONE or self.add_edges(node, True)
-                self.phase, self.cursor = CHECK if is_listed else SIMULATE, node.first_edge + place
-                return
-        self.checks.count_peek(len(actions), False)
-        self.phase = SIMULATE
 
     def begin_rollout(self, node: Node[S], steps: int) -> None:
         self.state, self.depth = node.state, node.depth
