@@ -77,6 +77,7 @@ class Trace:
 # The kinds of fault that show only once states are solved, which shrinking must then do too.
 UNSOUND_BOUNDS, UNSOUND_CANDIDATES = "Unsound bounds", "Unsound candidates"
 SHARED_KEY = "States that share a key differ in"
+SHARED_FUTURE_KEY = "States that share a future_key differ in"
 
 
 class Fault(Exception):  # noqa: N818 (users see a CheckError)

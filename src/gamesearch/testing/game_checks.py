@@ -20,6 +20,7 @@ from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import Rules, action_name, optional_method
 from gamesearch.testing.evaluator_checks import check_evaluator, is_cooperative
 from gamesearch.testing.faults import (
+    SHARED_FUTURE_KEY,
     SHARED_KEY,
     UNSOUND_BOUNDS,
     UNSOUND_CANDIDATES,
@@ -27,7 +28,7 @@ from gamesearch.testing.faults import (
     Trace,
     check_error,
 )
-from gamesearch.testing.hook_checks import ValueCheck
+from gamesearch.testing.hook_checks import ValueCheck, unused_members
 from gamesearch.testing.state_checks import StateCheck
 from gamesearch.text import counted
 
@@ -91,6 +92,7 @@ def check_game(
     try:
         walk.explore(games)
         notes = list(_oddities(rules, list(states), walk.endings))
+        notes += unused_members(rules, states)
         notes += _check_hooks(check, walk, steps * _NODES_PER_STEP)
         if evaluator is not None:
             shrinkable = False  # from here on, a fault rests on many games and not on one line
@@ -233,9 +235,10 @@ def _oddities(rules: Rules[Any, Any], states: list[Trace], endings: list[Trace])
 
 
 def _check_hooks(check: StateCheck, walk: _Walk, nodes: int) -> Iterator[str]:
-    """Compare `bounds`, `candidates` and `key` with solved values. Yields a note if it cannot."""
-    rules, collisions = check.rules, check.keys.collisions
-    hooks = {"bounds": rules.has_bounds, "candidates": rules.ordered, "key": collisions}
+    """Compare `bounds`, `candidates` and the keys with solved values. Yields a note if it can't."""
+    rules, collisions = check.rules, check.collisions
+    hooks = {"bounds": rules.has_bounds, "candidates": rules.ordered}
+    hooks |= {collision.member: True for collision in collisions}
     if used := ", ".join(name for name, present in hooks.items() if present):
         values = ValueCheck(rules, nodes)
         if not walk.outcomes_unknown():
@@ -295,9 +298,9 @@ def _check_again(fault: Fault, lines: _Lines, check: StateCheck, values: ValueCh
         ends.append(check.step(before, moves[-1]) if moves else before)
     if fault.kind in (UNSOUND_BOUNDS, UNSOUND_CANDIDATES):
         values.check_state(ends[0])
-    elif fault.kind.startswith(SHARED_KEY):
-        for pair in check.keys.collisions:
-            values.check_collision(*pair)
+    elif fault.kind.startswith((SHARED_KEY, SHARED_FUTURE_KEY)):
+        for collision in check.collisions:
+            values.check_collision(collision)
 
 
 def _replay(rules: Rules[Any, Any], deal: int | None, moves: Sequence[Any]) -> Trace | None:

@@ -1,14 +1,15 @@
 """Checking a game's hooks: the optional members that it may add to the five required ones.
 
-Action names, `sample` and `key` can be checked in each state as it is met. `ValueCheck` runs
+Action names, `sample` and the keys can be checked in each state as it is met. `ValueCheck` runs
 afterwards, as it has to search: it solves states without the hooks, and sees whether `bounds`,
-`candidates` and `key` agree with the true values.
+`candidates`, `key` and `future_key` agree with the true values.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import permutations
 from random import Random
 from typing import Any
 
@@ -21,8 +22,9 @@ from gamesearch.engines.base import Halt, Meter
 from gamesearch.engines.root import Score
 from gamesearch.errors import LimitError, shown
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules, action_name, optional_method, require_hashable
+from gamesearch.rules import Rules, action_name, fitting_method, optional_method, require_hashable
 from gamesearch.testing.faults import (
+    SHARED_FUTURE_KEY,
     SHARED_KEY,
     UNSOUND_BOUNDS,
     UNSOUND_CANDIDATES,
@@ -140,32 +142,130 @@ def _chernoff_bound(rolls: int, share: float, expected: float) -> float:
 class KeyCheck:
     """Finds key collisions: unequal states with one key. They must agree in mover and estimate."""
 
+    member = "key"
+
     def __init__(self, rules: Rules[Any, Any]) -> None:
-        self._rules, self._has_key = rules, optional_method(rules.game, "key") is not None
+        # With a running score, `rules.key` is the game's `future_key`.
+        self._rules, self._function = rules, optional_method(rules.game, self.member)
         self._latest: dict[Any, Trace] = {}
-        self.collisions: list[tuple[Trace, Trace]] = []  # `ValueCheck` compares their values
+        self.collisions: list[Collision] = []  # `ValueCheck` compares their values
 
     def check(self, trace: Trace) -> None:
-        if not self._has_key:
+        if self._function is None:
             return
-        with errors_as_faults("A bad key", trace, "key"):
-            key = self._rules.key(trace.state)
-            require_hashable("key", key)
+        with errors_as_faults(f"A bad {self.member}", trace, self.member):
+            key = self._function(trace.state)
+            require_hashable(self.member, key)
         earlier, self._latest[key] = self._latest.get(key), trace
         if earlier is not None:
-            if found := difference(self._rules, earlier, trace):
-                raise _bad_collision(key, earlier, trace, *found)
-            self.collisions.append((earlier, trace))
+            self.collisions.append(self._compared(key, earlier, trace))
+
+    def _compared(self, key: object, one: Trace, other: Trace) -> "Collision":
+        collision = Collision(key, one, other)
+        if found := difference(self._rules, one, other):
+            raise collision.fault(*found)
+        return collision
 
 
-def _bad_collision(key: object, one: Trace, other: Trace, aspect: str, found: str) -> Fault:
-    return Fault(
-        f"{SHARED_KEY} {aspect}",
-        f"{shown(one.state)} and {shown(other.state)} have the key {shown(key)}, but {found}. "
-        "Put what tells them apart into the key, or leave key out.",
-        one,
-        other,
-    )
+class FutureKeyCheck(KeyCheck):
+    """The same for `future_key`, whose states must agree once `utility_so_far` is taken off."""
+
+    member = "future_key"
+
+    def check(self, trace: Trace) -> None:
+        if self._rules.has_running_score:
+            self._earned(trace)
+            super().check(trace)
+
+    def _earned(self, trace: Trace) -> list[float]:
+        with errors_as_faults("A bad utility_so_far", trace, "utility_so_far"):
+            return [self._rules.earned(trace.state, seat) for seat in range(self._rules.players)]
+
+    def _compared(self, key: object, one: Trace, other: Trace) -> "Collision":
+        earned = list(zip(self._earned(one), self._earned(other), strict=True))
+        collision, rules = Collision(key, one, other, earned), self._rules
+        if one.player != other.player:
+            raise collision.fault("mover", f"the players {one.player} and {other.player}")
+        for seat, (first, second) in enumerate(zip(one.values, other.values, strict=True)):
+            lead = collision.lead(seat)
+            # AlphaBeta shares a squashed estimate only between states with the same score.
+            shared = rules.estimates_add_up or lead == 0
+            if shared and abs(first - second - lead) > tolerance(rules):
+                found = f"the estimates {first:.10g} and {second:.10g} for player {seat}"
+                raise collision.fault("estimate", found, seat)
+        return collision
+
+
+@frozen
+class Collision:
+    """Two unequal states that share a `key`, or if `earned` is given, a `future_key`."""
+
+    key: object
+    one: Trace
+    other: Trace
+    earned: Sequence[tuple[float, float]] = ()  # for each seat, the two states' `utility_so_far`
+
+    @property
+    def member(self) -> str:
+        return "future_key" if self.earned else "key"
+
+    def lead(self, seat: int) -> float:
+        """How much more the first state should be worth than the second."""
+        return self.earned[seat][0] - self.earned[seat][1] if self.earned else 0.0
+
+    def fault(self, aspect: str, found: str, seat: int | None = None) -> Fault:
+        mend = f"Put what tells them apart into the {self.member}, or leave {self.member} out."
+        if self.earned and seat is not None:
+            first, second = self.earned[seat]
+            found += f", while utility_so_far gives {first:.10g} and {second:.10g}"
+            whole = "utility" if aspect == "value" else "the evaluator"
+            mend = (
+                "What is left when that is taken off must be the same. Make sure that "
+                f"{whole} counts all of utility_so_far, from the viewpoint of `player`, and that "
+                "the future_key holds all else that matters."
+            )
+        return Fault(
+            f"{SHARED_FUTURE_KEY if self.earned else SHARED_KEY} {aspect}",
+            f"{shown(self.one.state)} and {shown(self.other.state)} have the {self.member} "
+            f"{shown(self.key)}, but {found}. {mend}",
+            self.one,
+            self.other,
+        )
+
+
+def check_repetition_keys(rules: Rules[Any, Any], trace: Trace) -> None:
+    """A move adds its own key at the end. It may drop earlier ones, but cannot add to them."""
+    kind = "Bad repetition_keys"
+    with errors_as_faults(kind, trace, "repetition_keys"):
+        keys = list(rules.repetition_keys(trace.state))
+        for key in keys:
+            require_hashable("repetition key", key)
+        if trace.parent is None:
+            return
+        before = list(rules.repetition_keys(trace.parent.state))
+    if added := Counter(keys[:-1]) - Counter(before):
+        raise Fault(
+            kind,
+            f"repetition_keys gave {shown(before)}, and after {shown(trace.move)} it gave "
+            f"{shown(keys)}, so the earlier positions have gained {shown(next(iter(added)))}. "
+            "Let each position keep its key, and give the state's own key once, last.",
+            trace,
+        )
+
+
+def unused_members(rules: Rules[Any, Any], states: Iterable[Trace]) -> Iterator[str]:
+    """Notes on members that do an engine no good. They may be there for some other purpose."""
+    pair = {"utility_so_far": ("state", "player"), "future_key": ("state",)}
+    for (name, arguments), (partner, wanted) in permutations(pair.items()):
+        if fitting_method(rules.game, name, len(arguments)) and not rules.has_running_score:
+            yield (
+                f"The game has {name} but no method {partner}({', '.join(wanted)}). Engines use "
+                "the two only together."
+            )
+    if rules.has_repetition_keys and all(
+        len(rules.repetition_keys(trace.state)) == 1 for trace in states
+    ):
+        yield "repetition_keys never gave an earlier position, so an engine would see no repeats."
 
 
 @frozen
@@ -195,14 +295,14 @@ class ValueCheck:
         self.solved = 0
 
     def check_all(
-        self, endings: list[Trace], states: Iterable[Trace], collisions: list[tuple[Trace, Trace]]
+        self, endings: list[Trace], states: Iterable[Trace], collisions: list[Collision]
     ) -> None:
         """Late states go first: they are the cheapest to solve, and help to solve earlier ones."""
         meter, more_to_check = self._meter, self._rules.has_bounds or self._rules.ordered
         with meter.allowing(meter.room // 3 if more_to_check else None):
-            for pair in sorted(collisions, key=lambda pair: -min(each.length for each in pair)):
+            for pair in sorted(collisions, key=lambda it: -min(it.one.length, it.other.length)):
                 if meter.room > 0:
-                    self.check_collision(*pair)
+                    self.check_collision(pair)
         if not more_to_check:
             return
         for ending in endings:
@@ -214,13 +314,14 @@ class ValueCheck:
             if meter.room > 0:
                 self.check_state(trace)
 
-    def check_collision(self, one: Trace, other: Trace) -> None:
-        """States that share a key must have the same value for every seat."""
+    def check_collision(self, pair: Collision) -> None:
+        """For every seat, the two states must have the same value, but for any running score."""
         for seat in range(self._rules.players):
-            first, second = (self._prove(trace, trace.state, seat) for trace in (one, other))
-            if max(first.low, second.low) > min(first.high, second.high) + self._tolerance:
+            first, second = (self._prove(each, each.state, seat) for each in (pair.one, pair.other))
+            low, high = second.low + pair.lead(seat), second.high + pair.lead(seat)
+            if max(first.low, low) > min(first.high, high) + self._tolerance:
                 found = f"their values for player {seat} are {first} and {second}"
-                raise _bad_collision(self._rules.key(one.state), one, other, "value", found)
+                raise pair.fault("value", found, seat)
             if first.high - first.low > self._tolerance:
                 return
         self.solved += 1

@@ -25,7 +25,14 @@ from gamesearch.testing.faults import (
     difference,
     errors_as_faults,
 )
-from gamesearch.testing.hook_checks import KeyCheck, SampleCheck, check_names
+from gamesearch.testing.hook_checks import (
+    Collision,
+    FutureKeyCheck,
+    KeyCheck,
+    SampleCheck,
+    check_names,
+    check_repetition_keys,
+)
 
 _STATES_IN_FULL = 100  # after so many, no state is rendered, and only two names in each are parsed
 _STATES_COMPARED_IN_PAIRS, _SIMILAR_STATES_KEPT = 300, 8
@@ -50,10 +57,14 @@ class StateCheck:
         self._rng = Random(f"{seed} inspection")
         self.steps = 0
         self.states: dict[Any, Trace] = {}  # the first trace that reached each state
-        self.keys = KeyCheck(rules)
+        self._keys = KeyCheck(rules), FutureKeyCheck(rules)
         self._equality = _EqualityCheck(rules, self.states)
         self._sample = SampleCheck(rules, self._rng)
         self._copies_are_equal = True
+
+    @property
+    def collisions(self) -> list[Collision]:
+        return [collision for keys in self._keys for collision in keys.collisions]
 
     def fresh(self) -> "StateCheck":
         """A check of the same game that has seen no states yet."""
@@ -89,6 +100,9 @@ class StateCheck:
         if first is trace and trace.player is not None:
             self._check_new_state(trace)
             unchanged("One of the optional members")
+        if self.rules.has_repetition_keys:  # engines ask it about finished games too
+            check_repetition_keys(self.rules, trace)
+            unchanged("repetition_keys")
         return trace
 
     def _ask_rules(self, trace: Trace, unchanged: Callable[[str], None]) -> None:
@@ -140,7 +154,8 @@ class StateCheck:
     def _check_new_state(self, trace: Trace) -> None:
         """The checks that are made only once for each unfinished state."""
         rules, state, in_full = self.rules, trace.state, len(self.states) <= _STATES_IN_FULL
-        self.keys.check(trace)
+        for keys in self._keys:
+            keys.check(trace)
         if trace.player == CHANCE:
             self._sample.check(trace)
         else:
