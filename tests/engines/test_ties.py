@@ -109,6 +109,47 @@ def test_no_position_is_repeated_while_another_move_is_as_good(engine, game, rng
     assert steps_taken(game, engine(game, game.utility), rng) <= 8 + game.players
 
 
+class Detour:
+    """After the first move the opponent can go to the place "x". After the second they cannot."""
+
+    def __init__(self, *past):
+        self.past = past
+
+    def initial(self):
+        return Walker("start", 0, self.past)
+
+    def actions(self, state):
+        return {"start": ["near", "far"], "near": ["y", "x"]}.get(state.at, ["z"])
+
+    def apply(self, state, place):
+        return Walker(place, 1 - state.player, (*state.past, state.at))
+
+    def is_terminal(self, state):
+        return False
+
+    def utility(self, state, player):
+        return 0.5 - player
+
+    def repetition_keys(self, state):
+        return (*state.past, state.at)
+
+
+@every_engine
+@pytest.mark.parametrize(("past", "action"), [("xa", "near"), ("axa", "near"), ("xax", "far")])
+def test_the_opponent_is_not_offered_a_third_repeat(engine, past, action):
+    game = Detour(*past)
+    assert engine(game, game.utility).search(game.initial(), Budget(depth=1)).action == action
+
+
+def test_the_rng_does_not_offer_a_third_repeat_and_the_budget_holds():
+    game = Detour(*"xax")
+    for nodes in range(1, 12):
+        engine = AlphaBeta(game, game.utility)
+        result = engine.search(game.initial(), Budget(nodes, depth=1), rng=Random(nodes))
+        assert result.nodes <= nodes
+        assert result.action == "far" or nodes < 5
+
+
 def test_a_player_who_is_behind_may_repeat():
     game = Corridor(2)
     assert steps_taken(game, AlphaBeta(game, lambda state, player: -0.5)) == 60

@@ -8,14 +8,14 @@ This only breaks ties at the root. It changes no value, so the transposition tab
 """
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Generic
 
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
 
 _MOST_MOVES = 1_000  # that are remembered for one seat
-_MOST_REPLIES = 200  # nodes spent on checking that one search follows on from the last
+_MOST_REPLIES = 200  # nodes spent on the others' replies to one move
 
 
 class Repetitions(Generic[S, A]):
@@ -37,9 +37,23 @@ class Repetitions(Generic[S, A]):
     def count(self, root: S, child: S) -> int:
         """How many times the position in `child`, one move after `root`, has arisen before."""
         if self._rules.has_repetition_keys:
-            *earlier, own = self._rules.repetition_keys(child)
-            return earlier.count(own)
+            return self._count_in_keys(child)
         return self._counts[child] + (child == root)
+
+    def count_by_reply(self, child: S, apply: Callable[[S, A], S]) -> int:
+        """The same for the opponent's reply, if that can bring a position about for a third time.
+
+        In chess that would let them claim a draw. It costs nodes only once a position has repeated.
+        """
+        rules = self._rules
+        if not rules.has_repetition_keys or rules.is_terminal(child):
+            return 0
+        keys = rules.repetition_keys(child)
+        if rules.mover(child) in (self._seat, CHANCE) or not _has_repeat(keys):
+            return 0
+        replies = rules.legal_actions(child)[:_MOST_REPLIES]
+        most = max(self._count_in_keys(apply(child, reply)) for reply in replies)
+        return most if most >= 2 else 0
 
     def end(self, root: S, child: S | None, value: float) -> None:
         """Note the chosen move, which leads to `child` (if it was applied) and is worth `value`."""
@@ -51,6 +65,10 @@ class Repetitions(Generic[S, A]):
         self._counts.update((root, child))
         if len(self._moves) > _MOST_MOVES:
             self._discount(self._moves.popleft())
+
+    def _count_in_keys(self, state: S) -> int:
+        *earlier, own = self._rules.repetition_keys(state)
+        return earlier.count(own)
 
     def _follows(self, root: S, apply: Callable[[S, A], S], nodes: int) -> bool:
         """Whether the others' replies to our last move can lead to `root`, breadth first."""
@@ -82,3 +100,10 @@ class Repetitions(Generic[S, A]):
     def _forget(self) -> None:
         self._moves.clear()
         self._counts.clear()
+
+
+def _has_repeat(keys: Sequence[Hashable]) -> bool:
+    try:
+        return len(set(keys)) < len(keys)
+    except TypeError:  # counting needs only ==, so such keys still work
+        return True

@@ -4,7 +4,7 @@ A value does not say when it will be collected. So a player who can collect it a
 that off for ever. One who is alone, or ahead, therefore prefers:
 
 1. the move that forces the game to an end soonest, if an end with that value is in sight;
-2. otherwise, a move that does not repeat a position.
+2. otherwise, a move that does not repeat a position, nor let the opponent repeat one yet again.
 
 An `rng` then chooses among the moves that are left.
 """
@@ -40,6 +40,7 @@ class TieBreaker(Generic[S, A]):
         self._nodes = 0  # spent on looking for the soonest end
         # The value that the best move collects, and within how many decisions, if that is known.
         self._end: tuple[float, int] | None = None
+        self._by_reply: dict[RootMove[S, A], int] = {}  # kept, as counting them costs nodes
 
     def begin(self) -> None:
         search = self._search
@@ -147,13 +148,19 @@ class TieBreaker(Generic[S, A]):
 
     # Not repeating a position.
 
-    def _repeats(self, move: RootMove[S, A]) -> int:
+    def _own_repeats(self, move: RootMove[S, A]) -> int:
         return self._repetitions.count(self._search.root, self._search.after(move))
+
+    def _repeats(self, move: RootMove[S, A]) -> int:
+        if move not in self._by_reply:
+            child = self._search.after(move)
+            self._by_reply[move] = self._repetitions.count_by_reply(child, self._search.apply)
+        return max(self._own_repeats(move), self._by_reply[move])
 
     def _repeat_least(self, rivals: list[RootMove[S, A]]) -> None:
         if (most := self._repeats(self._root.best)) == 0:
             return
-        for move in sorted(rivals, key=self._repeats):
+        for move in sorted(rivals, key=self._own_repeats):
             if self._repeats(move) < most and (score := self._score_if_tied(move)) is not None:
                 self._take(move, score)
                 return
