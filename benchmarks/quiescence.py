@@ -1,7 +1,8 @@
 """Quiescence against none, at equal nodes, in checkers and in chess.
 
     python -m benchmarks.quiescence checkers
-    python -m benchmarks.quiescence chess --recipe quiescence
+    python -m benchmarks.quiescence checkers --closing-in --recipe extend
+    python -m benchmarks.quiescence chess
 
 Games come in pairs, with one random opening and the colours swapped. Checkers is compiled, and is
 played to its end. Chess is interpreted, so it is stopped early and judged by `ShortChess`.
@@ -30,6 +31,32 @@ def jumps(state: checkers.State) -> list[Any]:
 
 def must_jump(state: checkers.State) -> bool:
     return len(jumps(state)) > 0
+
+
+def closing_in(state: checkers.State, player: int) -> float:
+    """Material, and what turns a lead into a win: crowning men, trading, and hunting with kings."""
+    mine, theirs = (
+        list(checkers.pieces(state.board, checkers.MEN[seat])) for seat in (player, 1 - player)
+    )
+    lead = checkers.material(state, player)
+    score = lead * (1 + 4 / (len(mine) + len(theirs))) + advance(mine) - advance(theirs)
+    if lead > 0:
+        return score - distance(mine, theirs)
+    return score + distance(theirs, mine) if lead < 0 else score
+
+
+def advance(side: list[Any]) -> int:
+    """How many rows the men have come."""
+    return sum(row if piece == "b" else 7 - row for (row, _), piece in side if piece.islower())
+
+
+def distance(hunters: list[Any], prey: list[Any]) -> int:
+    """The steps from each king to its nearest enemy, added up."""
+    return sum(
+        min(max(abs(row - r), abs(column - c)) for (r, c), _ in prey)
+        for (row, column), piece in hunters
+        if piece.isupper() and len(prey) > 0
+    )
 
 
 def in_check(state: ChessState) -> bool:
@@ -90,12 +117,15 @@ def main() -> None:
     parser.add_argument("--recipe", action="append", choices=["quiescence", "extend", "both"])
     parser.add_argument("--games", type=int, default=200, help="in each match (200)")
     parser.add_argument("--nodes", type=int, help="a move (checkers 1,000, chess 500)")
+    parser.add_argument("--closing-in", action="store_true", help="a better checkers evaluator")
     options = parser.parse_args()
 
     game: Any
     if options.game == "checkers":
         game = refereed = checkers.GAME
         evaluator, noisy, extend, nodes = checkers.EVALUATOR, jumps, must_jump, 1_000
+        if options.closing_in:
+            evaluator = squashed(closing_in, 250)
         common: dict[str, Any] = {"native": True, "table_size": 20_000}
     else:
         game, refereed = ChessGame(), ShortChess()
