@@ -62,6 +62,7 @@ class Step:
     node: Int32
     edge: Int32
     share: float  # of the node's value for which this edge stands; its settled edges give the rest
+    is_return: bool  # the simulation has been through this node before
 
 
 def path_size(tree_size: int) -> int:
@@ -99,6 +100,7 @@ class MonteCarlo(Generic[S, A]):
     most_steps: int
     index: int  # of the node that it has reached
     first_stretch: int
+    is_return: bool
     returns: int
     rolls: int  # in a row
     is_thrifty: bool
@@ -171,7 +173,7 @@ class MonteCarlo(Generic[S, A]):
             self.phase = DONE
             return
         self.is_thrifty = self.detours > _FREE_DETOURS + _DETOURS_PER_NODE * self.nodes
-        self.phase, self.index, self.is_endless = SELECT, tree.root, False
+        self.phase, self.index, self.is_endless, self.is_return = SELECT, tree.root, False, False
         self.forced_steps_left, self.returns, self.rolls = _FORCED_STEPS, 0, 0
         tree.stretch += 1
         tree.nodes[tree.root].mark = self.first_stretch = tree.stretch
@@ -237,7 +239,7 @@ class MonteCarlo(Generic[S, A]):
         That costs it a node, and so a budget of nodes always runs out.
         """
         tree, edge = self.tree, self.tree.edges[step.edge]
-        step.node = self.index
+        step.node, step.is_return = self.index, self.is_return
         self.steps += 1
         self.detours += step.share < 1 and not self.is_thrifty
         if node.player != CHANCE:
@@ -286,7 +288,8 @@ class MonteCarlo(Generic[S, A]):
         rules, tree, node = self.rules, self.tree, self.tree.nodes[index]
         self.index, self.phase, mark = index, SELECT, node.mark
         node.mark = tree.stretch
-        self.returns += mark >= self.first_stretch
+        self.is_return = mark >= self.first_stretch
+        self.returns += self.is_return
         if self.max_depth < NO_LIMIT and (self.returns > 0 or self.rolls > MOST_ROLLS):
             self.endless_roll = index
         if node.status > OPEN:
@@ -402,7 +405,7 @@ class MonteCarlo(Generic[S, A]):
                 break
             solver.settle_edge(tree, rules, step.node, step.edge)
             selection.rescore(tree, rules, node, step.edge, self.exploration)
-            self.index = step.node
+            self.index, self.is_return = step.node, step.is_return
             self.steps -= 1
             if self.steps == self.first_step:
                 self.phase = BEGIN
@@ -424,7 +427,7 @@ class MonteCarlo(Generic[S, A]):
             self.steps -= 1
             step = self.path[self.steps]
             node, edge = tree.nodes[step.node], tree.edges[step.edge]
-            edge.visits += 1
+            edge.visits += not step.is_return or edge.visits == 0
             if node.player != CHANCE:
                 edge.value = (
                     rules.endless if self.is_endless else tree.mean(edge.child, node.player)

@@ -41,9 +41,15 @@ def state_of(name):
     return FOREST.at(ROOTS[name])
 
 
-@pytest.fixture(params=[False, True], ids=["interpreted", "native"])
-def engine(request):
+@pytest.fixture(scope="module", params=[False, True], ids=["interpreted", "native"])
+def built(request):
     return MCTS(FOREST, FOREST.estimate, rollout_steps=30, native=request.param)
+
+
+@pytest.fixture
+def engine(built):
+    built.clear()
+    return built
 
 
 @given(strategies.games(), seeds, st.sampled_from([None, 8, 30]))
