@@ -22,6 +22,8 @@ nav:
       - Quiescence: quiescence.md
       - Levels of strength: levels.md
       - Native mode: native.md
+      - Using every core: threads.md
+      - A neural network in MCTS: neural-networks.md
       - Matches: matches.md
       - Game trees: trees.md
       - In a notebook: notebooks.md

@@ -3,6 +3,7 @@
     python benchmarks/mcts.py speed       simulations a second, from the empty board
     python benchmarks/mcts.py strength    paired games at equal simulations, and at equal time
     python benchmarks/mcts.py growth      time against nodes, and memory over a minute
+    python benchmarks/mcts.py width       the cost of a node, with few moves and with thousands
 
 Needs the extra `bench`. OpenSpiel's bots have their solver on and their usual constant, 2.
 """
@@ -12,8 +13,9 @@ import resource
 import statistics
 import time
 from functools import cache, partial
+from itertools import product
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -21,7 +23,7 @@ from attrs import frozen
 from open_spiel.python.algorithms import mcts
 from speed.figures import cpu_time
 
-from gamesearch import MCTS, Budget, match
+from gamesearch import CHANCE, MCTS, Budget, match
 from gamesearch.examples.connect_three import ConnectN, Position
 
 GAME = ConnectN(7, 6, 4)
@@ -139,14 +141,61 @@ def growth() -> None:
         print(f"After {seconds} s more of compiled search, the peak memory is up by {grown:.0f} MB")
 
 
+class Step(NamedTuple):
+    code: int
+    steps: int
+    player: int
+
+
+class Broad:
+    """Twelve steps, each with `width` actions, or with dice of that many outcomes every other."""
+
+    def __init__(self, width: int, *, has_dice: bool) -> None:
+        self.has_dice, self.moves = has_dice, tuple(range(2 if has_dice else width))
+        self.rolls = tuple((roll, 1 / width) for roll in range(width))
+
+    def initial(self) -> Step:
+        return Step(1, 0, 0)
+
+    def actions(self, state: Step) -> tuple[int, ...]:
+        return self.moves
+
+    def outcomes(self, state: Step) -> tuple[tuple[int, float], ...]:
+        return self.rolls
+
+    def apply(self, state: Step, action: int) -> Step:
+        steps = state.steps + 1
+        player = (CHANCE if steps % 2 else steps // 2 % 2) if self.has_dice else steps % 2
+        return Step((state.code * 10_007 + action) % 1_000_000_007, steps, player)
+
+    def is_terminal(self, state: Step) -> bool:
+        return state.steps == 12
+
+    def utility(self, state: Step, player: int) -> float:
+        return (state.code % 201 - 100) / 101 * (1 - 2 * player)
+
+
+def width() -> None:
+    for (native, nodes), has_dice in product(((False, 20_000), (True, 400_000)), (False, True)):
+        costs = []
+        for count in 20, 200, 2_000, 7_776:
+            game = Broad(count, has_dice=has_dice)
+            engine = MCTS(game, native=native)
+            seconds, result = cpu_time(partial(engine.search, game.initial(), Budget(nodes)))
+            costs.append(f"{1e6 * seconds / result.nodes:.2g} with {count:,}")
+        kind = "outcomes" if has_dice else "actions"
+        print(f"native={native}, microseconds a node: {', '.join(costs)} {kind}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("what", choices=("speed", "strength", "growth"))
-    parser.add_argument("--games", type=int, default=200, help="in each match (200)")
+    parser.add_argument("what", choices=("speed", "strength", "growth", "width"))
+    parser.add_argument("--games", type=int, default=400, help="in each match (400)")
     options = parser.parse_args()
-    {"speed": speed, "strength": partial(strength, options.games), "growth": growth}[options.what]()
+    parts = {"speed": speed, "growth": growth, "width": width}
+    parts.get(options.what, partial(strength, options.games))()
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ import subprocess
 import sys
 import tomllib
 from importlib import import_module, metadata
+from importlib.util import find_spec
 
 import pytest
 from pages import PAGES, ROOT, fences, python_in
@@ -120,6 +121,8 @@ def follow(page, folder):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if fences(p)], ids=lambda page: page.name)
 def test_the_examples_do_what_they_say(page, tmp_path):
+    if "import torch" in python_in(page) and find_spec("torch") is None:
+        pytest.skip("This page needs PyTorch, which is too large for the extra `dev`.")
     (tmp_path / "docs/images").mkdir(parents=True)  # as in a clone
     follow(page, tmp_path)
 
