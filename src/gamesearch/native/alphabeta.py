@@ -3,8 +3,9 @@
 import ctypes
 from typing import Any, Generic
 
+from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.move_ordering import History, MoveList
-from gamesearch.engines.alphabeta.pvs import PVS, Frame
+from gamesearch.engines.alphabeta.pvs import PVS
 from gamesearch.engines.alphabeta.star import ChanceNode
 from gamesearch.engines.alphabeta.transposition_table import (
     DEFAULT_SIZE,

@@ -12,8 +12,8 @@ from typing import Any, Generic
 
 from attrs import evolve
 
+from gamesearch.engines.alphabeta.frame import Frame
 from gamesearch.engines.alphabeta.move_ordering import MoveList
-from gamesearch.engines.alphabeta.pvs import Frame
 from gamesearch.engines.alphabeta.transposition_table import E, Estimate, Proof, TranspositionTable
 from gamesearch.engines.base import MAX_STEPS, Compiled
 from gamesearch.native.alphabeta import BLUEPRINT, CompiledPVS, NativePVS
