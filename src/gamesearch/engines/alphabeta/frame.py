@@ -43,6 +43,7 @@ class Frame(Generic[S, A, K]):
     key: K
     earned: float  # the game's running score, if it has one
     player: int
+    maximising: bool  # whether that is the seat that moves at the root
     extended: bool  # by the engine's extend=, so its moves cost no depth
     quiescent: bool  # it is at or past the horizon, and only its noisy actions are searched
     nodes_before: int
@@ -57,9 +58,9 @@ class Frame(Generic[S, A, K]):
         self.moves, self.chance = MoveList(), ChanceNode()
 
     def call(self, depth: int, alpha: float, beta: float, expected: int) -> None:
-        window = self.window
-        window.alpha, window.beta = alpha, beta
-        self.depth, self.expected, self.is_probe, self.stage = depth, expected, False, CALLED
+        self.window.alpha, self.window.beta = alpha, beta
+        self.depth, self.expected = depth, expected
+        self.is_probe, self.stage = False, CALLED
 
     def return_exactly(self, value: float) -> None:
         self.value = self.bounds.lower = self.bounds.upper = value

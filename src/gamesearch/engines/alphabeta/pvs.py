@@ -106,7 +106,8 @@ class PVS(Generic[S, A]):
 
     def enter(self, frame: Frame[S, A, Any]) -> None:
         """Return without a search if the rules, the game's `bounds` or the table allow it."""
-        rules, state, bounds, proven = self.rules, frame.state, frame.bounds, frame.proven
+        rules, state = self.rules, frame.state
+        bounds, proven = frame.bounds, frame.proven
         frame.moves.has_hash_move = False
         if rules.is_terminal(state):
             proven.lower = proven.upper = self.payoff(state)
@@ -118,14 +119,9 @@ class PVS(Generic[S, A]):
         at_horizon = frame.quiescent = frame.depth <= 0 and not frame.extended
         if not at_horizon:
             frame.key = rules.key(state)
-            if rules.has_bounds:
-                self.table.prefetch(frame.key, self.view)
-        lower, upper = rules.bounds(state, self.seat) if rules.has_bounds else (LOSS, WIN)
-        if rules.has_bounds and self.to_the_end:  # that it will be won does not say how soon
-            lower, upper = LOSS, max(upper, rules.bottom)
-        bounds.lower = proven.lower = lower
-        bounds.upper = proven.upper = upper
-        if rules.has_bounds and frame.return_if_known():
+        bounds.lower = proven.lower = LOSS
+        bounds.upper = proven.upper = WIN
+        if rules.has_bounds and self.return_by_bounds(frame):
             return
         if not at_horizon:
             self.probe(frame)
@@ -134,9 +130,20 @@ class PVS(Generic[S, A]):
         elif self.to_the_end:
             frame.return_exactly(LOSS)
         else:
-            estimate = clamp(rules.estimate(state, self.seat), lower, upper)
+            estimate = clamp(rules.estimate(state, self.seat), bounds.lower, bounds.upper)
             if not (rules.has_quiescence and self.quiesce(frame, estimate)):
                 frame.return_exactly(estimate)
+
+    def return_by_bounds(self, frame: Frame[S, A, Any]) -> bool:
+        """Ask the game for its `bounds`. True if they leave nothing to search for."""
+        if not frame.quiescent:
+            self.table.prefetch(frame.key, self.view)
+        lower, upper = self.rules.bounds(frame.state, self.seat)
+        if self.to_the_end:  # that it will be won does not say how soon
+            lower, upper = LOSS, max(upper, self.rules.bottom)
+        frame.bounds.lower = frame.proven.lower = lower
+        frame.bounds.upper = frame.proven.upper = upper
+        return frame.return_if_known()
 
     def payoff(self, state: S) -> float:
         value, payoffs = self.rules.payoff(state, self.seat), self.payoffs
@@ -182,8 +189,8 @@ class PVS(Generic[S, A]):
 
     def expand(self, frame: Frame[S, A, Any]) -> None:
         """List the state's moves, in the order in which to search them."""
-        rules, window, bounds, narrowed = self.rules, frame.window, frame.bounds, frame.narrowed
-        moves = frame.moves
+        rules, moves = self.rules, frame.moves
+        window, bounds, narrowed = frame.window, frame.bounds, frame.narrowed
         frame.player = rules.mover(frame.state)
         frame.nodes_before, frame.stage, moves.best = self.nodes, SEARCHING, -1
         # The value is known to lie within its bounds, so the window need not reach past them.
@@ -194,9 +201,9 @@ class PVS(Generic[S, A]):
             expected = frame.expected if self.star2 else INSIDE
             frame.chance.begin(outcomes, rules.bottom, rules.top, expected, frame.is_probe)
             return
-        maximising = frame.player == self.seat
+        maximising = frame.maximising = frame.player == self.seat
         if frame.is_probe:
-            self.begin_probe(frame, maximising)
+            self.begin_probe(frame)
         worst = LOSS if maximising else WIN
         frame.value = frame.proven_by_moves.lower = frame.proven_by_moves.upper = worst
         if rules.has_quiescence and frame.quiescent:
@@ -224,7 +231,7 @@ class PVS(Generic[S, A]):
         if moves.tried > 0 and (
             frame.depth > 1 or rules.has_extend or (rules.has_quiescence and frame.depth == 1)
         ):
-            if frame.player == self.seat:
+            if frame.maximising:
                 beta, expected = just_above(alpha), FAIL_LOW
             else:
                 alpha, expected = just_below(beta), FAIL_HIGH
@@ -234,10 +241,10 @@ class PVS(Generic[S, A]):
 
     def back_up(self, frame: Frame[S, A, Any], child: Frame[S, A, Any]) -> None:
         """Hand the child's value to its parent."""
-        narrowed, is_exact = frame.narrowed, child.bounds.lower >= child.bounds.upper
+        narrowed, bounds = frame.narrowed, child.bounds
         if self.rules.has_chance and frame.player == CHANCE:
             self.back_up_by_chance(frame, child)
-        elif narrowed.alpha < child.value < narrowed.beta and not is_exact:
+        elif narrowed.alpha < child.value < narrowed.beta and bounds.lower < bounds.upper:
             # The null window showed that this move is better, but not by how much: re-search.
             child.call(child.depth, narrowed.alpha, narrowed.beta, INSIDE)
         elif self.rules.has_quiescence and frame.quiescent:
@@ -267,8 +274,7 @@ class PVS(Generic[S, A]):
     def update(self, frame: Frame[S, A, Any], value: float, lower: float, upper: float) -> bool:
         """Take in a move's value and its proven bounds. True if no more moves need a search."""
         narrowed, moves, proven = frame.narrowed, frame.moves, frame.proven_by_moves
-        maximising = frame.player == self.seat
-        if maximising:
+        if frame.maximising:
             if value > frame.value:
                 frame.value = value
                 if value > narrowed.alpha:
@@ -291,15 +297,15 @@ class PVS(Generic[S, A]):
         # state, by a choice that it has earlier in the line. More moves cannot change that.
         if narrowed.alpha >= narrowed.beta:
             if not (self.rules.ordered or frame.quiescent):
-                moves.note_cutoff(self.history, maximising, frame.depth)
-            self.cut_off(frame, maximising)
+                moves.note_cutoff(self.history, frame.maximising, frame.depth)
+            self.cut_off(frame)
             return True
-        if frame.is_probe and self.probe_is_done(frame, maximising):  # only with dice
-            self.cut_off(frame, maximising)
+        if frame.is_probe and self.probe_is_done(frame):  # only with dice
+            self.cut_off(frame)
             return True
         return moves.tried == moves.count
 
-    def cut_off(self, frame: Frame[S, A, Any], maximising: bool) -> None:
+    def cut_off(self, frame: Frame[S, A, Any]) -> None:
         """Skip the remaining moves. One of them might be better, so the value is only a bound.
 
         `finish` takes a value as a bound if it is on or past the window's edge. A Star2 probe can
@@ -308,7 +314,7 @@ class PVS(Generic[S, A]):
         if frame.moves.tried == frame.moves.count:
             return
         window, narrowed = frame.window, frame.narrowed
-        if maximising:
+        if frame.maximising:
             frame.proven_by_moves.upper = WIN
             if narrowed.alpha < window.beta:
                 window.beta = narrowed.alpha
@@ -339,19 +345,20 @@ class PVS(Generic[S, A]):
 
     def probe(self, frame: Frame[S, A, Any]) -> None:
         """Tighten the frame's bounds by what the table holds, and find its hash move."""
-        rules, key, view, moves = self.rules, frame.key, self.view, frame.moves
-        if not rules.has_running_score:
+        key, view, moves = frame.key, self.view, frame.moves
+        if not self.rules.has_running_score:
             self.table.probe(key, view, frame.depth, frame.bounds, frame.proven, moves, 0.0)
             return
-        frame.earned, future = rules.earned(frame.state, self.seat), self.running_score
+        frame.earned, future = self.rules.earned(frame.state, self.seat), self.running_score
         future.reset()
         self.table.probe(
             key, view, frame.depth, future.bounds, future.proven, moves, self.only_after(frame)
         )
-        future.add(frame.earned, frame.bounds, frame.proven, rules.tolerance)
+        future.add(frame.earned, frame.bounds, frame.proven, self.rules.tolerance)
 
     def store(self, frame: Frame[S, A, Any]) -> None:
-        key, view, moves, cost = frame.key, self.view, frame.moves, self.nodes - frame.nodes_before
+        key, view, moves = frame.key, self.view, frame.moves
+        cost = self.nodes - frame.nodes_before
         if not self.rules.has_running_score:
             self.table.store(key, view, frame.depth, frame.bounds, frame.proven, moves, cost, 0.0)
             return
@@ -388,23 +395,23 @@ class PVS(Generic[S, A]):
             frame.stage = RETURNED
             self.store(frame)
 
-    def begin_probe(self, frame: Frame[S, A, Any], maximising: bool) -> None:
+    def begin_probe(self, frame: Frame[S, A, Any]) -> None:
         """One move shows that the mover gets at least so much, and never that they get at most.
 
         So the probe goes ahead only if that is the bound that is wanted. The window is then opened
         on the mover's bad side, since a move that failed there would show nothing.
         """
-        frame.is_probe = frame.expected == (FAIL_HIGH if maximising else FAIL_LOW)
+        frame.is_probe = frame.expected == (FAIL_HIGH if frame.maximising else FAIL_LOW)
         frame.expected = INSIDE
-        if frame.is_probe and maximising:
+        if frame.is_probe and frame.maximising:
             frame.window.alpha, frame.narrowed.alpha = LOSS, frame.bounds.lower
         elif frame.is_probe:
             frame.window.beta, frame.narrowed.beta = WIN, frame.bounds.upper
 
-    def probe_is_done(self, frame: Frame[S, A, Any], maximising: bool) -> bool:
+    def probe_is_done(self, frame: Frame[S, A, Any]) -> bool:
         """A hash move is trusted. Any other may be poor, so we go on until the target is met."""
         if frame.moves.has_hash_move:
             return True
-        if maximising:
+        if frame.maximising:
             return frame.value >= frame.probe_target
         return frame.value <= frame.probe_target
