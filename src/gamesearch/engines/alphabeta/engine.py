@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import cast
 
+from gamesearch.engines.alphabeta.evaluation_cache import with_evaluation_cache
 from gamesearch.engines.alphabeta.pvs import PVS
 from gamesearch.engines.alphabeta.transposition_table import DEFAULT_SIZE
 from gamesearch.engines.base import (
@@ -108,7 +109,10 @@ class AlphaBeta(DeepeningEngine[S, A]):
             self._kernel = PVS(rules, size or DEFAULT_SIZE, star2=star2)
 
     def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]:
-        return AlphaBetaSearch(self._rules, meter, root, seat, self._kernel)
+        rules = self._rules
+        if not self._native:
+            rules = with_evaluation_cache(rules, self._table_size or DEFAULT_SIZE)
+        return AlphaBetaSearch(rules, meter, root, seat, self._kernel)
 
     def _forget(self) -> None:
         self._kernel.clear()
