@@ -58,15 +58,16 @@ def test_the_clock_is_read_after_every_call_of_the_users_code(engine, monkeypatc
 @each_engine
 def test_stop_returns_the_best_so_far(engine):
     stop, thresholds = threading.Event(), gc.get_threshold()
-    game = Counted(Wide())
+    game, stopped_at = Counted(Wide()), []
 
     def stopping(state, player):
         if game.applied >= 200:
+            stopped_at.append(game.applied)
             stop.set()
         return scattered(state, player)
 
     result = engine(game, stopping).search(Pile(1, 0), Budget(depth=9), stop=stop)
-    assert (result.stopped, result.depth >= 2, result.nodes < 205) == ("cancelled", True, True)
+    assert (result.stopped, result.depth >= 2, [result.nodes]) == ("cancelled", True, stopped_at)
     again = engine(game, stopping).search(Pile(1, 0), stop=stop)
     assert (again.action, again.nodes, again.depth, again.value) == (1, 0, 0, 0)
     assert gc.get_threshold() == thresholds
