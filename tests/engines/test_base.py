@@ -186,7 +186,9 @@ def test_stop_ends_the_wait_for_a_first_search_that_has_only_just_begun(build):
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @each_kind
-def test_ctrl_c_at_any_moment_leaves_the_engine_and_the_collector_as_they_were(build):
+def test_ctrl_c_at_any_moment_leaves_the_engine_and_the_collector_as_they_were(build, request):
+    gc.disable()  # an interrupt inside one of its callbacks can leave the profiler on
+    request.addfinalizer(gc.enable)
     engine, thresholds = build(Nim(), scattered), gc.get_threshold()
     budget, kept = Budget(nodes=2, seconds=100), []
 
