@@ -214,7 +214,7 @@ class MonteCarlo(Generic[S, A]):
             index = selection.untried_action(tree, rules, node)
         if index == NONE:
             index = selection.best_action(tree, rules, node, self.exploration)
-        self.work += min(node.width, WIDE)
+        self.work += node.width if node.width < WIDE else WIDE
         step.edge, step.share = index, 1.0
         if node.best != NONE:
             value = tree.edges[node.best].value
@@ -299,7 +299,7 @@ class MonteCarlo(Generic[S, A]):
                 self.values[seat] = rules.endless
             self.phase = BACK_UP
             self.is_endless = tree.has_cycle = True
-        elif self.is_at_horizon(node):
+        elif node.depth == self.max_depth and self.is_at_horizon(node):
             self.begin_rollout(node, 0)
         elif self.returns > _MOST_RETURNS:
             self.begin_rollout(node, max(1, self.rollout_steps))
@@ -451,12 +451,13 @@ class MonteCarlo(Generic[S, A]):
         """Add `values` to a node's means. A settled node's own values go on up instead."""
         node, means, values = self.tree.nodes[index], self.tree.means, self.values
         place = index * self.rules.players
-        node.visits += 1
+        node.visits = visits = node.visits + 1
         for seat in range(self.rules.players):
+            mean = means[place + seat]
             if node.status > OPEN:
-                values[seat] = means[place + seat]
+                values[seat] = mean
             else:
-                means[place + seat] += (values[seat] - means[place + seat]) / node.visits
+                means[place + seat] = mean + (values[seat] - mean) / visits
 
     def roll_dice(self, state: S, fraction: float) -> A:
         return self.rules.outcome_at(state, fraction)

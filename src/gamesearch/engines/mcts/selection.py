@@ -40,7 +40,7 @@ def best_action(tree: Tree[S, A], rules: MCTSRules[S, A], node: Node[S], explora
         if edge.status == OPEN:
             if has_cycle and edge.child != NONE and tree.nodes[edge.child].mark == tree.stretch:
                 score = rules.endless  # from here it leads back, whatever it is worth elsewhere
-            elif rules.has_batch:
+            elif edge.pending:
                 score = _score(rules, edge, rate)
             else:
                 mean = edge.value if edge.visits else rules.middle
