@@ -228,14 +228,16 @@ def test_a_stretch_is_timed_by_a_coarse_clock_and_behind_a_busy_thread(tick, wai
     assert least <= min(shares[100:]) <= max(shares[100:]) <= most + 0.2
 
 
-def test_a_compiled_search_of_wide_states_looks_at_the_clock_after_each(monkeypatch):
+def test_compiled_rollouts_through_wide_states_look_at_the_clock_often(monkeypatch):
+    """The checks that come first are cheap, and must not set the pace."""
+
     class Broad(Wide):
         def actions(self, state):
             return range(20_000)
 
-    engine, looks = MCTS(Broad(), scattered, native=True), count()
+    engine, looks = MCTS(Broad(), rollout_steps=2, native=True), count()
     monkeypatch.setattr(base, "perf_counter", lambda: next(looks))
-    assert engine.search(Pile(1, 0), Budget(seconds=50)).nodes < 250
+    assert engine.search(Pile(1, 0), Budget(seconds=100)).simulations < 500
 
 
 def test_a_stopped_deepen_leaves_another_threads_search_alone():

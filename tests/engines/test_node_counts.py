@@ -56,4 +56,4 @@ def test_a_search_takes_the_nodes_that_it_took(name):
 
 def test_mcts_makes_the_simulations_that_it_made():
     result = MCTS(FOUR.game).search(FOUR.game.initial(), Budget(nodes=5_000), rng=Random(0))
-    assert (result.simulations, result.action) == (261, 3)
+    assert (result.simulations, result.action) == (246, 1)

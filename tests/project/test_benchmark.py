@@ -10,9 +10,10 @@ from benchmarks.speed.puzzles import read_puzzles
 from gamesearch.testing import check_game, perft
 
 
-def test_the_peers_find_our_values_and_the_chart_shows_each_race(tmp_path):
+def test_the_peers_find_our_values_and_the_chart_shows_each_race(tmp_path, monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # slow among the other tests, and only for timing
     figures = list(interpreted.peers(repeats=1, depth=4))
-    assert len(figures) == 6
+    assert len(figures) == 14
     draw(figures, tmp_path / "speed.svg")
     drawn = (tmp_path / "speed.svg").read_text()
     assert all(figure.work in drawn for figure in figures)

@@ -84,6 +84,7 @@ class NativeMonteCarlo(DecisiveMonteCarlo[S, A], Generic[S, A]):
 
     def simulate(self, pause: int) -> None:
         super().simulate(min(pause, self.nodes + _MOST_STEPS))
+        self.work += self.tree.nodes[self.tree.root].width  # each step lists about so many actions
         if self.phase == SIMULATE:
             self.saved = self.state
             set_context("top", self.floor)
