@@ -31,13 +31,15 @@ from gamesearch.native.structs import allocate, share, zero
 from gamesearch.native.threads import NodePool, run_together
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
-from gamesearch.values import Bounds
+from gamesearch.values import INSIDE, Bounds
 
 _MOST_SHARDS = 64  # a power of two
 _LOCK_STRIDE = 16  # words, so that no two locks share a cache line
 _MOST_SPINS = 200
 _BUSY_SLOTS = 2**12
 _LEAST_SPLIT = 3  # a shallower search is over before another thread could help with it
+_LEAST_SHARED = 3  # a shallower one is quicker to do again than to fetch from another core
+_OWN_SIZE = 2**16  # entries
 _HEAD_START = 4  # one thread searches alone for a quarter of a stretch, in case that is enough
 
 
@@ -63,13 +65,17 @@ class SharedTable(Generic[A]):
     """The table in shards, each with a lock. If a lock stays taken, we do without that shard.
 
     That loses a little work, and never a value. No thread waits for one that has been suspended.
+    Each thread also has a small table of its own, for the states near the horizon.
     """
 
     shards: list[Shard[A]]
     locks: list[int]
     count: int
+    own: Shard[A]
+    is_shared: bool  # whether the state in hand belongs in the shards
 
     def clear(self) -> None:
+        self.own.clear()
         for index in range(self.count):
             self.shards[index].clear()
 
@@ -100,8 +106,8 @@ class SharedTable(Generic[A]):
         moves: MoveList[A],
         earned: float,
     ) -> None:
-        index = self.index_of(key, view)
-        if self.lock(index):
+        self.own.probe(key, view, depth, bounds, proven, moves, earned)
+        if self.is_shared and self.lock(index := self.index_of(key, view)):
             self.shards[index].probe(key, view, depth, bounds, proven, moves, earned)
             atomic_write(self.locks, index * _LOCK_STRIDE, 0)
 
@@ -116,8 +122,9 @@ class SharedTable(Generic[A]):
         nodes: int,
         earned: float,
     ) -> None:
-        index = self.index_of(key, view)
-        if self.lock(index):
+        if not self.is_shared:
+            self.own.store(key, view, depth, bounds, proven, moves, nodes, earned)
+        elif self.lock(index := self.index_of(key, view)):
             self.shards[index].store(key, view, depth, bounds, proven, moves, nodes, earned)
             atomic_write(self.locks, index * _LOCK_STRIDE, 0)
 
@@ -125,10 +132,24 @@ class SharedTable(Generic[A]):
 class ABDADA(NativePVS[S, A], Generic[S, A]):
     """One thread's kernel."""
 
+    table: SharedTable[A]  # type: ignore[assignment]
     over: list[int]  # shared: its one word is set once any thread has the answer
     busy: list[int]  # shared: the hashes of the moves that are being searched
     claims: list[int]  # for each ply, the hash that this thread has put there, or 0
     put_off: list[int]  # for each ply, how many moves have been sent to the back
+
+    def probe(self, frame: Frame[S, A, Any]) -> None:
+        self.table.is_shared = self.is_worth_sharing(frame)
+        super().probe(frame)
+
+    def store(self, frame: Frame[S, A, Any]) -> None:
+        self.table.is_shared = self.is_worth_sharing(frame)
+        super().store(frame)
+
+    def is_worth_sharing(self, frame: Frame[S, A, Any]) -> bool:
+        """The principal variation is shared to its end, since the result's line is read from it."""
+        is_principal = not self.rules.has_chance and frame.expected == INSIDE
+        return frame.depth >= _LEAST_SHARED or self.ply == 0 or is_principal
 
     def expand(self, frame: Frame[S, A, Any]) -> None:
         super().expand(frame)
@@ -223,7 +244,9 @@ class CompiledABDADA(CompiledPVS):
             reserve_heap(own_machine, heap)
             allocate(own_machine, own, "claims", MAX_STEPS + 2)
             allocate(own_machine, own, "put_off", MAX_STEPS + 2)
-            share(kernel, own, "table", "busy", "over")
+            self._prepare_table(own_machine, own.table.own, min(size, _OWN_SIZE))
+            share(table, own.table, "shards", "locks", "count")
+            share(kernel, own, "busy", "over")
 
     def _interpreted_kernel(self) -> Any:
         self._helpers = []
