@@ -20,7 +20,7 @@ from typing import Any, ClassVar, Generic, Self, TypeGuard
 from gamesearch import errors
 from gamesearch.errors import NOT_A_NUMBER, RulesError, UsageError, is_number, shown
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
-from gamesearch.values import LOSS, WIN, Squashed, clamp, midpoint
+from gamesearch.values import LOSS, WIN, Squashed, clamp, midpoint, rounding_error
 
 PROBABILITY_TOLERANCE = 1e-6
 _ROUNDING = 2.0**-48  # of the largest utility
@@ -123,7 +123,7 @@ class Rules(Generic[S, A]):
         self.plain_horizon = bounds is None and extend is None and quiescence is None
         # Whether a point more in the running score is a point more in the estimate.
         self.estimates_add_up = evaluator is not None and not isinstance(evaluator, Squashed)
-        # Values this near are equal: taking off a running score, and adding another, rounds them.
+        # Taking off a running score, and adding another, rounds a value by at most so much.
         scale = max(abs(self.bottom), abs(self.top))
         self.tolerance = _ROUNDING * scale if self.has_running_score else 0.0
         true_odds = self.outcomes_function == optional_method(game, "outcomes")
@@ -226,6 +226,11 @@ class Rules(Generic[S, A]):
     def wants_to_finish(self, value: float) -> bool:
         """Whether a player who expects `value` should hurry: one who is alone, or is ahead."""
         return self.players == 1 or value > self.middle
+
+    def equal_to(self, value: float) -> tuple[float, float]:
+        """The least and the most that differ from `value` only by a running score's rounding."""
+        error = rounding_error(value, self.tolerance)
+        return value - error, value + error
 
     def as_utility(self, value: float) -> float:
         """A search's value as users see it, with `WIN` and `LOSS` as the ends of the range."""

@@ -45,6 +45,11 @@ class Bounds:
         self.lower, self.upper = clamp(lower, least, most), clamp(upper, least, most)
 
 
+def rounding_error(size: float, most: float) -> float:
+    """How far apart sums of numbers of about this size may be by rounding, but at `most` so far."""
+    return min(most, (1 + abs(size)) * 2.0**-30)
+
+
 def midpoint(low: float, high: float) -> float:
     return low / 2 + high / 2  # their sum might overflow
 

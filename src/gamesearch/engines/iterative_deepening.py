@@ -246,7 +246,9 @@ class IterativeDeepening(Generic[S, A]):
 
     def _try_to_solve(self) -> None:
         meter, before = self._meter, self._meter.nodes
-        allowance = _SOLVING_HEAD_START + _SOLVING_SHARE * self._nodes - self._solving_nodes
+        # If the budget may run out first, the move must come from the iterations: they get half.
+        due = self._nodes if meter.runs_out else _SOLVING_HEAD_START + _SOLVING_SHARE * self._nodes
+        allowance = due - self._solving_nodes
         if 2 * allowance < self._solving_nodes:
             return  # an attempt starts again from the root, which so few nodes would not repay
         try:

@@ -7,7 +7,7 @@ whose states carry their own history, as in chess, lists them itself in `repetit
 This only breaks ties at the root. It changes no value, so the transposition table stays true.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic
 
@@ -24,23 +24,28 @@ class Repetitions(Generic[S, A]):
     def __init__(self, rules: Rules[S, A], seat: int) -> None:
         self._rules, self._seat = rules, seat
         self._moves: deque[tuple[S, S]] = deque()  # the states before and after each
-        self._counts: Counter[S] = Counter()
+        self._times: dict[S, deque[int]] = {}  # when each of those states arose
+        self._now = 0
 
     def begin(self, root: S, apply: Callable[[S, A], S], room: int) -> None:
         """Decide whether `root` belongs to the remembered game. `apply` counts nodes."""
-        if self._counts[root] and not self._follows(root, apply, min(_MOST_REPLIES, room // 4)):
+        if root in self._times and not self._follows(root, apply, min(_MOST_REPLIES, room // 4)):
             if self._moves[-1][0] == root:  # the same question again deserves the same answer
-                self._discount(self._moves.pop())
+                self._drop(self._moves.pop(), deque.pop)
             else:
                 self._forget()
 
-    def count(self, root: S, child: S) -> int:
-        """How many times the position in `child`, one move after `root`, has arisen before."""
+    def rank(self, root: S, child: S) -> int:
+        """0 if the position in `child`, one move after `root`, is new, and more for a worse repeat.
+
+        A game with `repetition_keys` has rules that count them. In any other, the position that
+        arose longest ago is best, since that never steps back and forth if there is a way on.
+        """
         if self._rules.has_repetition_keys:
             return self._count_in_keys(child)
-        return self._counts[child] + (child == root)
+        return self._now + 1 if child == root else self._times.get(child, [0])[-1]
 
-    def count_by_reply(self, child: S, apply: Callable[[S, A], S]) -> int:
+    def rank_by_reply(self, child: S, apply: Callable[[S, A], S]) -> int:
         """The same for the opponent's reply, if that can bring a position about for a third time.
 
         In chess that would let them claim a draw. It costs nodes only once a position has repeated.
@@ -58,20 +63,30 @@ class Repetitions(Generic[S, A]):
     def end(self, root: S, child: S | None, value: float) -> None:
         """Note the chosen move, which leads to `child` (if it was applied) and is worth `value`."""
         rules = self._rules
-        if child is None or rules.has_repetition_keys or not rules.wants_to_finish(value):
+        if child is None or rules.has_repetition_keys or not self._is_ahead(root, value):
             self._forget()
             return
         self._moves.append((root, child))
-        self._counts.update((root, child))
+        for state in root, child:
+            self._now += 1
+            self._times.setdefault(state, deque()).append(self._now)
         if len(self._moves) > _MOST_MOVES:
-            self._discount(self._moves.popleft())
+            self._drop(self._moves.popleft(), deque.popleft)
+
+    def _is_ahead(self, root: S, value: float) -> bool:
+        """A lone move may have had no real search, so its value changes nothing."""
+        rules = self._rules
+        return rules.wants_to_finish(value) or (bool(self._moves) and len(rules.actions(root)) == 1)
 
     def _count_in_keys(self, state: S) -> int:
         *earlier, own = self._rules.repetition_keys(state)
         return earlier.count(own)
 
     def _follows(self, root: S, apply: Callable[[S, A], S], nodes: int) -> bool:
-        """Whether the others' replies to our last move can lead to `root`, breadth first."""
+        """Whether the others' replies to our last move can lead to `root`, breadth first.
+
+        If the nodes run out we suppose so. Forgetting by mistake could make a game last for ever.
+        """
         rules, waiting = self._rules, deque([self._moves[-1][1]])
         if waiting[0] == root:
             return True
@@ -85,21 +100,21 @@ class Repetitions(Generic[S, A]):
                 replies = rules.legal_actions(state)
             for reply in replies:
                 if (nodes := nodes - 1) < 0:
-                    return False
+                    return True
                 waiting.append(apply(state, reply))
                 if waiting[-1] == root:
                     return True
         return False
 
-    def _discount(self, states: tuple[S, S]) -> None:
+    def _drop(self, states: tuple[S, S], pop: Callable[[deque[int]], int]) -> None:
         for state in states:
-            self._counts[state] -= 1
-            if self._counts[state] <= 0:
-                del self._counts[state]
+            pop(self._times[state])
+            if not self._times[state]:
+                del self._times[state]
 
     def _forget(self) -> None:
         self._moves.clear()
-        self._counts.clear()
+        self._times.clear()
 
 
 def _has_repeat(keys: Sequence[Hashable]) -> bool:

@@ -74,7 +74,7 @@ class TieBreaker(Generic[S, A]):
 
     def _may_tie(self, move: RootMove[S, A]) -> bool:
         best, known = self._root.best, self._root.rivals[move]
-        enough = best.score.value - self._search.rules.tolerance
+        enough, _ = self._search.rules.equal_to(best.score.value)
         return move is not best and (known is None or known.value >= enough)
 
     def _take(self, move: RootMove[S, A], score: Score | None) -> None:
@@ -115,7 +115,7 @@ class TieBreaker(Generic[S, A]):
     def _take_if_it_ends(self, move: RootMove[S, A], depth: int) -> bool:
         """Make it the best, if within `depth` decisions it forces an end that is worth as much."""
         search, value = self._search, self._root.best.score.value
-        least = max(value, search.rules.bottom) - search.rules.tolerance
+        least, _ = search.rules.equal_to(max(value, search.rules.bottom))
         with self._to_the_end():
             if search.score(search.after(move), depth - 1, just_below(least), least).value < least:
                 return False
@@ -128,8 +128,8 @@ class TieBreaker(Generic[S, A]):
         search, best = self._search, self._root.best
         if self._end is None:
             return
-        value, margin = max(self._end[0], search.rules.bottom), search.rules.tolerance
-        state, window = search.after(best), (just_below(value - margin), just_above(value + margin))
+        least, most = search.rules.equal_to(max(self._end[0], search.rules.bottom))
+        state, window = search.after(best), (just_below(least), just_above(most))
         if search.rules.players == 1:
             with self._to_the_end():
                 score = search.score(state, self._end[1] - 1, *window)
@@ -149,12 +149,12 @@ class TieBreaker(Generic[S, A]):
     # Not repeating a position.
 
     def _own_repeats(self, move: RootMove[S, A]) -> int:
-        return self._repetitions.count(self._search.root, self._search.after(move))
+        return self._repetitions.rank(self._search.root, self._search.after(move))
 
     def _repeats(self, move: RootMove[S, A]) -> int:
         if move not in self._by_reply:
             child = self._search.after(move)
-            self._by_reply[move] = self._repetitions.count_by_reply(child, self._search.apply)
+            self._by_reply[move] = self._repetitions.rank_by_reply(child, self._search.apply)
         return max(self._own_repeats(move), self._by_reply[move])
 
     def _repeat_least(self, rivals: list[RootMove[S, A]]) -> None:
@@ -194,8 +194,8 @@ class TieBreaker(Generic[S, A]):
     def _score_if_tied(self, move: RootMove[S, A]) -> Score | None:
         """A tie needs the same value, as much proof, and a win as short or a loss as long."""
         search, best, known = self._search, self._root.best, self._root.rivals[move]
-        value, depth = best.score.value - search.rules.tolerance, one_less(best.depth)
-        state = search.after(move)
+        value, _ = search.rules.equal_to(best.score.value)
+        state, depth = search.after(move), one_less(best.depth)
         if best.score.decisive and move.terminal != best.terminal:
             return None
         if known is not None and search.has_full_windows(best.depth):
@@ -204,7 +204,7 @@ class TieBreaker(Generic[S, A]):
             score = best.score
         else:
             score = search.score(state, depth, just_below(value), value)
-        if score.value < value or score.lower < best.score.lower - search.rules.tolerance:
+        if score.value < value or score.lower < search.rules.equal_to(best.score.lower)[0]:
             return None
         if value == LOSS and 0 < depth < UNLIMITED:
             lasts_as_long = search.score(state, depth - 1, LOSS, just_above(LOSS)).value > LOSS

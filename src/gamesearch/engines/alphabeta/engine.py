@@ -209,7 +209,7 @@ class AlphaBetaSearch(Search[S, A]):
 
     def _keeps_value(self, state: S, child: S, depth: int, value: float) -> bool:
         """Whether `child` is known to be as good for the mover as `state`, which has `value`."""
-        least, most = value - self.rules.tolerance, value + self.rules.tolerance
+        least, most = self.rules.equal_to(value)
         if state.player == self.seat:
             return value == LOSS or self._look_up(child, depth, just_below(least), least) >= least
         return value == WIN or self._look_up(child, depth, most, just_above(most)) <= most

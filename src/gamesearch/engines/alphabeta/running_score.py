@@ -6,7 +6,7 @@ is found.
 """
 
 from gamesearch.engines.layout import struct
-from gamesearch.values import LOSS, WIN, Bounds
+from gamesearch.values import LOSS, WIN, Bounds, rounding_error
 
 
 @struct
@@ -37,5 +37,5 @@ class RunningScore:
 
 def _tighten(total: Bounds, future: Bounds, earned: float, tolerance: float) -> None:
     total.tighten(future.lower + earned, future.upper + earned)
-    if total.upper - total.lower <= tolerance:  # only rounding keeps them apart
+    if total.upper - total.lower <= rounding_error(abs(total.lower) + abs(earned), tolerance):
         total.upper = total.lower

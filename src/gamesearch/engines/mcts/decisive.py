@@ -21,7 +21,7 @@ from gamesearch.engines.mcts.search import (
     SIMULATE,
     MonteCarlo,
 )
-from gamesearch.engines.mcts.tree import NONE, OPEN, Node
+from gamesearch.engines.mcts.tree import NOBODY, NONE, OPEN, PROVEN, Node, Tree
 from gamesearch.protocols import CHANCE, A, S
 
 _STRETCHED = 4  # a budget is taken to cover this many times its nodes, since widths vary
@@ -99,6 +99,8 @@ class DecisiveMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
         root, visits = tree.nodes[tree.root], tree.edges[index].visits
         if CHANCE in (root.player, child.player) or root.applied < root.width:
             return False
+        if can_win_at_once(tree, self.rules.top, child, root.player):
+            return False
         is_first = self.leader == NONE or tree.edges[self.leader].status > OPEN
         if not is_first and visits < max(1, tree.edges[self.leader].visits):
             return False
@@ -141,10 +143,14 @@ class DecisiveMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
             self.work += 1
         if self.steps == self.first_step:
             self.phase = BEGIN
-        elif node.status > OPEN:
-            if node.distance == 1:
-                self.killers[node.player] = node.best
-                self.has_threat = self.has_threat or self.steps == self.first_step + 1
+            return
+        if can_win_at_once(tree, rules.top, node, NOBODY):
+            self.killers[node.player] = node.best
+            if self.steps == self.first_step + 1:
+                self.has_threat = True
+                if node.status == OPEN and self.leader == self.path[self.first_step].edge:
+                    self.leader = NONE
+        if node.status > OPEN:
             self.phase = BACK_UP
         elif self.is_leaf(node, node.width == 1):
             self.begin_rollout(node, self.rollout_steps)
@@ -181,6 +187,14 @@ class DecisiveMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
             self.peeks_left -= 1
             self.is_past_killer = True
         self.phase = SIMULATE
+
+
+def can_win_at_once(tree: Tree[S, A], top: float, node: Node[S], but: int) -> bool:
+    """Whether any seat `but` one is known to win here. Unless the rest lose, it stays open."""
+    if node.best == NONE or node.player in (CHANCE, but):
+        return False
+    edge = tree.edges[node.best]
+    return edge.status == PROVEN and edge.value == top and tree.nodes[edge.child].distance == 0
 
 
 def is_checked(node: Node[S]) -> bool:

@@ -2,16 +2,17 @@
 
 import math
 import sys
+from collections.abc import Iterator
 from random import Random
 from typing import Generic, NamedTuple
 
 from attrs import define, field, frozen
 
 from gamesearch.engines.base import Meter, guess
-from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo, is_checked
+from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo, can_win_at_once, is_checked
 from gamesearch.engines.mcts.search import FIND_ROOT
 from gamesearch.engines.mcts.solver import guarantee_of
-from gamesearch.engines.mcts.tree import NONE, OPEN, PROVEN, Node
+from gamesearch.engines.mcts.tree import NONE, OPEN, PROVEN, Node, Tree
 from gamesearch.engines.repetition import Repetitions
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.result import A_co, Result, Stopped
@@ -127,18 +128,24 @@ class TreeReader(Generic[S, A]):
         if not ranked:
             return None  # the threads have settled them all between them
         kernel = self._kernels[0]
-        if kernel.leader != NONE and not kernel.tree.full and kernel.covers(self._meter.nodes):
-            return next(filter(self._is_checked, ranked), ranked[0])
-        return ranked[0]
+        if not kernel.needed or kernel.tree.full or not kernel.covers(self._meter.nodes):
+            return ranked[0]
+        losing = {move: value for move in ranked if (value := self._loss_in_one(move)) is not None}
+        others = [move for move in ranked if move not in losing] or ranked
+        safest = next(filter(self._is_checked, others), others[0])
+        # With several players, letting one of them win may still be the best that is left.
+        return ranked[0] if losing.get(ranked[0], LOSS) > safest.value else safest
+
+    def _loss_in_one(self, move: _Move) -> float | None:
+        """What the mover gets, if the next player is known to win at once after this move."""
+        seat = self._run.state.player
+        for tree, child in self._children(move):
+            if can_win_at_once(tree, self._rules.top, child, seat):
+                return tree.mean(tree.edges[child.best].child, seat)
+        return None
 
     def _is_checked(self, move: _Move) -> bool:
-        place = move.edge - self._roots[move.thread].first_edge
-        for tree, root in zip(self._trees, self._roots, strict=True):
-            if root.first_edge != NONE and (index := tree.edges[root.first_edge + place].child):
-                child = tree.nodes[index]
-                if child.player == CHANCE or is_checked(child):
-                    return True
-        return False
+        return any(child.player == CHANCE or is_checked(child) for _, child in self._children(move))
 
     def _best(self, moves: list[_Move], likeliest: _Move | None) -> _Move:
         """The likeliest move, unless one whose value is sure is worth as much and is not a loss."""
@@ -163,17 +170,19 @@ class TreeReader(Generic[S, A]):
 
         def repeats(move: _Move) -> int:
             state = self._state_after(move)
-            return 0 if state is None else repetitions.count(self._run.state, state)
+            return 0 if state is None else repetitions.rank(self._run.state, state)
 
-        rules, is_sure = self._rules, best.status > OPEN or best.guarantee >= best.value
+        rules, is_sure = self._rules, best.status == PROVEN or best.guarantee >= best.value
         if is_sure or not rules.wants_to_finish(best.value) or repeats(best) == 0:
             return best
-        least, is_safe = best.value - self._noise(best), self._is_checked(best)
+        least = best.value - (self._noise(best) if best.status == OPEN else 0.0)
+        is_safe = self._is_checked(best)
         rivals = [
             move
             for move in moves
-            if move.visits and move.value >= least and rules.wants_to_finish(move.value)
+            if move.value >= least and rules.wants_to_finish(move.value)
             if move.status > OPEN or not is_safe or self._is_checked(move)
+            if self._loss_in_one(move) is None
         ]
         return min(
             rivals, key=lambda move: (repeats(move), move != best, -move.visits), default=best
@@ -188,6 +197,13 @@ class TreeReader(Generic[S, A]):
     def _child(self, move: _Move) -> Node[S]:
         tree = self._trees[move.thread]
         return tree.nodes[tree.edges[move.edge].child]
+
+    def _children(self, move: _Move) -> Iterator[tuple[Tree[S, A], Node[S]]]:
+        """The node after one of the root's moves, in each tree that has it."""
+        place = move.edge - self._roots[move.thread].first_edge
+        for tree, root in zip(self._trees, self._roots, strict=True):
+            if root.first_edge != NONE and (index := tree.edges[root.first_edge + place].child):
+                yield tree, tree.nodes[index]
 
     def _state_after(self, move: _Move) -> S | None:
         is_applied = self._trees[move.thread].edges[move.edge].child != NONE

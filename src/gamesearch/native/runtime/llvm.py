@@ -90,5 +90,6 @@ def _host() -> tuple[str, str, str]:
 
 @cache
 def _jit() -> Any:
+    """JITLink keeps code beside its constants. The older loader may put them out of its reach."""
     _initialise()
-    return binding.create_lljit_compiler()
+    return binding.create_lljit_compiler(use_jit_link=sys.platform != "win32")
