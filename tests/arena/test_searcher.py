@@ -93,6 +93,11 @@ def test_of_equal_wins_it_takes_a_quickest(engine):
     assert set(drawn) == set(game.actions(game.initial())[1:])
 
 
+def test_a_temperature_names_a_bad_rng():
+    with pytest.raises(UsageError, match="as rng, not None"):
+        Searcher(AlphaBeta(Nim()), temperature=1).choose(Nim().initial(), None)
+
+
 class Step(NamedTuple):
     at: int
     player: int = 0

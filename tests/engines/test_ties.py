@@ -9,7 +9,7 @@ from graphs import Graph, Node, decisions_of, first, forced, leaf, second
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamesearch import AlphaBeta, Budget, Expectiminimax, MaxN, RulesError
+from gamesearch import MCTS, AlphaBeta, Budget, Expectiminimax, MaxN, RulesError, Searcher
 from gamesearch.testing.graphs import Oracle
 
 every_engine = pytest.mark.parametrize("engine", [AlphaBeta, Expectiminimax, MaxN])
@@ -107,6 +107,57 @@ def steps_taken(game, engine, rng=None):
 def test_no_position_is_repeated_while_another_move_is_as_good(engine, game, rng):
     # With two players, standing still once leads to a new position, as the turn has changed.
     assert steps_taken(game, engine(game, game.utility), rng) <= 8 + game.players
+
+
+def test_a_blind_walk_does_not_step_back_and_forth():
+    game = Corridor()
+    engine, state, places = AlphaBeta(game, game.utility), Walker(3), []
+    for _ in range(20):
+        if not game.is_terminal(state):
+            state = game.apply(state, engine.search(state, Budget(depth=1)).action)
+            places.append(state.at)
+    assert places == [2, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+
+
+def test_mcts_repeats_no_position_under_a_depth_limit():
+    game = Corridor()
+    assert steps_taken(game, MCTS(game, game.utility)) == 9
+
+
+def test_the_memory_outlasts_more_replies_than_there_are_nodes_to_follow():
+    class Noisy(Corridor):
+        def actions(self, state):
+            return (0, 1) if state.player == 0 else range(-250, 1)
+
+        def apply(self, state, action):
+            after = Walker(state.at, 0, (action,) if action else ())
+            return after if state.player else Walker(state.at + action, 1)
+
+    game = Noisy(2)
+    assert steps_taken(game, AlphaBeta(game, game.utility)) <= 18
+
+
+def test_the_memory_outlasts_a_lone_move_that_was_barely_searched():
+    class Halting(Corridor):
+        def actions(self, state):
+            return (0,) if state.player or state.past else (0, 1)
+
+        def apply(self, state, action):
+            past = state.past if state.player == 0 else () if state.past else (0,)
+            return Walker(state.at + action, 1 - state.player, past)
+
+    def only_on_our_turn(state, player):
+        return (0.5 - player) * (state.player == 0)
+
+    game = Halting(2)
+    agent, state = (
+        Searcher(AlphaBeta(game, only_on_our_turn), Budget(seconds=60, depth=2)),
+        Walker(0),
+    )
+    for _ in range(100):
+        if not game.is_terminal(state):
+            state = game.apply(state, 0 if state.player else agent.choose(state, None))
+    assert game.is_terminal(state)
 
 
 class Detour:

@@ -511,3 +511,34 @@ def test_check_lists_what_stays_interpreted(tmp_path):
     (gap,) = json.loads(gamesearch(*arguments, status=1, cwd=tmp_path))["interpreted"]
     assert (gap["place"]["line"], gap["place"]["function"]) == (2, "noisy")
     assert gap["cause"] == "it calls id, which does not compile"
+
+
+SCATTERED_MEMORY = """
+import mmap
+from gamesearch.native.runtime import llvm
+
+IR = '''
+@digits = internal constant [4 x i64] [i64 3, i64 1, i64 4, i64 15]
+define i64 @digit(ptr %a, ptr %b, i64 %index) {
+  %place = getelementptr i64, ptr @digits, i64 %index
+  %digit = load i64, ptr %place
+  ret i64 %digit
+}
+'''
+code, _ = llvm.object_code(IR, *llvm._host()), llvm._jit()
+filling = [mmap.mmap(-1, mmap.PAGESIZE) for _ in range(40_000)]
+holes, walls = [], []
+for _ in range(8):
+    holes.append(mmap.mmap(-1, mmap.PAGESIZE))
+    walls.append(mmap.mmap(-1, 2**32 + mmap.PAGESIZE, mmap.MAP_PRIVATE, 0))
+holes.clear()
+loaded = [llvm.Code(code, ["digit"], {}) for _ in range(4)]
+print(*(each.entries["digit"](0, 0, index) for index, each in enumerate(loaded)))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It relies on where Linux puts new mappings.")
+def test_code_loads_when_the_free_pages_are_gigabytes_apart():
+    """Many engines leave memory so, and code that could not reach its constants would abort."""
+    run = subprocess.run([sys.executable, "-c", SCATTERED_MEMORY], capture_output=True, text=True)
+    assert run.stdout == "3 1 4 15\n"

@@ -37,7 +37,7 @@ class Searcher(Agent[S, A]):
         UsageError: `temperature` is not a number of 0 or more, or the engine has no `analyse`.
     """
 
-    # Older pickles, and subclasses that do not call `__init__`, fall back on these.
+    # Subclasses that do not call `__init__` fall back on these.
     temperature = 0.0
     _saves_time = True
     _tied = False  # whether, with a temperature, its latest move was one of a tie while ahead

@@ -48,6 +48,8 @@ class Softmax(Generic[S, A]):
 
     def choose(self, state: S, budget: Budget, rng: Random, *, expect_tie: bool) -> Result[A]:
         """With `expect_tie`, half of the budget is kept back for breaking it."""
+        if not isinstance(rng, Random):
+            raise UsageError(f"A temperature needs a random.Random as rng, not {shown(rng)}.")
         share = _half(budget) if expect_tie else budget
         results = self._tried(self._engine.analyse(state, share))
         best = max(result.value for result in results)
@@ -55,8 +57,10 @@ class Softmax(Generic[S, A]):
         weights = [math.exp((result.value - best) / self._temperature) for result in results]
         drawn = rng.choices(results, weights)[0]
         equal = [result for result in results if result.value == best]
-        if best >= self._top and drawn in equal:  # `analyse` lists the quickest win first
-            return rng.choice([each for each in equal if _distance(each) == _distance(equal[0])])
+        if best >= self._top and drawn in equal:
+            return rng.choice(_quickest([each for each in equal if each.exact] or equal))
+        if best <= self._bottom:  # a loss that is only feared beats one that is proven
+            return rng.choice([each for each in equal if not each.exact] or [drawn])
         ahead = self._alone or best > midpoint(self._bottom, self._top)
         self.tied = ahead and len(equal) > 1
         ends_at_once = drawn.exact and _distance(drawn) <= (1, 1)
@@ -69,7 +73,8 @@ class Softmax(Generic[S, A]):
     ) -> Result[A]:
         """`search` ends the game soonest and avoids repeats. After `analyse` it costs little."""
         if left is None:
-            return drawn
+            proven = [each for each in equal if each.exact]
+            return min(proven, key=_distance, default=drawn)
         found = self._engine.search(state, left, rng=rng)
         chosen = next((each for each in equal if each.action == found.action), drawn)
         return evolve(
@@ -88,6 +93,11 @@ class Softmax(Generic[S, A]):
 
 def _distance(result: Result[A]) -> tuple[int, int]:
     return result.depth, len(result.line)
+
+
+def _quickest(wins: list[Result[A]]) -> list[Result[A]]:
+    """`analyse` lists the quickest win first."""
+    return [each for each in wins if _distance(each) == _distance(wins[0])]
 
 
 def _half(budget: Budget) -> Budget:

@@ -55,7 +55,8 @@ class TieBreaker(Generic[S, A]):
         if rivals := [move for move in self._root.rivals if self._may_tie(move)]:
             self._end_soonest([self._root.best, *rivals])
             if self._end is None:
-                self._repeat_least(rivals)
+                with suppress(LimitError):  # a rival may lead to endless play
+                    self._repeat_least(rivals)
 
     def finish(self) -> None:
         root, search = self._root, self._search
@@ -74,8 +75,8 @@ class TieBreaker(Generic[S, A]):
 
     def _may_tie(self, move: RootMove[S, A]) -> bool:
         best, known = self._root.best, self._root.rivals[move]
-        enough, _ = self._search.rules.equal_to(best.score.value)
-        return move is not best and (known is None or known.value >= enough)
+        least, _ = self._search.rules.equal_to(best.score.value)
+        return move is not best and (known is None or known.value >= least)
 
     def _take(self, move: RootMove[S, A], score: Score | None) -> None:
         best = self._root.best

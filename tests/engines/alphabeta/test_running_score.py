@@ -95,6 +95,19 @@ def test_a_row_of_coins_takes_few_nodes(unit, evaluated):
     assert len(result.line) == 24
 
 
+@pytest.mark.parametrize("top", [1e18, 1e100])
+def test_a_vast_range_does_not_blur_small_scores(top):
+    game = CoinRow([37 * place * place % 101 for place in range(1, 13)])
+    game.utility_range = -top, top
+    result = AlphaBeta(game).search(game.initial())
+    assert (result.value, result.exact) == (best_lead(game.coins), True)
+
+
+def test_a_budget_too_small_to_solve_the_game_still_deepens():
+    game = CoinRow(Random(2).choices(range(1, 1000), k=400))
+    assert AlphaBeta(game).search(game.initial(), Budget(nodes=5_000)).depth >= 8
+
+
 def test_the_top_of_the_range_is_no_win_after_a_lower_score():
     game = CoinRow([1])
     engine = AlphaBeta(game)

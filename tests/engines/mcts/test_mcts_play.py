@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from gamesearch import CHANCE, MCTS, Budget, RulesError
+from gamesearch import CHANCE, MCTS, Budget, RulesError, Searcher
 from gamesearch.engines.mcts import selection
 from gamesearch.testing import strategies
 from gamesearch.testing.engine_checks import check_line
@@ -229,6 +229,23 @@ def test_no_win_or_loss_in_one_is_missed_if_the_budget_covers_it(rng, width):
         assert (result.action, result.exact) == (win, True)
 
 
+@pytest.mark.parametrize("block", range(6))
+def test_a_loss_in_one_is_avoided_when_the_losers_keep_something(block):
+    class Consoled(Threatened):
+        def utility(self, state, player):
+            return max(super().utility(state, player), -0.5)
+
+    game = Consoled(6, block, 3)
+    assert MCTS(game, game.misleading).search(game.initial(), Budget(nodes=84)).action == block
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tiny_temperature_misses_no_win_or_loss_in_one(seed):
+    for game, action in (Threatened(8, 5, 2), 5), (Threatened(8, 5, 2, win=6), 6):
+        agent = Searcher(MCTS(game), Budget(nodes=90), temperature=1e-6)
+        assert agent.choose(game.initial(), Random(seed)) == action
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_one_threat_among_many_moves_is_blocked_in_few_nodes(seed):
     game = Threatened(57, 13 * seed, 50 - 9 * seed)
@@ -356,6 +373,17 @@ def test_a_chain_of_re_rolls_takes_linear_time_and_is_valued_rightly():
     assert costs[1] < costs[0]
     results = MCTS(game, level).analyse(game.initial(), Budget(nodes=2_000))
     assert [each.value for each in results] == approx([-7 / 18, -2 / 3], abs=0.08)
+
+
+def test_a_deep_thin_graph_takes_linear_time():
+    costs = [reads_per_node(Nim(5_000), nodes, evaluator=level) for nodes in (2_000, 8_000)]
+    assert costs[1] < 1.2 * costs[0]
+
+
+def test_a_move_that_leads_back_does_not_spoil_the_mean():
+    game = Strip(100, 1)
+    result = MCTS(game, lambda state, player: 50).search(game.initial(), Budget(nodes=12))
+    assert result.value == 50
 
 
 def test_every_simulation_costs_a_node_once_nothing_is_new():

@@ -57,8 +57,6 @@ class AlphaBeta(DeepeningEngine[S, A]):
         NativeError: `native` is set, and its extra is not installed.
     """
 
-    _threads = 1
-
     def __init__(
         self,
         game: Game[S, A],

@@ -102,10 +102,11 @@ class DecisiveMonteCarlo(MonteCarlo[S, A], Generic[S, A]):
         if can_win_at_once(tree, self.rules.top, child, root.player):
             return False
         is_first = self.leader == NONE or tree.edges[self.leader].status > OPEN
-        if not is_first and visits < max(1, tree.edges[self.leader].visits):
-            return False
-        if visits == 0 and self.rollout_steps == 0:
-            return False  # valuing it takes no nodes, and may show that it is not worth a check
+        if not (self.every_action and self.needed <= self.budget):  # `analyse` checks them all
+            if not is_first and visits < max(1, tree.edges[self.leader].visits):
+                return False
+            if visits == 0 and self.rollout_steps == 0:
+                return False  # valuing it takes no nodes, and may show that a check is no use
         self.leader = index
         if child.first_edge == NONE and not self.add_edges(child, True):
             return False

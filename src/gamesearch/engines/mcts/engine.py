@@ -77,7 +77,6 @@ class MCTS(BaseEngine[S, A]):
     """
 
     _rules: MCTSRules[S, A]
-    _threads = 1
 
     def __init__(
         self,

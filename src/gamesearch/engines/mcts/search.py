@@ -41,6 +41,8 @@ _MOST_RETURNS = 32  # by luck, to a node that the simulation has already passed
 _FORCED_STEPS = 4
 _EDGES_PER_VISIT = 16  # a wide node's moves are listed once it has had a visit for so many
 _DETOURS_PER_NODE, _FREE_DETOURS = 8, 5_000
+_LONG_PATH, _BACKTRACK = 32, 8  # steps
+_LONG_STEPS_PER_NODE, _FREE_LONG_STEPS = 8, 10_000
 _HURRY_NODES = 2_000  # spent on looking for a quicker win, with as many again as the proof took
 _KEPT_PER_WORK = 3  # so that copying the tree takes at most about a fifth of a search's time
 _NEW_EDGE_WORK = 10  # its memory may be touched for the first time
@@ -87,6 +89,7 @@ class MonteCarlo(Generic[S, A]):
     nodes: int
     simulations: int
     detours: int  # steps that passed by a settled edge, where a true sample might have ended
+    long_steps: int  # on long paths that were backed up all the way
     hurry_until: int  # nodes
     endless_roll: int  # a node at which chance moved too often in a row for a depth limit
     work: int  # since the last pause: steps, plus the edges made or compared in them
@@ -128,7 +131,7 @@ class MonteCarlo(Generic[S, A]):
     def start(self, state: S, limits: Limits, every_action: bool, seed: int) -> None:
         self.phase, self.max_depth, self.every_action = FIND_ROOT, limits.depth, every_action
         self.most_kept = int(min(limits.seconds * _KEPT_PER_WORK * self.most_work, NO_LIMIT))
-        self.nodes = self.simulations = self.detours = self.endless_roll = 0
+        self.nodes = self.simulations = self.detours = self.long_steps = self.endless_roll = 0
         self.random, self.budget, self.hurry_until = seed or self.random, limits.nodes, NO_LIMIT
         self.state = state
 
@@ -151,7 +154,7 @@ class MonteCarlo(Generic[S, A]):
             self.expand()
         if self.phase == SIMULATE:
             self.simulate(pause)
-        if self.phase == BACK_UP and not self.take_back_losses():
+        if self.phase == BACK_UP and not self.take_back_repeat() and not self.take_back_losses():
             self.back_up()
 
     def is_paused(self, pause: int) -> bool:
@@ -219,7 +222,9 @@ class MonteCarlo(Generic[S, A]):
         if node.best != NONE:
             value = tree.edges[node.best].value
             if value > tree.edges[index].score or value == rules.top:
-                step.edge, step.share = node.best if self.is_thrifty and not at_root else index, 0.0
+                step.share = 0.0
+                if self.is_thrifty and not at_root:  # no detour to look at the others
+                    step.edge = node.best
 
     def select_outcome(self, node: Node[S], step: Step, at_root: bool) -> None:
         """An unsettled outcome stands only for the unsettled ones, unless all had their chance."""
@@ -285,7 +290,7 @@ class MonteCarlo(Generic[S, A]):
 
     def arrive(self, index: int, goes_on: bool) -> None:
         """Come to a node, and decide whether the walk ends there."""
-        rules, tree, node = self.rules, self.tree, self.tree.nodes[index]
+        tree, node = self.tree, self.tree.nodes[index]
         self.index, self.phase, mark = index, SELECT, node.mark
         node.mark = tree.stretch
         self.is_return = mark >= self.first_stretch
@@ -295,8 +300,8 @@ class MonteCarlo(Generic[S, A]):
         if node.status > OPEN:
             self.phase = BACK_UP
         elif mark == tree.stretch:
-            for seat in range(rules.players):
-                self.values[seat] = rules.endless
+            for seat in range(self.rules.players):
+                self.values[seat] = self.rules.endless
             self.phase = BACK_UP
             self.is_endless = tree.has_cycle = True
         elif node.depth == self.max_depth and self.is_at_horizon(node):
@@ -392,6 +397,19 @@ class MonteCarlo(Generic[S, A]):
             self.values[seat] = self.rules.estimate(self.state, seat)
         self.phase = BACK_UP
 
+    def take_back_repeat(self) -> bool:
+        """A new move that only leads back says nothing of its state, so another is selected."""
+        if not self.is_endless:
+            return False
+        step = self.path[self.steps - 1]
+        node, edge = self.tree.nodes[step.node], self.tree.edges[step.edge]
+        if edge.visits > 0 or node.player == CHANCE or node.width == 1:
+            return False
+        edge.visits, edge.value, self.is_endless = 1, self.rules.endless, False
+        self.returns -= 1
+        self.take_back(node, step)
+        return True
+
     def take_back_losses(self) -> bool:
         """Nobody would play a move that has just been proven to lose, so another is selected."""
         rules, tree = self.rules, self.tree
@@ -404,16 +422,19 @@ class MonteCarlo(Generic[S, A]):
             if rules.bottom < value < rules.top:
                 break
             solver.settle_edge(tree, rules, step.node, step.edge)
-            selection.rescore(tree, rules, node, step.edge, self.exploration)
-            self.index, self.is_return = step.node, step.is_return
-            self.steps -= 1
-            if self.steps == self.first_step:
-                self.phase = BEGIN
-                return True
-            if node.status == OPEN:
-                self.phase = SELECT
+            self.take_back(node, step)
+            if self.phase != BACK_UP:
                 return True
         return False
+
+    def take_back(self, node: Node[S], step: Step) -> None:
+        selection.rescore(self.tree, self.rules, node, step.edge, self.exploration)
+        self.index, self.is_return = step.node, step.is_return
+        self.steps -= 1
+        if self.steps == self.first_step:
+            self.phase = BEGIN
+        elif node.status == OPEN:
+            self.phase = SELECT
 
     def back_up(self) -> None:
         """Phase 4. Count the visit and its value in each node, from the last one up to the root."""
@@ -423,6 +444,8 @@ class MonteCarlo(Generic[S, A]):
             solver.settle_leaf(tree, self.index, values, ESTIMATED)
         if not self.is_endless:
             self.count_visit(self.index)
+            leaf.mark = 0
+        last_step, turning_point = self.steps, self.turning_point()
         while self.steps > self.first_step:
             self.steps -= 1
             step = self.path[self.steps]
@@ -444,8 +467,33 @@ class MonteCarlo(Generic[S, A]):
             if (tree.has_cycle or players == 1) and node.status == OPEN and root_player != CHANCE:
                 solver.raise_guarantee(tree, rules, node, step.edge, root_player)
             self.count_visit(step.node)
+            if self.steps < turning_point and node.status == OPEN:
+                self.resume(node, step, last_step)
+                return
         self.simulations += 1
         self.phase = BEGIN
+
+    def turning_point(self) -> int:
+        """How far up the path to go before turning down again. 0 is the root, as usual.
+
+        Where many lines meet, the tree is thin and as deep as it is large. Walking from the root
+        every time would then take quadratic time, so long walks are rationed.
+        """
+        if self.steps <= _LONG_PATH or self.max_depth < NO_LIMIT or self.rules.has_batch:
+            return 0
+        if self.long_steps > _FREE_LONG_STEPS + _LONG_STEPS_PER_NODE * self.nodes:
+            return self.steps - _BACKTRACK
+        self.long_steps += self.steps
+        return 0
+
+    def resume(self, node: Node[S], step: Step, last_step: int) -> None:
+        """Walk down again from part of the way up the path."""
+        tree = self.tree
+        for place in range(self.steps + 1, last_step):
+            tree.nodes[self.path[place].node].mark = 0
+        tree.stretch += node.mark != tree.stretch
+        node.mark, self.index, self.is_return = tree.stretch, step.node, step.is_return
+        self.phase, self.forced_steps_left, self.returns = SELECT, self.steps, 0
 
     def count_visit(self, index: int) -> None:
         """Add `values` to a node's means. A settled node's own values go on up instead."""
