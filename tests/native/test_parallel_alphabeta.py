@@ -14,6 +14,14 @@ from gamesearch import AlphaBeta, Budget, NativeWarning, RulesError, UsageError
 few = settings(max_examples=settings().max_examples // 8)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _no_head_start():
+    """Or one thread would finish most of these small searches alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gamesearch.native.parallel_alphabeta._HEAD_START", 0.01)
+        yield
+
+
 @pytest.fixture(scope="module")
 def alone():
     return AlphaBeta(GAME, GAME.estimate, quiescence=GAME.noisy)
@@ -32,12 +40,12 @@ def crews():
 @few
 @given(st.integers(0, 2), seeds)
 def test_threads_find_one_threads_value(alone, crews, which, rng):
-    state, budget = rng.choice(DECISIONS), Budget(depth=rng.randint(4, 6))
+    state, budget = rng.choice(DECISIONS), Budget(depth=rng.randint(5, 8))
     values = {result.action: result for result in alone.analyse(state, budget)}
     result = crews[which].search(state, budget, rng=rng)
     assert result.value == values[result.action].value == max(r.value for r in values.values())
     if result.exact:
-        assert alone.value(state, state.player, Budget(depth=7)) == result.value
+        assert alone.value(state, state.player, Budget(depth=9)) == result.value
 
 
 @few

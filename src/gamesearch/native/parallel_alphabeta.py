@@ -18,11 +18,13 @@ from gamesearch.engines.alphabeta.transposition_table import E, Estimate, Proof,
 from gamesearch.engines.base import MAX_STEPS, Compiled
 from gamesearch.native.alphabeta import BLUEPRINT, CompiledPVS, NativePVS
 from gamesearch.native.compiler.primitives import (
+    advanced,
     atomic_read,
     atomic_swap,
     atomic_write,
     combined,
     hash_of,
+    prefetch,
 )
 from gamesearch.native.driver import reserve_heap
 from gamesearch.native.runtime.machine import FUEL, Machine, OutgrownError, TrapError
@@ -31,16 +33,18 @@ from gamesearch.native.structs import allocate, share, zero
 from gamesearch.native.threads import NodePool, run_together
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.rules import Rules
-from gamesearch.values import INSIDE, Bounds
+from gamesearch.values import Bounds, just_above
 
 _MOST_SHARDS = 64  # a power of two
 _LOCK_STRIDE = 16  # words, so that no two locks share a cache line
 _MOST_SPINS = 200
 _BUSY_SLOTS = 2**12
-_LEAST_SPLIT = 3  # a shallower search is over before another thread could help with it
-_LEAST_SHARED = 3  # a shallower one is quicker to do again than to fetch from another core
 _OWN_SIZE = 2**16  # entries
-_HEAD_START = 4  # one thread searches alone for a quarter of a stretch, in case that is enough
+# The least depths at which each of these repays the wait for another core's memory.
+_LEAST_SHARED = 3  # using the shared table
+_LEAST_SPLIT = 4  # sharing out a state's moves
+_LEAST_REPROBED = 6  # looking again, between moves, whether another thread has finished the state
+_HEAD_START = 1.0  # stretches for which one thread searches alone, in case that is enough
 
 
 class ShardEntries(NativeEntries[E], Generic[E]):
@@ -107,8 +111,15 @@ class SharedTable(Generic[A]):
         earned: float,
     ) -> None:
         self.own.probe(key, view, depth, bounds, proven, moves, earned)
-        if self.is_shared and self.lock(index := self.index_of(key, view)):
-            self.shards[index].probe(key, view, depth, bounds, proven, moves, earned)
+        if not self.is_shared:
+            return
+        shard = self.shards[index := self.index_of(key, view)]
+        # Each of these may be in another core's cache, so we wait for them all at once.
+        prefetch(advanced(self.locks, index * _LOCK_STRIDE))
+        shard.proofs.prefetch(key, view)
+        shard.estimates.prefetch(key, depth * shard.views + view)
+        if self.lock(index):
+            shard.probe(key, view, depth, bounds, proven, moves, earned)
             atomic_write(self.locks, index * _LOCK_STRIDE, 0)
 
     def store(
@@ -148,8 +159,9 @@ class ABDADA(NativePVS[S, A], Generic[S, A]):
 
     def is_worth_sharing(self, frame: Frame[S, A, Any]) -> bool:
         """The principal variation is shared to its end, since the result's line is read from it."""
-        is_principal = not self.rules.has_chance and frame.expected == INSIDE
-        return frame.depth >= _LEAST_SHARED or self.ply == 0 or is_principal
+        if frame.depth >= _LEAST_SHARED or self.ply == 0:
+            return True
+        return not self.rules.has_chance and just_above(frame.window.alpha) < frame.window.beta
 
     def expand(self, frame: Frame[S, A, Any]) -> None:
         super().expand(frame)
@@ -162,9 +174,10 @@ class ABDADA(NativePVS[S, A], Generic[S, A]):
         if frame.depth >= _LEAST_SPLIT and self.rules.has_chance and frame.player == CHANCE:
             self.choose_outcome(frame)
         elif frame.depth >= _LEAST_SPLIT and frame.moves.tried > 0:  # the first move sets alpha
-            self.probe(frame)  # another thread may have finished this state meanwhile
-            if frame.return_if_known():
-                return
+            if frame.depth >= _LEAST_REPROBED:
+                self.probe(frame)
+                if frame.return_if_known():
+                    return
             self.choose_move(frame)
         super().descend(frame, child)
 
@@ -259,9 +272,8 @@ class CompiledABDADA(CompiledPVS):
 
     def _run(self, machine: Machine, rules: Rules[Any, Any], pause: int) -> bool:
         kernel = self.kernel
-        if super()._run(
-            machine, rules, min(pause, kernel.nodes + 1 + self._stretch // _HEAD_START)
-        ):
+        alone = 1 + int(_HEAD_START * self._stretch)
+        if super()._run(machine, rules, min(pause, kernel.nodes + alone)):
             return True
         if kernel.nodes >= pause or kernel.ply >= kernel.max_ply:
             return False

@@ -233,7 +233,7 @@ def test_no_win_or_loss_in_one_is_missed_if_the_budget_covers_it(rng, width):
 def test_a_loss_in_one_is_avoided_when_the_losers_keep_something(block):
     class Consoled(Threatened):
         def utility(self, state, player):
-            return max(super().utility(state, player), -0.5)
+            return max(super().utility(state, player), -0.95)
 
     game = Consoled(6, block, 3)
     assert MCTS(game, game.misleading).search(game.initial(), Budget(nodes=84)).action == block

@@ -444,7 +444,7 @@ class MonteCarlo(Generic[S, A]):
             solver.settle_leaf(tree, self.index, values, ESTIMATED)
         if not self.is_endless:
             self.count_visit(self.index)
-            leaf.mark = 0
+            self.leave(leaf, self.is_return)
         last_step, turning_point = self.steps, self.turning_point()
         while self.steps > self.first_step:
             self.steps -= 1
@@ -489,11 +489,15 @@ class MonteCarlo(Generic[S, A]):
     def resume(self, node: Node[S], step: Step, last_step: int) -> None:
         """Walk down again from part of the way up the path."""
         tree = self.tree
-        for place in range(self.steps + 1, last_step):
-            tree.nodes[self.path[place].node].mark = 0
+        for place in range(last_step - 1, self.steps, -1):
+            self.leave(tree.nodes[self.path[place].node], self.path[place].is_return)
         tree.stretch += node.mark != tree.stretch
         node.mark, self.index, self.is_return = tree.stretch, step.node, step.is_return
         self.phase, self.forced_steps_left, self.returns = SELECT, self.steps, 0
+
+    def leave(self, node: Node[S], is_return: bool) -> None:
+        """Take a node off the path, unless it is also further up."""
+        node.mark = self.first_stretch if is_return else 0
 
     def count_visit(self, index: int) -> None:
         """Add `values` to a node's means. A settled node's own values go on up instead."""
