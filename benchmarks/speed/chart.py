@@ -19,7 +19,8 @@ def draw(figures: list[Figure], path: Path) -> None:
     axes.bar_label(bars, [f"{each.median:.3g}" for each in shown], padding=4)
     axes.plot([each.target for each in shown], rows, "d", mfc="white", mec="black", label="target")
     axes.set_yticks(rows, [f"{each.work}\nagainst {each.against}" for each in shown], fontsize=9)
-    axes.set(xscale="log", xlim=(1, 1.6 * max(each.median for each in shown)))
+    medians = [each.median for each in shown]
+    axes.set(xscale="log", xlim=(min(1, 0.45 * min(medians)), 1.6 * max(medians)))
     axes.set_xlabel("Times faster, in CPU time")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
