@@ -239,11 +239,23 @@ def test_a_loss_in_one_is_avoided_when_the_losers_keep_something(block):
     assert MCTS(game, game.misleading).search(game.initial(), Budget(nodes=84)).action == block
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_tiny_temperature_misses_no_win_or_loss_in_one(seed):
-    for game, action in (Threatened(8, 5, 2), 5), (Threatened(8, 5, 2, win=6), 6):
-        agent = Searcher(MCTS(game), Budget(nodes=90), temperature=1e-6)
-        assert agent.choose(game.initial(), Random(seed)) == action
+def test_a_tiny_temperature_prefers_a_proven_win_to_a_lucky_rollout():
+    game = Threatened(20, block=5, threat=None, win=6)
+    for seed, nodes in enumerate(range(100, 500, 40)):
+        agent = Searcher(MCTS(game), Budget(nodes), temperature=1e-6)
+        assert agent.choose(game.initial(), Random(seed)) == 6
+
+
+def test_analyse_checks_every_move_for_a_loss_in_one():
+    class Varied(Threatened):
+        def winner(self, moves):
+            is_copied = len(moves) == 2 and moves[0] == moves[1] != self.block
+            return 1 if is_copied else super().winner(moves)
+
+    game = Varied(8, block=5, threat=None)
+    for engine in MCTS(game), MCTS(game, game.misleading):
+        results = engine.analyse(game.initial(), Budget(nodes=72))
+        assert all(each.exact for each in results if each.visits and each.action != 5)
 
 
 @pytest.mark.parametrize("seed", range(4))
