@@ -180,8 +180,8 @@ def test_a_scored_win_is_22_less_the_winners_stones():
 def test_compiled_connect_four_agrees_with_the_interpreted():
     game = ConnectN(7, 6, 4, scored=True)
     native, interpreted = computer(game, native=True), computer(game)
-    late = [s for s in random_positions(game, 60) if (s.white | s.black).bit_count() >= 26]
-    assert len(late) > 40
+    late = [s for s in random_positions(game, 60) if (s.white | s.black).bit_count() >= 22]
+    assert len(late) > 100
     for state in (state for state in late if not game.is_terminal(state)):
         fast, slow = native.search(state), interpreted.search(state)
         assert (fast.value, fast.exact, fast.nodes) == (slow.value, True, slow.nodes)
