@@ -130,11 +130,15 @@ class TreeReader(Generic[S, A]):
         kernel = self._kernels[0]
         if not kernel.needed or kernel.tree.full or not kernel.covers(self._meter.nodes):
             return ranked[0]
-        losing = {move: value for move in ranked if (value := self._loss_in_one(move)) is not None}
-        others = [move for move in ranked if move not in losing] or ranked
-        safest = next(filter(self._is_checked, others), others[0])
+
+        def safety(move: _Move) -> tuple[bool, bool]:
+            return self._loss_in_one(move) is None, self._is_checked(move)
+
+        safest = next((move for move in ranked if all(safety(move))), None)
+        safest = safest or max(ranked, key=safety)
         # With several players, letting one of them win may still be the best that is left.
-        return ranked[0] if losing.get(ranked[0], LOSS) > safest.value else safest
+        loss = self._loss_in_one(ranked[0])
+        return ranked[0] if loss is not None and loss > safest.value else safest
 
     def _loss_in_one(self, move: _Move) -> float | None:
         """What the mover gets, if the next player is known to win at once after this move."""

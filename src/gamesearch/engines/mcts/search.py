@@ -442,10 +442,11 @@ class MonteCarlo(Generic[S, A]):
         leaf, root_player = tree.nodes[self.index], tree.nodes[tree.root].player
         if leaf.status == OPEN and self.is_at_horizon(leaf):
             solver.settle_leaf(tree, self.index, values, ESTIMATED)
+        last_step, turning_point = self.steps, self.turning_point()
         if not self.is_endless:
             self.count_visit(self.index)
-            self.leave(leaf, self.is_return)
-        last_step, turning_point = self.steps, self.turning_point()
+            if turning_point > 0:  # a walk from the root has new marks anyway
+                self.leave(leaf, self.is_return)
         while self.steps > self.first_step:
             self.steps -= 1
             step = self.path[self.steps]
