@@ -90,6 +90,11 @@ class Pig:
     def utility(self, state: Table, player: int) -> float:
         return 1.0 if state.scores[player] >= self.goal else -1.0
 
+    def key(self, state: Table) -> tuple[tuple[int, ...], int, int, int]:
+        """A pot has no limit, but one that would win is as good as any larger one."""
+        scores, pot, turn, player = state
+        return scores, min(pot, self.goal - scores[turn]), turn, player
+
     def estimate(self, state: Table, player: int) -> float:
         """An evaluator: the utility that `player` can expect, from -1 to 1.
 

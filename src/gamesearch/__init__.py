@@ -54,12 +54,14 @@ _HOMES = {
     "Record": "arena.referee",
     "Recorder": "arena.records",
     "Searcher": "arena.agents",
+    "Solution": "solving.solution",
     "Sprt": "arena.statistics",
     "Standings": "arena.results",
     "Step": "arena.referee",
     "match": "arena.match",
     "play": "arena.referee",
     "read_records": "arena.records",
+    "solve": "solving.solve",
     "tournament": "arena.match",
 }
 
@@ -75,6 +77,8 @@ if TYPE_CHECKING:
     from gamesearch.engines.mcts.engine import MCTS
     from gamesearch.engines.mcts.results import MCTSResult
     from gamesearch.engines.minimax import Expectiminimax, Minimax
+    from gamesearch.solving.solution import Solution
+    from gamesearch.solving.solve import solve
 else:
 
     def __getattr__(name: str) -> object:
@@ -128,6 +132,7 @@ __all__ = [
     "Result",
     "RulesError",
     "Searcher",
+    "Solution",
     "Sprt",
     "Standings",
     "State",
@@ -137,6 +142,7 @@ __all__ = [
     "play",
     "read_records",
     "replaced",
+    "solve",
     "squashed",
     "tournament",
 ]

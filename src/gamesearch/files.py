@@ -74,11 +74,27 @@ def write_file(path: AnyPath, data: bytes) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _replace(target: Path, data: bytes) -> None:
+def replace_file(path: AnyPath, *parts: bytes | memoryview) -> None:
+    """Write a file all at once or not at all. A program that has the old one open still sees it."""
+    target = as_path(path)
+    try:
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise UsageError(f"Cannot write {path}: it is read-only, or is not a plain file.")
+        _replace(target.resolve(), *parts)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _replace(target: Path, *parts: bytes | memoryview) -> None:
     draft = target.with_name(f".{token_hex(8)}.part")
     try:
-        draft.write_bytes(data)
-        shutil.copymode(target, draft)
+        with draft.open("wb") as file:
+            for part in parts:
+                file.write(part)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -15,6 +15,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, Flag, IntEnum
 from numbers import Integral
+from random import Random
 from typing import Any, ClassVar, Generic, Self, TypeGuard
 
 from gamesearch import errors
@@ -223,6 +224,11 @@ class Rules(Generic[S, A]):
             raise errors.bad_repetition_keys(keys, state)
         return keys
 
+    def sample_start(self, rng: Random, playout: int) -> S:
+        """Where native mode begins one of the random games that show it the game's types."""
+        deal = optional_method(self.game, "random_start")
+        return deal(rng) if deal and playout % 2 else self.game.initial()
+
     def wants_to_finish(self, value: float) -> bool:
         """Whether a player who expects `value` should hurry: one who is alone, or is ahead."""
         return self.players == 1 or value > self.middle
@@ -253,6 +259,27 @@ class Rules(Generic[S, A]):
         require_hashable("state", state)
         if not hasattr(state, "player"):
             raise errors.bad_player(state, self.players)
+
+    def deciding_seat(self, state: S) -> int:
+        self.check_state(state)
+        if self.is_terminal(state):
+            raise UsageError(
+                f"The game is over in {shown(state)}: a terminal state has no action to choose. "
+                "Check is_terminal first, or ask for its value()."
+            )
+        seat = self.mover(state)
+        if seat == CHANCE:
+            raise UsageError(
+                f"{shown(state)} is a chance state (its player is CHANCE, -1), so nobody has an "
+                "action to choose. Apply an outcome first, or ask for its value()."
+            )
+        return seat
+
+    def check_seat(self, player: int) -> None:
+        if not (isinstance(player, Integral) and 0 <= int(player) < self.players):
+            raise UsageError(
+                f"player must be a seat from 0 to {self.players - 1}, not {shown(player)}."
+            )
 
     def legal_actions(self, state: S) -> list[A]:
         return _checked_actions("actions", self.actions(state), state)

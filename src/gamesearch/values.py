@@ -17,6 +17,8 @@ from gamesearch.protocols import Evaluator, S
 WIN = math.inf
 LOSS = -math.inf
 
+NEGLIGIBLE = 1e-9  # a value that is this near the truth counts as exact
+
 # Where a value can fall, in relation to a search window.
 FAIL_LOW, INSIDE, FAIL_HIGH = -1, 0, 1
 

@@ -55,8 +55,8 @@ def fingerprinted(workers: Workers) -> Contest:
     setup = workers.setup
     # The trials run on a worker, since an agent may need something that only workers have.
     trials = workers.run(_run_trials) or [_Trial()] * (1 + len(setup.agents))
-    builds = [_settings_and_code(setup.game)]
-    builds += [_settings_and_code(agent, setup.game) for agent in setup.agents]
+    builds = [settings_and_code(setup.game)]
+    builds += [settings_and_code(agent, setup.game) for agent in setup.agents]
     game, *agents = fingerprints = [
         Fingerprint(**trial._asdict(), settings=settings, code=code)
         for trial, (settings, code) in zip(trials, builds, strict=True)
@@ -191,7 +191,7 @@ def _shared_generators_kept() -> Iterator[None]:
             (put or partial(setattr, generator.bit_generator, "state"))(pickle.loads(state))
 
 
-def _settings_and_code(subject: object, game: object = None) -> tuple[str, str]:
+def settings_and_code(subject: object, game: object = None) -> tuple[str, str]:
     """Digest the arguments that `subject` was built with, but for `game`, and the code of them."""
     modules: list[ModuleType | None] = []
 

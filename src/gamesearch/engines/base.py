@@ -11,7 +11,6 @@ from abc import ABC
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from numbers import Integral
 from random import Random, SystemRandom
 from threading import Event, get_ident
 from time import perf_counter, sleep
@@ -27,7 +26,7 @@ from gamesearch.errors import (
     positive_count,
     shown,
 )
-from gamesearch.protocols import CHANCE, A, Engine, Evaluator, S
+from gamesearch.protocols import A, Engine, Evaluator, S
 from gamesearch.result import Stopped
 from gamesearch.rules import Rules
 
@@ -180,34 +179,8 @@ class BaseEngine(Engine[S, A], ABC):
         vars(self).update({"_compiled": Compiled()} | state, _queue=[], _repetitions={})
         self._build_kernel()
 
-    def _deciding_seat(self, state: S) -> int:
-        self._rules.check_state(state)
-        if self._rules.is_terminal(state):
-            raise UsageError(
-                f"The game is over in {shown(state)}: a terminal state has no action to choose. "
-                "Check is_terminal first, or ask for its value()."
-            )
-        seat = self._rules.mover(state)
-        if seat == CHANCE:
-            raise UsageError(
-                f"{shown(state)} is a chance state (its player is CHANCE, -1), so nobody has an "
-                "action to choose. Apply an outcome first, or ask for its value()."
-            )
-        return seat
-
     def _repetitions_of(self, seat: int) -> Repetitions[S, A]:
         return self._repetitions.setdefault(seat, Repetitions(self._rules, seat))
-
-    def _check_rng(self, rng: Random | None) -> None:
-        if rng is not None and not isinstance(rng, Random):
-            raise UsageError(f"rng= must be a random.Random, not {shown(rng)}.")
-
-    def _check_seat(self, player: int) -> None:
-        rules = self._rules
-        if not (isinstance(player, Integral) and 0 <= int(player) < rules.players):
-            raise UsageError(
-                f"player must be a seat from 0 to {rules.players - 1}, not {shown(player)}."
-            )
 
     def _in_turn(self, meter: Meter | None, work: Callable[[], T]) -> T:
         """Do `work` once earlier callers are done, or with its meter cancelled once it is stopped.
@@ -305,6 +278,11 @@ class Compiled:
 def _unpickled(token: int) -> Compiled:
     """A match's worker is sent the same engine for game after game, and compiles it once."""
     return Compiled(token)
+
+
+def check_rng(rng: Random | None) -> None:
+    if rng is not None and not isinstance(rng, Random):
+        raise UsageError(f"rng= must be a random.Random, not {shown(rng)}.")
 
 
 def thread_count(threads: int, native: bool) -> int:

@@ -16,7 +16,7 @@ from typing import Generic
 
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
-from gamesearch.engines.base import MAX_DEPTH, AllowanceSpent, BaseEngine, Halt, Meter
+from gamesearch.engines.base import MAX_DEPTH, AllowanceSpent, BaseEngine, Halt, Meter, check_rng
 from gamesearch.engines.root import BestMove, EveryMove, RootMove, RootSearch, Search, StateValue
 from gamesearch.engines.ties import TieBreaker
 from gamesearch.errors import LimitError, shown
@@ -101,7 +101,7 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         The actions share one budget, and each result has the `nodes` and `seconds` of the whole.
         """
         meter = Meter(budget, stop)
-        search = self._new_search(meter, state, self._deciding_seat(state))
+        search = self._new_search(meter, state, self._rules.deciding_seat(state))
         root = EveryMove(search, self._rules.legal_actions(state))
         deepening = IterativeDeepening(root)
         self._in_turn(meter, deepening.run)
@@ -112,7 +112,7 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
     ) -> float:
         """What a state is worth to `player`. It may be a chance state or a terminal one."""
         meter, rules = Meter(budget, stop), self._rules
-        self._check_seat(player)
+        self._rules.check_seat(player)
         rules.check_state(state)
         if rules.is_terminal(state):
             return rules.as_utility(rules.payoff(state, player))
@@ -124,8 +124,8 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
     def _best_move(
         self, state: S, meter: Meter, rng: Random | None
     ) -> tuple[BestMove[S, A], TieBreaker[S, A]]:
-        self._check_rng(rng)
-        search = self._new_search(meter, state, self._deciding_seat(state))
+        check_rng(rng)
+        search = self._new_search(meter, state, self._rules.deciding_seat(state))
         root = self._new_root(search, self._rules.legal_options(state))
         repetitions = self._repetitions_of(search.seat)
         return root, TieBreaker(root, repetitions, None if search.ties_to_first else rng)

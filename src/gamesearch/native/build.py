@@ -7,7 +7,7 @@ from typing import Any
 from attrs import define, field, frozen
 
 from gamesearch.errors import NativeError, shown
-from gamesearch.native import report, structs, verification
+from gamesearch.native import keys, report, structs, verification  # noqa: F401 (keys registers)
 from gamesearch.native.compiler import calls, classes, guards, inference, module
 from gamesearch.native.compiler.constants import Constants
 from gamesearch.native.compiler.flow import Place, Translation
@@ -106,11 +106,6 @@ def _compiled(
     bindings |= dict.fromkeys(type(rules).__mro__[:-2], Cell(Constant(guarded), fixed=True))
     kernel = classes.declared(blueprint.kernel, bindings)
 
-    def advance(fn: Translation, address: str, pause: Value) -> Value:
-        return calls.call(
-            fn, Known(int), [calls.method(fn, Computed(kernel, (address,)), "advance", pause)]
-        )
-
     entries = {f"try_{name}": guards.trial(each) for name, each in guarded.guards.items()}
     module.settle(program, entries)  # the kernel is laid out once the rules' types are known
     gaps = list(evidence.interpreted.values())
@@ -125,9 +120,20 @@ def _compiled(
         return _compiled(blueprint, rules, evidence)
     if gaps and guards.compiled(program, guarded.guards["apply"]).result.type is NEVER:
         return Build(evidence, gaps), guarded  # every node would cross to Python and back
-    entries["advance"] = Entry(advance, releases_gil=True)
+    entries["advance"] = advancing(kernel)
     entries |= structs.accessors(kernel, blueprint.accessors)
     return Build(evidence, gaps, executable(program, entries), kernel, kinds), guarded
+
+
+def advancing(kernel: Instance) -> Entry:
+    """The entry that calls a kernel's `advance`."""
+
+    def advance(fn: Translation, address: str, pause: Value) -> Value:
+        return calls.call(
+            fn, Known(int), [calls.method(fn, Computed(kernel, (address,)), "advance", pause)]
+        )
+
+    return Entry(advance, releases_gil=True)
 
 
 def _cached_with_gaps(

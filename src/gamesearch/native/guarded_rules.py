@@ -52,8 +52,14 @@ class GuardedRules:
                 ("is_terminal", "extend"), lambda rule: Guarded(_giving(bool, rule), [state], flag)
             ),
             **dict.fromkeys(
-                ("payoff", "estimate", "earned"), lambda rule: Guarded(rule, [state, number], real)
+                ("payoff", "utility", "estimate", "earned"),
+                lambda rule: Guarded(rule, [state, number], real),
             ),
+            **dict.fromkeys(
+                ("packed_key", "packed_ending"),
+                lambda rule: Guarded(rule, [state], number, many=True),
+            ),
+            "refuse_unopposed": lambda rule: Guarded(rule, [state, real], flag),
             **dict.fromkeys(
                 ("options", "legal", "rollout_actions", "noisy"),
                 lambda rule: Guarded(rule, [state], action, many=True),

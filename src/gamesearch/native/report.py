@@ -21,6 +21,9 @@ from gamesearch.values import Squashed
 
 _FUNCTIONS = {
     "payoff": "utility_function",
+    "utility": "utility_function",
+    "packed_key": "apply",
+    "packed_ending": "apply",
     "estimate": "evaluator_function",
     "rollout_actions": "rollout_function",
     "legal": "actions",
@@ -81,7 +84,7 @@ def _callers_level() -> int:
     level = 1
     frame: FrameType | None = sys._getframe(1)
     while frame and frame.f_globals.get("__name__", "").startswith(
-        ("gamesearch.native", "gamesearch.engines")
+        ("gamesearch.native", "gamesearch.engines", "gamesearch.solving")
     ):
         level, frame = level + 1, frame.f_back
     return level

@@ -10,7 +10,7 @@ from typing import Any
 from attrs import define, field
 
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules, optional_method
+from gamesearch.rules import Rules
 
 _MOST_PLAYOUTS = 100
 _MOST_STATES = 1_000
@@ -32,9 +32,8 @@ class Samples:
 
 def sample(rules: Rules[Any, Any]) -> Samples:
     samples, rng, began = Samples(), Random(0), process_time()
-    deal = optional_method(rules.game, "random_start")
     for playout in range(_MOST_PLAYOUTS):
-        state = deal(rng) if deal and playout % 2 else rules.game.initial()
+        state = rules.sample_start(rng, playout)
         # A fault in the rules ends this playout. A search that meets it will report it.
         with suppress(Exception):
             _play(rules, state, rng, samples, wander=playout % 4 >= 2)
@@ -47,7 +46,7 @@ def sample(rules: Rules[Any, Any]) -> Samples:
 def _play(rules: Rules[Any, Any], state: Any, rng: Random, samples: Samples, wander: bool) -> None:
     for _ in range(_LONGEST_PLAYOUT):
         samples.states.append(state)
-        if rules.is_terminal(state):
+        if rules.game.is_terminal(state):
             return
         samples.keys.append(rules.key(state))
         if state.player == CHANCE:

@@ -146,6 +146,30 @@ def share(source: Any, target: Any, *fields: str) -> None:
         ctypes.memmove(end, start, field.size)
 
 
+def lend(twin: Any, struct: Any) -> None:
+    """Give a structure the numbers of its twin in Python, and point it at the twin's arrays."""
+    for owner, target, name, kind in _twin_fields(twin, struct):
+        value = getattr(owner, name)
+        if isinstance(value, memoryview):
+            value = ctypes.cast(ctypes.addressof(ctypes.c_char.from_buffer(value)), kind)
+        setattr(target, name, value)
+
+
+def take_back(twin: Any, struct: Any) -> None:
+    for owner, source, name, kind in _twin_fields(twin, struct):
+        if kind in _SCALARS.values():
+            setattr(owner, name, getattr(source, name))
+
+
+def _twin_fields(twin: Any, struct: Any) -> Iterator[tuple[Any, Any, str, Any]]:
+    """The numbers and arrays that both have, however deep."""
+    for name, kind in struct._fields_:
+        if hasattr(twin, name) and issubclass(kind, ctypes.Structure):
+            yield from _twin_fields(getattr(twin, name), getattr(struct, name))
+        elif hasattr(twin, name) and not issubclass(kind, ctypes.Array):
+            yield twin, struct, name, kind
+
+
 def zero(array: Any, count: int, start: int = 0) -> None:
     size = ctypes.sizeof(array._type_)
     ctypes.memset(ctypes.addressof(array.contents) + start * size, 0, max(0, count) * size)

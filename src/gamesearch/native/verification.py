@@ -61,14 +61,15 @@ def _questions(state: Any, taken: dict[int, Any], seat: int) -> Iterator[tuple[s
     """What a search might ask of a state."""
     yield "is_terminal", [state]
     if id(state) not in taken:
-        yield "payoff", [state, seat]
+        yield from ((name, [state, seat]) for name in ("payoff", "utility"))
+        yield "packed_ending", [state]
         return
     listing = (
         ("outcomes",)
         if state.player == CHANCE
         else ("options", "legal", "rollout_actions", "priors", "noisy")
     )
-    yield from ((name, [state]) for name in ("key", "mover", "extend", *listing))
+    yield from ((name, [state]) for name in ("key", "packed_key", "mover", "extend", *listing))
     yield from ((name, [state, seat]) for name in ("estimate", "bounds", "earned"))
     yield "apply", [state, taken[id(state)]]
 

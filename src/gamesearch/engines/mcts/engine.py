@@ -13,7 +13,14 @@ from attrs import evolve
 
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
-from gamesearch.engines.base import BaseEngine, Halt, Meter, require_native_extra, thread_count
+from gamesearch.engines.base import (
+    BaseEngine,
+    Halt,
+    Meter,
+    check_rng,
+    require_native_extra,
+    thread_count,
+)
 from gamesearch.engines.mcts.batch import Batch, BatchedMonteCarlo, BatchRules, kernel_class
 from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import MCTSRules
@@ -191,7 +198,7 @@ class MCTS(BaseEngine[S, A]):
         For the mover this is the best action's value, and for others the mean of all simulations.
         """
         rules = self._rules
-        self._check_seat(player)
+        self._rules.check_seat(player)
         rules.check_state(state)
         if rules.is_terminal(state):
             return rules.as_utility(rules.payoff(state, player))
@@ -239,7 +246,7 @@ class MCTS(BaseEngine[S, A]):
         every_action: bool = False,
     ) -> Run[S, A]:
         meter = Meter(budget, stop)
-        self._check_rng(rng)
+        check_rng(rng)
         if not meter.runs_out and budget.depth is None and stop is None:
             raise UsageError(
                 "MCTS may never finish, so its budget needs a limit, such as Budget(nodes=10_000) "
@@ -248,7 +255,7 @@ class MCTS(BaseEngine[S, A]):
         return Run(state, meter, rng, every_action)
 
     def _root_actions(self, run: Run[S, A]) -> list[A]:
-        rules, seat = self._rules, self._deciding_seat(run.state)
+        rules, seat = self._rules, self._rules.deciding_seat(run.state)
         rules.check_policies(run.state)
         if run.every_action:
             return rules.legal_actions(run.state)

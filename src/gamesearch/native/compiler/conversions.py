@@ -321,7 +321,7 @@ def _constant(fn: Translation, value: Any, target: Type) -> Computed:
             data = b"".join(_item_bytes(each, item) for each in value)
             arrays = fn.program.arrays
             return Computed(target, (arrays.setdefault(data, f"@a{len(arrays)}"), str(len(value))))
-    return _slot(fn, value, target)
+    return in_slot(fn, value, target)
 
 
 def _literal(leaf: str, number: Any) -> str:
@@ -343,7 +343,7 @@ def _item_bytes(value: Any, kind: Type) -> bytes:
     return bytes(data)
 
 
-def _slot(fn: Translation, value: Any, kind: Type) -> Computed:
+def in_slot(fn: Translation, value: Any, kind: Type) -> Computed:
     """A constant that is unpacked when the program starts. Its slot has two words."""
     slots = fn.program.slots
     if (id(value), kind) not in slots:

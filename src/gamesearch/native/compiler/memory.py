@@ -39,7 +39,9 @@ SHARED = "an object that outlives the call is changed"
 WORDS = types.Seq(INT)  # a packed value
 _MOST_ITEMS = 2**28
 _ARENA = "arena"
-_KERNEL_MODULES = "gamesearch.engines.", "gamesearch.native.", "gamesearch.values"
+_KERNEL_MODULES = tuple(
+    f"gamesearch.{name}" for name in ("engines.", "solving.", "native.", "values")
+)
 
 
 def leaf_size(leaf: str) -> int:

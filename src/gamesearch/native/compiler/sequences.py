@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import operator
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _MOST_FIXED = 16
 _MOST_SELECTED = 4
 _MOST_TESTED_KEYS = 16
+_VIEW_ITEMS = {"b": types.Int(8), "i": types.Int(32), "q": types.INT, "d": types.FLOAT}
 
 
 def is_sequence(value: Value) -> bool:
@@ -133,6 +135,8 @@ def _item(fn: Translation, collection: Value, index: Value) -> Value:
         kind = fn.read(collection.type.cell)
         address = memory.item_address(fn, collection.leaf, kind, as_index(fn, index))
         return memory.load(fn, address, kind)
+    if isinstance(collection, Known) and type(collection.value) is memoryview:
+        return _borrowed_item(fn, collection.value, index)
     if found := looked_up(fn, collection, index, None):
         return found
     if not is_sequence(collection):
@@ -146,6 +150,21 @@ def _item(fn: Translation, collection: Value, index: Value) -> Value:
         return _selected(fn, items, _checked_index(fn, index, str(len(items))))
     sequence = view(fn, collection)
     return conversions.item_at(fn, sequence, _checked_index(fn, index, sequence.leaves[1]))
+
+
+def _borrowed_item(fn: Translation, view: memoryview, index: Value) -> Value:
+    """Other constants are copied into the program. A `memoryview` is read where it lies."""
+    kind = _VIEW_ITEMS.get(view.format)
+    if kind is None or view.readonly or view.ndim != 1 or not view.contiguous:
+        raise types.UnsupportedError("this kind of memoryview does not compile", "Use a tuple.")
+    box = conversions.in_slot(fn, fn.program.evaluated(_address_of, view).value, Seq(types.INT))
+    start = memory.load_leaf(fn, box.leaf, "ptr", "slot")
+    place = _checked_index(fn, index, str(len(view)))
+    return memory.load(fn, memory.item_address(fn, start, kind, place), kind)
+
+
+def _address_of(view: memoryview) -> tuple[int]:
+    return (ctypes.addressof((ctypes.c_char * 0).from_buffer(view)),)
 
 
 def looked_up(fn: Translation, table: Value, key: Value, default: Value | None) -> Value | None:

@@ -18,7 +18,8 @@ MUTATORS = {
     *("popitem", "clear", "sort", "reverse", "update", "subtract", "setdefault", "__setitem__"),
 }
 _LIBRARY = "gamesearch.native.library"
-_ENGINES = ("gamesearch.engines.", "gamesearch.native.")
+_ENGINES = ("gamesearch.engines.", "gamesearch.solving.", "gamesearch.native.")
+_LONG_LOOPS = (f"{_LIBRARY}.iterators", "gamesearch.solving.")  # they must let Ctrl-C through
 _UNCHECKED = tuple(f"{_LIBRARY}.{name}" for name in ("hashing", "heap", "lists", "sets"))
 
 
@@ -39,7 +40,7 @@ class Definition:
         # An engine's own numbers are small by design, and need no checks for overflow.
         self.checked = not module.startswith(_UNCHECKED if self.in_library else _ENGINES)
         self.is_ours = module.startswith("gamesearch.") and ".examples." not in module
-        self.may_run_long = not self.is_ours or module == f"{_LIBRARY}.iterators"
+        self.may_run_long = not self.is_ours or module.startswith(_LONG_LOOPS)
         self.is_generator = any(map(yields, self.body))
         self.nonlocals = self._declared(ast.Nonlocal)
         self.globals = self._declared(ast.Global)

@@ -1,0 +1,9 @@
+"""Solving a whole game. Read it in this order:
+
+1. `solve` runs the steps below, and refuses what it cannot solve.
+2. `state_graph` lists every state and move. A state is known by its key, which `keys` packs and
+   `key_table` numbers.
+3. `components` cuts the graph into strongly connected components, and `solver` values them one by
+   one: by `retrograde` analysis, or by `value_iteration` where a cycle has chance in it.
+4. `solution` plays from the result, and `file_format` saves it.
+"""

@@ -1,0 +1,200 @@
+"""`Solution`: looking up values in a solved game, playing from them, and keeping them."""
+
+import math
+from pathlib import Path
+from random import Random
+from threading import Event
+from typing import Any, Generic, Self
+
+from gamesearch.analysis import Analysis
+from gamesearch.budget import UNTIL_SOLVED, Budget
+from gamesearch.engines.base import Halt, Meter, check_rng
+from gamesearch.errors import FormatError, shown
+from gamesearch.files import AnyPath, as_path
+from gamesearch.protocols import A, Game, S
+from gamesearch.result import Result, Stopped
+from gamesearch.rules import check_methods, players_of
+from gamesearch.solving.key_table import MISSING
+from gamesearch.solving.policy import Policy
+from gamesearch.solving.tables import Tables
+from gamesearch.values import NEGLIGIBLE
+
+
+class Solution(Generic[S, A]):
+    """Perfect play in a whole game, as `solve` finds it, or as `load` reads it.
+
+    It is an `Engine`, an `Agent` and an `Evaluator`, and it can be AlphaBeta's `tablebase`.
+    `len(solution)` counts its states by their keys, with finished games and chance states among
+    them. `state in solution` says whether it knows a state's value.
+
+    Attributes:
+        game: The rules.
+        error: The most by which any value can differ from the truth. It is 0 unless a cycle has
+            chance in it.
+    """
+
+    def __init__(self, game: Game[S, A], tables: Tables) -> None:
+        self.game = game
+        self.error = tables.error
+        self._policy = Policy(game, tables)
+        self._rules = self._policy.rules
+        self._file: tuple[Path, int] | None = None  # if it was loaded: the path, and its checksum
+
+    def __len__(self) -> int:
+        return len(self._policy.tables.values)
+
+    def __contains__(self, state: Any) -> bool:
+        return bool(self._rules.is_terminal(state)) or self._policy.number(state) != MISSING
+
+    def __repr__(self) -> str:
+        name = type(self.game).__name__
+        return f"<Solution of {name}: {len(self):,} states, error {self.error:.2g}>"
+
+    def value(self, state: S, player: int) -> float:
+        """What a state is worth to `player`. It may be a chance state or a terminal one.
+
+        Raises:
+            UsageError: The state cannot be reached from the start that was solved.
+        """
+        rules, policy = self._rules, self._policy
+        rules.check_seat(player)
+        if rules.is_terminal(state):
+            return rules.utility(state, player)
+        return policy.for_seat(policy.value(state, policy.known_number(state)), player)
+
+    def __call__(self, state: S, player: int, /) -> float:
+        """The same as `value`, so that a solution can be an engine's evaluator."""
+        return self.value(state, player)
+
+    def choose(self, state: S, rng: Random, /) -> A:
+        """A best action, drawn from `rng` if several are equally good."""
+        self._rules.deciding_seat(state)
+        return self._policy.best(state, Meter(UNTIL_SOLVED, None), rng)[0].action
+
+    def search(
+        self,
+        state: S,
+        budget: Budget = UNTIL_SOLVED,
+        *,
+        rng: Random | None = None,
+        stop: Event | None = None,
+    ) -> Result[A]:
+        """Look up the best action for the player to move, and the best play after it.
+
+        A player who is alone or ahead takes the shortest way to the end, and one who is behind the
+        longest. One node is enough for the action, unless the game's `key` merges states whose
+        actions differ. Each further step of the line takes one more.
+
+        Raises:
+            UsageError: `state` is terminal, is a chance state, or is not in the solution.
+        """
+        meter, seat, policy = Meter(budget, stop), self._rules.deciding_seat(state), self._policy
+        check_rng(rng)
+        value = policy.value(state, number := policy.known_number(state))
+        try:
+            best, halted = policy.best(state, meter, rng)
+        except Halt as halt:
+            action = policy.likely_actions(state, number)[0]
+            return self._result(meter, seat, value, (action,), halt.reason, exact=False)
+        if halted is not None:
+            known = value if math.isnan(best.value) else best.value
+            return self._result(meter, seat, known, (best.action,), halted, exact=False)
+        return self._result(meter, seat, value, policy.line(state, best, meter), "solved")
+
+    def analyse(
+        self, state: S, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
+    ) -> list[Result[A]]:
+        """The value of every legal action, with the best first. Each action takes a node."""
+        meter, seat, policy = Meter(budget, stop), self._rules.deciding_seat(state), self._policy
+        value = policy.value(state, number := policy.known_number(state))
+        actions, moves = policy.likely_actions(state, number), []
+        stopped: Stopped = "solved"
+        try:
+            for action in actions:
+                moves.append(policy.move(state, action, meter))
+        except Halt as halt:
+            stopped = halt.reason
+        moves.sort(key=lambda m: (not policy.is_best(m, number, value), policy.rank(m, seat)))
+        known = [move for move in moves if not math.isnan(move.value)]
+        lines = [policy.line(state, move, meter) for move in known]
+        results = [
+            self._result(meter, seat, move.value, line, stopped)
+            for move, line in zip(known, lines, strict=True)
+        ]
+        # All that is known of any other action is that it is worth no more than the state.
+        for action in [move.action for move in moves[len(known) :]] + actions[len(moves) :]:
+            results.append(self._result(meter, seat, value, (action,), stopped, exact=False))
+        return Analysis(results, self.game, state)
+
+    def save(self, path: AnyPath) -> None:
+        """Write the solution to a file. If that fails, an older file is left as it was.
+
+        Raises:
+            UsageError: The file cannot be written, or the game's keys are not data.
+        """
+        from gamesearch.solving import file_format, fingerprint  # they load msgspec
+
+        file_format.check_savable(self._rules.packer)
+        file_format.write(path, self._policy.tables, fingerprint.of(self._rules))
+
+    @classmethod
+    def load(cls, path: AnyPath, game: Game[S, A]) -> Self:
+        """Open a file that `save` wrote. It is mapped into memory, and read only as it is needed.
+
+        Raises:
+            FormatError: The file cannot be read, is damaged, or is the solution of another game.
+        """
+        from gamesearch.solving import file_format, fingerprint
+
+        check_methods(game)
+        tables, solved, checksum = file_format.read(path)
+        solution = cls(game, tables) if players_of(game) <= 2 else None
+        if solution is None or not fingerprint.matches(solved, solution._policy):
+            raise FormatError(
+                f"{shown(str(path), 120)} is the solution of a different game. It was solved for "
+                f"{solved.name}, and this {type(game).__name__} has other rules, options or keys. "
+                "Give the game that was solved, or solve this one."
+            )
+        solution._file = as_path(path).resolve(), checksum
+        return solution
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # it never changes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One that was loaded is sent as its path, so that a match's workers share its memory."""
+        if self._file is not None:
+            return _reopened, (self.game, *self._file)
+        return Solution, (self.game, self._policy.tables)
+
+    def _result(
+        self,
+        meter: Meter,
+        seat: int,
+        value: float,
+        line: tuple[A, ...],
+        stopped: Stopped,
+        *,
+        exact: bool = True,
+    ) -> Result[A]:
+        return Result(
+            action=line[0],
+            value=self._policy.for_seat(value, seat),
+            exact=exact and self.error <= NEGLIGIBLE,
+            depth=len(line) if exact else 0,
+            nodes=meter.nodes,
+            seconds=meter.seconds,
+            line=line,
+            stopped=stopped,
+        )
+
+
+def _reopened(game: Game[S, A], path: Path, checksum: int) -> Solution[S, A]:
+    from gamesearch.solving import file_format
+
+    tables, _, found = file_format.read(path, check_now=False)
+    if found != checksum:
+        raise FormatError(f"{shown(str(path), 120)} has been replaced since it was loaded.")
+    solution = Solution(game, tables)
+    solution._file = path, checksum
+    return solution
