@@ -45,6 +45,7 @@ class Rules(Generic[S, A]):
     """A game as engines see it. Only with `hooks` are its aids to pruning used, such as `key`."""
 
     check: Callable[[], None] | None = None  # see `watched`
+    distance_function: Callable[[S], int] | None = None  # see `alphabeta/tablebase.py`
     has_batch = False  # see `mcts/batch.py`
     user_calls: ClassVar[tuple[str, ...]] = (
         *("actions", "apply", "is_terminal", "key", "extend", "options_function"),

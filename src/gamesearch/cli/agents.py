@@ -6,8 +6,10 @@ name, and passes the options after it to the class: `greedy:caution=2` is `Greed
 
 import copy
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, cast
 
@@ -17,9 +19,18 @@ from gamesearch.arena.agents import Searcher
 from gamesearch.arena.referee import check_agent
 from gamesearch.arena.temperature import checked_temperature
 from gamesearch.budget import Budget
-from gamesearch.cli.specs import Spec, build, load, load_source, load_unlisted, parse_spec
+from gamesearch.cli.specs import (
+    Spec,
+    build,
+    load,
+    load_source,
+    load_unlisted,
+    parse_file_spec,
+    parse_spec,
+)
 from gamesearch.errors import UsageError
 from gamesearch.protocols import Agent, Evaluator, Game, S
+from gamesearch.solving.solution import Solution
 from gamesearch.values import squashed
 
 # Each name stands for `module:Class`, which is imported only when it is used. The class is either
@@ -33,6 +44,7 @@ AGENTS = {
     "random": "gamesearch.arena.agents:RandomAgent",
 }
 HUMAN = "human"
+SOLUTION = "solution"  # as in solution:FILE
 _DEFAULT_BUDGET = Budget(nodes=10_000)
 _BUDGET_OPTIONS = ("nodes", "seconds", "depth")
 _CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
@@ -56,7 +68,8 @@ class ChosenGame:
 def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent[Any, Any]]:
     """Build the agent that a spec describes, with any `more` options, and return its name too."""
     names = {HUMAN, *AGENTS, *chosen.agents}
-    spec = parse_spec(text, names)
+    saved = None if SOLUTION in names else parse_file_spec(text, SOLUTION)
+    spec = parse_spec(text, names) if saved is None else saved[1]
     options = dict(spec.options)
     name = str(options.pop("name", spec.text))
     for option, value in options.items():
@@ -64,20 +77,39 @@ def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent
             options[option] = code_option(option, value, chosen)
         elif value is not None and option in _ENGINE_CODE_OPTIONS:
             options[option] = _engine_code_option(option, value, spec, chosen)
+        elif value is not None and option == "tablebase" and spec.target in AGENTS:
+            options[option] = _solution(str(value).removeprefix(f"{SOLUTION}:"), chosen)
     options |= more
 
     if spec.target == HUMAN:
         raise UsageError("A person can take a seat only in gamesearch play.")
-    if spec.target in chosen.agents:
+    if saved is not None:
+        agent = _perfect_player(spec, _solution(saved[0], chosen), options)
+    elif spec.target in chosen.agents:
         builder = chosen.agents[spec.target]
         temperature = _temperature_for(builder, options)
         agent = _heated(spec, build(spec, builder, chosen.game, **options), temperature)
     elif spec.target in AGENTS:
         agent = _agent_from(resolve_name(AGENTS[spec.target]), spec, chosen, options)
     else:
-        agent = _agent_from(load_unlisted("agent", spec, names), spec, chosen, options)
+        agent = _agent_from(
+            load_unlisted("agent", spec, {*names, f"{SOLUTION}:FILE"}), spec, chosen, options
+        )
     check_agent(spec.text, agent)
     return name, agent
+
+
+def _solution(file: str | Path, chosen: ChosenGame) -> Solution[Any, Any]:
+    return Solution.load(os.path.expanduser(file), chosen.game)
+
+
+def _perfect_player(spec: Spec, solution: Solution[Any, Any], options: dict[str, Any]) -> Any:
+    """It is a `Searcher`, so that it can also give hints, analyse, and have a temperature."""
+    temperature = options.pop("temperature", None)
+    limits = {name: options.pop(name) for name in _BUDGET_OPTIONS if name in options}
+    also = (*_BUDGET_OPTIONS, "temperature", "name")
+    searcher = build(spec, lambda: Searcher(solution, Budget(**limits)), _also=also, **options)
+    return _heated(spec, searcher, temperature)
 
 
 def _agent_from(found: Any, spec: Spec, chosen: ChosenGame, options: dict[str, Any]) -> Any:
@@ -162,6 +194,8 @@ def _engine_code_option(option: str, value: object, spec: Spec, chosen: ChosenGa
 def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
     """Load the function that an option names. A bare name is sought in the game and its file."""
     name = str(text)
+    if option == "evaluator" and (saved := parse_file_spec(name, SOLUTION)):
+        return _solution(saved[0], chosen)
     if ":" in name:
         found = load(name)
     elif hasattr(chosen.game, name):

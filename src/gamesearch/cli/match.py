@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -31,7 +31,7 @@ from gamesearch.cli.agents import choose_agent
 from gamesearch.cli.games import choose_game
 from gamesearch.cli.options import AGENT_HELP, GameText, Json
 from gamesearch.cli.specs import load_file, loaded_files
-from gamesearch.cli.terminal import print_json, print_text
+from gamesearch.cli.terminal import print_json, print_text, progress_bar
 from gamesearch.errors import UsageError, missing_extra, positive_count
 from gamesearch.files import write_file
 from gamesearch.text import counted, printable
@@ -220,7 +220,7 @@ def _running(
     try:
         with (
             executor_for(jobs, scheduler) as (executor, ahead),
-            _progress_bar("Games") as progress,
+            progress_bar("Games") as progress,
             redirect_stdout(sys.stderr),  # what agents print is no part of the report
         ):
             yield {"executor": executor, "ahead": ahead, "progress": progress, "record": record}
@@ -283,21 +283,6 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         yield client.get_executor(), max(AHEAD, 4 * sum(client.nthreads().values()))
-
-
-@contextmanager
-def _progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
-    """Show a bar while the work lasts, but only on a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _check_plot(path: Path | None) -> None:

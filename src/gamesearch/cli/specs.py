@@ -6,6 +6,7 @@ place of a name, a spec can have `file.py:Name` or `module:Name`, which `load` i
 
 import importlib.util
 import inspect
+import os
 import re
 import sys
 import traceback
@@ -46,6 +47,22 @@ def parse_spec(text: str, names: Container[str]) -> Spec:
         return Spec(text, found[1], _options(found[2] or "", text))
     is_file = text.endswith(".py")  # on Windows, its colon may be a drive's
     return Spec(text, text if is_file else head, {})
+
+
+def parse_file_spec(text: str, name: str) -> tuple[Path, Spec] | None:
+    """Read `name:FILE,option=value`. None if it is not that, or if `name` is a user's module."""
+    head, _, rest = text.strip().partition(":")
+    if head.lower() != name:
+        return None
+    file, *options = _NEXT_OPTION.split(rest)
+    _search_also(Path.cwd())
+    is_code = _CODE.fullmatch(text.strip()) and importlib.util.find_spec(head) is not None
+    if is_code and not os.path.isfile(file) and "." not in file:
+        return None
+    if not file.strip():
+        raise UsageError(f"Name the file too, as {name}:FILE.")
+    spec = Spec(text.strip(), name, _options(",".join(options), text))
+    return Path(os.path.expanduser(file.strip())), spec
 
 
 def _options(text: str, whole: str) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import io
 import json
 import math
 import sys
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -55,6 +56,25 @@ class Terminal:
         if answer.lower() in _QUIT and answer not in moves:
             raise Quit
         return answer
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[..., None] | None]:
+    """Show a bar while the work lasts, but only on a terminal. A total of None is not yet known."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+
+        def show(done: int, total: int | None, stage: str = title) -> None:
+            bar.update(task, completed=done, total=total, description=stage)
+
+        yield show
 
 
 def print_lines(lines: Iterable[str]) -> None:

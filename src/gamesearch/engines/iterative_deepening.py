@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 from threading import Event
-from typing import Generic
+from typing import Any, Generic
 
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
@@ -34,6 +34,8 @@ _LONG_GAME = 1_000
 
 
 class DeepeningEngine(BaseEngine[S, A], ABC):
+    _tablebase: Any = None  # AlphaBeta's, which answers for any state that it holds
+
     @abstractmethod
     def _new_search(self, meter: Meter, root: S, seat: int) -> Search[S, A]: ...
 
@@ -65,6 +67,9 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
             RulesError: The game, the evaluator or another of your functions broke its protocol.
             LimitError: Play seems to be endless, and the budget sets no end to it.
         """
+        if self._is_in_tablebase(state):
+            found: Result[A] = self._tablebase.search(state, budget, rng=rng, stop=stop)
+            return found
         root, ties = self._best_move(state, Meter(budget, stop), rng)
         deepening = IterativeDeepening(root, ties)
         self._in_turn(root.search.meter, deepening.run)
@@ -82,6 +87,8 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
 
         All the others have `stopped == "depth"`. The clock keeps running between results.
         """
+        if self._is_in_tablebase(state):
+            return iter([self._tablebase.search(state, budget, rng=rng, stop=stop)])
         root, ties = self._best_move(state, Meter(budget, stop), rng)
         deepening = IterativeDeepening(root, ties, pausing=True)
 
@@ -100,6 +107,9 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
 
         The actions share one budget, and each result has the `nodes` and `seconds` of the whole.
         """
+        if self._is_in_tablebase(state):
+            found: list[Result[A]] = self._tablebase.analyse(state, budget, stop=stop)
+            return found
         meter = Meter(budget, stop)
         search = self._new_search(meter, state, self._rules.deciding_seat(state))
         root = EveryMove(search, self._rules.legal_actions(state))
@@ -120,6 +130,12 @@ class DeepeningEngine(BaseEngine[S, A], ABC):
         root = StateValue(self._new_search(meter, state, int(player)))
         self._in_turn(meter, IterativeDeepening(root).run)
         return rules.as_utility(root.score.value)
+
+    def _is_in_tablebase(self, state: S) -> bool:
+        if self._tablebase is None:
+            return False
+        self._rules.check_state(state)
+        return state in self._tablebase
 
     def _best_move(
         self, state: S, meter: Meter, rng: Random | None
@@ -260,7 +276,9 @@ class IterativeDeepening(Generic[S, A]):
 
     def result(self, move: RootMove[S, A]) -> Result[A]:
         rules, score = self._root.search.rules, move.score
-        wins_at_once = move.terminal and score.value == WIN  # no shortlist or model can spoil that
+        wins_at_once = (
+            move.terminal and not move.distance and score.value == WIN
+        )  # whatever the model
         return Result(
             action=move.action,
             value=rules.as_utility(score.value),

@@ -54,6 +54,7 @@ class RootMove(Generic[S, A]):
     depth: int = 0  # of the iteration that gave the score
     line: tuple[A, ...] = ()  # its principal variation, once that has been read
     continuation: list[tuple[A, S]] = field(factory=list)  # the latest such line, with its states
+    distance: int = 0  # moves still to be played, if it is `terminal` only by a tablebase
 
     def record(self, score: Score, depth: int) -> None:
         self.score, self.depth, self.line = score, depth, ()
@@ -106,6 +107,8 @@ class Search(ABC, Generic[S, A]):
             move.terminal = self.rules.is_terminal(state)
             if not move.terminal:
                 self.rules.mover(state)  # to check it
+            elif self.rules.distance_function is not None:
+                move.distance = self.rules.distance_function(state)
             move.state = state
         return move.state
 
@@ -176,7 +179,8 @@ class BestMove(RootSearch[S, A]):
                 if _beats(move, score, leader, scores[leader]):
                     leader = move
                 # Nothing beats a win, except one that ends the game at once.
-                if self.search.prunes and score.value == WIN and (depth > 1 or move.terminal):
+                ends = move.terminal and not move.distance
+                if self.search.prunes and score.value == WIN and (depth > 1 or ends):
                     break
             upper = min(self._root_bounds()[1], max(score.upper for score in scores.values()))
         except Halt:
@@ -249,6 +253,8 @@ def _beats(move: RootMove[S, A], score: Score, leader: RootMove[S, A], leading: 
     """The higher value wins. On a tie, a win now beats a win later, and a proof an estimate."""
     if score.value != leading.value:
         return score.value > leading.value
+    if score.decisive and move.distance != leader.distance and move.terminal == leader.terminal:
+        return (move.distance < leader.distance) == (score.value == WIN)
     if score.decisive:
         return move.terminal != leader.terminal and move.terminal == (score.value == WIN)
     return score.lower == score.value > leading.lower
@@ -305,7 +311,7 @@ class EveryMove(RootSearch[S, A]):
             return -clamp(score.value, rules.bottom, rules.top), 0
         if not score.decisive:
             return -score.value, -score.lower
-        distance = 0 if move.terminal else move.depth
+        distance = move.distance if move.terminal else move.depth
         return -score.value, distance if score.value == WIN else -distance
 
 

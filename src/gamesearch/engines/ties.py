@@ -197,7 +197,7 @@ class TieBreaker(Generic[S, A]):
         search, best, known = self._search, self._root.best, self._root.rivals[move]
         value, _ = search.rules.equal_to(best.score.value)
         state, depth = search.after(move), one_less(best.depth)
-        if best.score.decisive and move.terminal != best.terminal:
+        if best.score.decisive and (move.terminal, move.distance) != (best.terminal, best.distance):
             return None
         if known is not None and search.has_full_windows(best.depth):
             score = known  # so it is more than a bound

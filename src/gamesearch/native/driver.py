@@ -172,7 +172,7 @@ class Driver(ABC):
         self._nodes += nodes
         if seconds > _STRETCH_SECONDS:
             self._stretch = max(1, int(nodes * _STRETCH_SECONDS / seconds))
-        elif nodes == self._stretch:
+        elif nodes >= self._stretch:
             self._stretch = min(2 * nodes, _LONGEST_STRETCH)
 
     def _review_traps(self, machine: Machine, timed: bool) -> None:

@@ -197,13 +197,12 @@ def _put_sequence(packer: Packer, items: Any) -> None:
 def _put_set(packer: Packer, items: Any) -> None:
     """An insertion sort of the packed items. Small ones come in order already."""
     _put_head(*keys.SET, len(items))
-    starts, count = new_array(len(items), view((0,))), 0
-    for item in items:
+    starts = new_array(len(items), view((0,)))
+    for count, item in enumerate(items):
         starts[count] = _written()
         put(packer, item)
         _check_length()
         _sink(starts, count)
-        count += 1
 
 
 def _sink(starts: Any, place: int) -> None:

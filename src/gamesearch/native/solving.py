@@ -127,6 +127,8 @@ class CompiledExplorer(Driver):
         if self.machine is not None:
             structs.lend(self.twin, self.kernel)
         is_done = super().advance(pause)
+        while not (is_done or self.kernel.wanted or self.nodes >= pause):
+            is_done = super().advance(pause)
         if self.machine is not None:
             structs.take_back(self.twin, self.kernel)
         return is_done

@@ -1,7 +1,7 @@
 """A solution's file: a header in JSON, and then its arrays just as they lie in memory.
 
 So opening one only maps it. Every block of it has a checksum. A small file is checked whole as it
-is opened, and a large one a block at a time, as each is first read. `docs/formats.md` has the layout.
+is opened, and a large one a block at a time, as each is first read.
 """
 
 import mmap
@@ -52,9 +52,9 @@ class _Header(msgspec.Struct, frozen=True):
 def check_savable(packer: Packer) -> None:
     if (name := packer.unsavable()) is not None:
         raise UsageError(
-            f"This solution cannot be saved, because the game's keys hold {name.rstrip('?')}, which "
-            "is not data and has no name of its own. Give the game a key of numbers, strings, "
-            "tuples, sets, Enums and dataclasses."
+            f"The solution cannot be saved, because the game's keys hold {name.rstrip('?')}, "
+            "which is not data and has no name of its own. Give the game a key of numbers, "
+            "strings, tuples, sets, Enums and dataclasses."
         )
 
 
@@ -96,7 +96,8 @@ def read(path: AnyPath, *, check_now: bool = True) -> tuple[Tables, Fingerprint,
     lengths = {each: counts[each] * struct.calcsize(kind) for each, kind in ARRAYS.items()}
     if (expected := start + sum(lengths.values())) != size:
         raise FormatError(f"{name} is damaged: it has {size:,} bytes, not {expected:,}. {_DAMAGED}")
-    arrays, checksums = {}, iter(header.checksums)
+    arrays: dict[str, Any] = {}
+    checksums = iter(header.checksums)
     for each, kind in ARRAYS.items():
         array = CheckedArray(data[start : start + lengths[each]], kind, checksums, name, start)
         arrays[each] = array.whole if check_now and size <= _MOST_CHECKED_AT_ONCE else array

@@ -18,7 +18,6 @@ from gamesearch.arena.fingerprints import settings_and_code
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
 from gamesearch.solving.file_format import Fingerprint
-from gamesearch.solving.key_table import MISSING
 from gamesearch.solving.keys import Words
 from gamesearch.solving.policy import Policy
 from gamesearch.solving.rules import SolverRules
@@ -26,14 +25,14 @@ from gamesearch.solving.rules import SolverRules
 # A state, and for each of its moves the child's packed key, the odds, and the child.
 Visit = tuple[Any, list[tuple[Words, float, Any]]]
 
-SHORT_TRIAL, LONG_TRIAL = 5_000, 100_000  # nodes
+_SHORT_TRIAL, _LONG_TRIAL = 5_000, 100_000  # nodes
 _LONGEST_WALK = 1_000
 
 
 def of(rules: SolverRules[Any, Any]) -> Fingerprint:
     """If the initial state is random, then so is the trial, and it shows nothing."""
     game = rules.game
-    digests = {answers(rules) for _ in range(2)}
+    digests = {_answers(rules, game.initial()) for _ in range(2)}
     digest = digests.pop() if len(digests) == 1 else None
     return Fingerprint(
         shown(game, 80) if _has_repr(game) else type(game).__name__, digest, _build(game)
@@ -41,12 +40,20 @@ def of(rules: SolverRules[Any, Any]) -> Fingerprint:
 
 
 def matches(solved: Fingerprint, policy: Policy[Any, Any]) -> bool:
-    rules = policy.rules
-    if solved.answers is not None and solved.answers != answers(rules):
+    rules, start = policy.rules, policy.rules.game.initial()
+    if solved.answers is not None and solved.answers != _answers(rules, start):
         return False
-    if solved.build == _build(rules.game) or policy.number(rules.game.initial()) == MISSING:
+    if solved.build == _build(rules.game) or math.isnan(policy.look_up(None, start).value):
         return True
-    return all(_fits(policy, *visit) for visit in trial(rules, LONG_TRIAL))
+    return all(_fits(policy, *visit) for visit in _trial(rules, start, _LONG_TRIAL))
+
+
+def play_alike(solved: SolverRules[Any, Any], other: SolverRules[Any, Any], start: Any) -> bool:
+    expected = _answers(solved, start)
+    try:
+        return _answers(other, start) == expected
+    except Exception:  # it cannot even read the other game's states
+        return False
 
 
 def _build(game: object) -> str:
@@ -69,9 +76,8 @@ def _fits(policy: Policy[Any, Any], state: Any, moves: list[tuple[Words, float, 
     return is_near and not any(map(math.isnan, values))
 
 
-def trial(rules: SolverRules[Any, Any], nodes: int) -> Iterator[Visit]:
+def _trial(rules: SolverRules[Any, Any], start: Any, nodes: int) -> Iterator[Visit]:
     """Half of the nodes go to a search breadth first, which covers a small game whole."""
-    start = rules.game.initial()
     if rules.is_terminal(start):
         return
     waiting, seen, left = deque([start]), {rules.packed_key(start)}, nodes
@@ -111,10 +117,10 @@ def _rounded(number: float) -> str:
     return f"{number + 0.0:.12g}"
 
 
-def answers(rules: SolverRules[Any, Any]) -> str:
+def _answers(rules: SolverRules[Any, Any], start: Any) -> str:
     """A digest of the movers, keys, odds, scores and utilities in the short trial."""
     digest = blake2b(repr((rules.players, rules.bottom, rules.top)).encode(), digest_size=16)
-    for state, moves in trial(rules, SHORT_TRIAL):
+    for state, moves in _trial(rules, start, _SHORT_TRIAL):
         mover = rules.mover(state)
         facts = [
             (words, _rounded(odds) if mover == CHANCE else "", _score(rules, child))

@@ -113,7 +113,7 @@ class Packer:
             return lambda value: self.packed(value.tolist())
         if (fields := compared_fields(cls)) is not None:
             return partial(self._record, self.record_head(cls, fields), fields)
-        if cls.__eq__ is object.__eq__:
+        if _equality_class(cls) is object:
             return self._object
         if has_own_equality(cls):
             return self._own_equality
@@ -250,7 +250,7 @@ def _name_of(value: Any) -> str:
     if isinstance(value, type | FunctionType):
         return value.__qualname__
     with suppress(TypeError):
-        if cls.__eq__ is object.__eq__:  # a constant of the game's, such as a card
+        if _equality_class(cls) is object:  # a constant of the game's, such as a card
             plain = [item for item in _attributes(value).items() if type(item[1]) in (int, str)]
             return f"{cls.__name__}{sorted(plain)}"
     return f"{cls.__name__}?"

@@ -9,7 +9,7 @@ from typing import Any, Generic, Self
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import Halt, Meter, check_rng
-from gamesearch.errors import FormatError, shown
+from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.files import AnyPath, as_path
 from gamesearch.protocols import A, Game, S
 from gamesearch.result import Result, Stopped
@@ -33,11 +33,11 @@ class Solution(Generic[S, A]):
             chance in it.
     """
 
-    def __init__(self, game: Game[S, A], tables: Tables) -> None:
+    def __init__(self, game: Game[S, A], tables: Tables, start: S | None = None) -> None:
         self.game = game
         self.error = tables.error
         self._policy = Policy(game, tables)
-        self._rules = self._policy.rules
+        self._rules, self._start = self._policy.rules, start
         self._file: tuple[Path, int] | None = None  # if it was loaded: the path, and its checksum
 
     def __len__(self) -> int:
@@ -157,6 +157,25 @@ class Solution(Generic[S, A]):
             )
         solution._file = as_path(path).resolve(), checksum
         return solution
+
+    def _as_tablebase(self, game: Game[S, A]) -> "Solution[S, A]":
+        """The same tables for an engine's game, which may differ only in where it begins."""
+        if game is self.game:
+            return self
+        from gamesearch.solving import fingerprint
+
+        twin = Solution(game, self._policy.tables, self._start)
+        start = self.game.initial() if self._start is None else self._start
+        if not fingerprint.play_alike(self._rules, twin._rules, start):
+            raise UsageError(
+                f"The tablebase is the solution of a different game. This {type(game).__name__} "
+                f"has other rules, options or keys than the {type(self.game).__name__} it is for."
+            )
+        twin._file = self._file
+        return twin
+
+    def _distance(self, state: S) -> int:
+        return self._policy.look_up(None, state).distance  # type: ignore[arg-type]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # it never changes

@@ -86,7 +86,7 @@ def solve(
         except MemoryError:
             break
         if tables is not None:
-            return Solution(game, tables)
+            return Solution(game, tables, start)
     found = run.found
     del run  # so that the memory is free by the time that the error is handled
     raise _no_memory(found)

@@ -119,8 +119,8 @@ class Solver:
 
         if has_chance:
             self.iterate(least, most, widest)
-        for seat in range(2):
-            retrograde.analyse(part, seat, seat)
+        for seat in range(0 if is_closed else 2):
+            retrograde.analyse(part, seat, seat)  # with chance, only for the distances
             if not has_chance:
                 retrograde.analyse(part, 1 - seat, seat)
         for place in range(part.start, part.stop):

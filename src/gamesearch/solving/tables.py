@@ -51,5 +51,7 @@ class Tables:
 
 
 def _unpickled(facts: tuple[Packer, bool, float, float], data: dict[str, bytes]) -> Tables:
-    arrays = {name: memoryview(bytearray(data[name])).cast(kind) for name, kind in ARRAYS.items()}
+    arrays: dict[str, Any] = {
+        name: memoryview(bytearray(data[name])).cast(kind) for name, kind in ARRAYS.items()
+    }
     return Tables(*facts, **arrays)

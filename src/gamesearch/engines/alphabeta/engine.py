@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from gamesearch.engines.alphabeta.evaluation_cache import with_evaluation_cache
 from gamesearch.engines.alphabeta.pvs import PVS
+from gamesearch.engines.alphabeta.tablebase import add_tablebase
 from gamesearch.engines.alphabeta.transposition_table import DEFAULT_SIZE
 from gamesearch.engines.base import (
     MAX_NOISY,
@@ -26,6 +27,9 @@ from gamesearch.errors import positive_count
 from gamesearch.protocols import CHANCE, A, Chance, Evaluator, Game, S
 from gamesearch.rules import Rules
 from gamesearch.values import LOSS, WIN, just_above, just_below
+
+if TYPE_CHECKING:
+    from gamesearch.solving.solution import Solution
 
 
 class AlphaBeta(DeepeningEngine[S, A]):
@@ -51,8 +55,11 @@ class AlphaBeta(DeepeningEngine[S, A]):
             them. The default is 100,000, or when compiled, 2,000,000 if they fit in 256 MB.
         star2: Use Star2 at chance states. Without it, only Star1 prunes them.
         threads: How many threads search at once, sharing the table. More than 1 needs `native`.
+        tablebase: A `Solution` of some of the game's states, such as an endgame. The search stops
+            at those, and takes their true values. In one of them, the engine plays the solution.
 
     Raises:
+        UsageError: `tablebase` is the solution of a different game.
         RulesError: The game lacks a method, or an optional member is malformed.
         NativeError: `native` is set, and its extra is not installed.
     """
@@ -70,12 +77,16 @@ class AlphaBeta(DeepeningEngine[S, A]):
         table_size: int | None = None,
         star2: bool = True,
         threads: int = 1,
+        tablebase: "Solution[S, A] | None" = None,
     ) -> None:
         self._threads = thread_count(threads, native)
+        rules = Rules(
+            game, evaluator, chance, shortlist, hooks=True, extend=extend, quiescence=quiescence
+        )
+        if tablebase is not None:
+            self._tablebase = add_tablebase(rules, tablebase)
         super().__init__(
-            Rules(
-                game, evaluator, chance, shortlist, hooks=True, extend=extend, quiescence=quiescence
-            ),
+            rules,
             evaluator=evaluator,
             chance=chance,
             shortlist=shortlist,
@@ -85,6 +96,7 @@ class AlphaBeta(DeepeningEngine[S, A]):
             table_size=table_size,
             star2=None if star2 else False,
             threads=None if self._threads == 1 else self._threads,
+            tablebase=self._tablebase,
         )
         self._native, self._star2 = native, bool(star2)
         self._table_size = None if table_size is None else positive_count("table_size", table_size)
