@@ -69,7 +69,9 @@ def test_without_cycles_it_agrees_with_alphabeta(game):
     assert solution.error == 0
     for state in (state for state in game.states() if state in solution):
         for seat in 0, 1:
-            assert solution.value(state, seat) == pytest.approx(engine.value(state, seat), abs=1e-14)
+            assert solution.value(state, seat) == pytest.approx(
+                engine.value(state, seat), abs=1e-14
+            )
 
 
 @given(strategies.games(cycles=False) | strategies.games(cycles=False, players=1), seeds)

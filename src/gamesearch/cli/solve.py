@@ -22,7 +22,7 @@ from gamesearch.solving import solve as solving
 from gamesearch.solving.file_format import check_savable
 from gamesearch.solving.keys import Packer
 from gamesearch.solving.rules import SolverRules
-from gamesearch.text import counted, listed, printable, shortened, wrapped
+from gamesearch.text import counted, printable, shortened, wrapped
 
 _LONGEST_LINE = 300  # characters
 
@@ -114,5 +114,5 @@ def _progress(bar: Callable[..., None]) -> Callable[[int, int], None]:
 
 
 def _values_text(values: list[float], error: float) -> str:
-    worth = listed([f"{value:.10g} to seat {seat}" for seat, value in enumerate(values)])
+    worth = " and ".join(f"{value:.10g} to seat {seat}" for seat, value in enumerate(values))
     return f"The start is worth {worth}, {f'within {error:.1e}' if error else 'exactly'}."

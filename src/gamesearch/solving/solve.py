@@ -174,15 +174,14 @@ class _Run(Generic[S, A]):
     def _report_solving(self, solver: Solver) -> None:
         """Within a component, progress is how many of the digits that it needs are known."""
         part, iteration = solver.part, solver.iteration
-        if solver.cycles_solved or not solver.cycles:
-            span, share = self._rules.top - self._rules.bottom, 0.0
-            if iteration.target < iteration.gap < span:
-                share = math.log(iteration.gap / span) / math.log(iteration.target / span)
-            self._report(part.start + int(share * (part.stop - part.start)))
+        span, share = self._rules.top - self._rules.bottom, 0.0
+        if 0 < iteration.target < iteration.gap < span and solver.solved == part.start:
+            share = math.log(iteration.gap / span) / math.log(iteration.target / span)
+        self._report(solver.solved + int(share * (part.stop - part.start)))
 
     def _report(self, solved: int) -> bool:
         """True if it was time to."""
-        if monotonic() - self._reported < _REPORT_SECONDS:
+        if not self.found or monotonic() - self._reported < _REPORT_SECONDS:
             return False
         self._solved = max(self._solved, solved)
         if self._progress is not None:

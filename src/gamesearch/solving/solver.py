@@ -35,6 +35,7 @@ class Solver:
     potentials: list[float]  # by place: what is earned on the way there from a component's root
     cycles: int  # components that have them
     cycles_solved: int
+    solved: int  # states
     culprit: int  # a state on a cycle that earns
 
     # Its results.
@@ -57,7 +58,7 @@ class Solver:
         self.retrograde = Retrograde(graph.count, graph.edges)
         self.is_alone, self.endless = is_alone, endless
         self.tolerance, self.score_tolerance, self.gap = tolerance, score_tolerance, 0.0
-        self.cycles = self.cycles_solved = self.culprit = 0
+        self.cycles = self.cycles_solved = self.solved = self.culprit = 0
         self.potentials = zeros(FLOAT, graph.count)
         self.best_children, self.best_moves = zeros(INT32, graph.count), zeros(BYTE, graph.count)
 
@@ -77,6 +78,7 @@ class Solver:
                 self.solve_state(part.order[part.start])
             elif not self.solve_cycles():
                 return ENDLESS_MATTERS
+            self.solved = part.stop
             if index % _REPORT_EVERY == 0:
                 self.iteration.report()
         for state in range(graph.count):
