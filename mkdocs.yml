@@ -21,6 +21,7 @@ nav:
       - Searching: searching.md
       - Quiescence: quiescence.md
       - Levels of strength: levels.md
+      - Solving a whole game: solving.md
       - Native mode: native.md
       - Using every core: threads.md
       - A neural network in MCTS: neural-networks.md

@@ -6,13 +6,22 @@ from typing import Any, NamedTuple
 
 from benchmarks.corpus import ur
 from gamesearch import replaced
+from gamesearch.examples.connect_three import PlainConnectN
 
 
-def royal_game_of_ur(pieces: int, folder: Path) -> Any:
-    """The corpus's game with one line changed. It is a file, as native mode needs the source."""
+def royal_game_of_ur(pieces: int, folder: Path) -> tuple[Any, Any]:
+    """The corpus's game and evaluator, with one line changed. Native mode reads it from a file."""
     source = Path(ur.__file__).read_text().replace("PIECES = 7", f"PIECES = {pieces}")
     (path := folder / f"ur_{pieces}.py").write_text(source)
-    return runpy.run_path(str(path), run_name=ur.__name__)["GAME"]
+    names = runpy.run_path(str(path), run_name=ur.__name__)
+    return names["GAME"], names["EVALUATOR"]
+
+
+class Unmirrored(PlainConnectN):
+    """Connect Four with a position and its mirror image as two, which is how others count them."""
+
+    def key(self, state: Any) -> Any:
+        return state
 
 
 class Grid(NamedTuple):

@@ -21,7 +21,7 @@ def test_tic_tac_toe_is_a_draw():
 
 
 def test_the_royal_game_of_ur(tmp_path):
-    solution = solve(game := royal_game_of_ur(2, tmp_path), native=True)
+    solution = solve(game := royal_game_of_ur(2, tmp_path)[0], native=True)
     assert len(solution) == 154_670
     assert (solution.value(game.initial(), 0) + 1) / 2 == pytest.approx(0.51857291, abs=5e-9)
 

@@ -114,5 +114,5 @@ def _progress(bar: Callable[..., None]) -> Callable[[int, int], None]:
 
 
 def _values_text(values: list[float], error: float) -> str:
-    worth = " and ".join(f"{value:.10g} to seat {seat}" for seat, value in enumerate(values))
+    worth = " and ".join(f"{value:.9g} to seat {seat}" for seat, value in enumerate(values))
     return f"The start is worth {worth}, {f'within {error:.1e}' if error else 'exactly'}."

@@ -106,6 +106,7 @@ class CompiledExplorer(Driver):
     def __init__(self, rules: SolverRules[S, A], start: S) -> None:
         self._solver_rules, self._start = rules, start
         super().__init__(_BLUEPRINT, rules, Compiled())
+        _compiled_solver()  # now, so that all the compiling is over before progress is shown
 
     def _interpreted_kernel(self) -> Explorer[Any, Any]:
         self.twin: Explorer[Any, Any] = Explorer(self._solver_rules, self._start)
