@@ -251,7 +251,7 @@ def thrown_away(solution: Solution[Any, Any], agent: Any, seed: int) -> float:
     if isinstance(agent, Searcher):
         agent.engine.clear()  # type: ignore[attr-defined]
     record = play(solution.game, [solution, agent] if seat else [agent, solution], seed=seed)
-    own = [step for step in record.steps if step.before.player == seat]
+    own = [step for step in record.replay(solution.game) if step.before.player == seat]
     return 50 * sum(value(step.before, seat) - value(step.after, seat) for step in own)
 
 
