@@ -76,13 +76,21 @@ def write_file(path: AnyPath, data: bytes) -> None:
 
 def replace_file(path: AnyPath, *parts: bytes | memoryview) -> None:
     """Write a file all at once or not at all. A program that has the old one open still sees it."""
-    target = as_path(path)
+    check_replaceable(path)
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise UsageError(f"Cannot write {path}: it is read-only, or is not a plain file.")
-        _replace(target.resolve(), *parts)
+        _replace(as_path(path).resolve(), *parts)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def check_replaceable(path: AnyPath) -> None:
+    """Refuse what `replace_file` would, so that a command can do so before its long work."""
+    target = os.path.realpath(as_path(path))
+    folder = os.path.dirname(target)
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        raise UsageError(f"Cannot write {path}: its folder is missing, or is read-only.")
+    if os.path.lexists(target) and not (os.path.isfile(target) and os.access(target, os.W_OK)):
+        raise UsageError(f"Cannot write {path}: it is read-only, or is not a plain file.")
 
 
 def _replace(target: Path, *parts: bytes | memoryview) -> None:

@@ -67,6 +67,7 @@ class Rules(Generic[S, A]):
         shortlist: Callable[[S], Sequence[A]] | None = None,
         *,
         hooks: bool = False,
+        running_score: bool = True,
         extend: Callable[[S], bool] | None = None,
         quiescence: Callable[[S], Sequence[A]] | None = None,
     ) -> None:
@@ -85,7 +86,7 @@ class Rules(Generic[S, A]):
         )
         earned = fitting_method(game, "utility_so_far", arguments=2)
         future_key = fitting_method(game, "future_key", arguments=1)
-        self.has_running_score = hooks and earned is not None and future_key is not None
+        self.has_running_score = hooks and running_score and None not in (earned, future_key)
         if self.has_running_score:
             key = future_key
         if isinstance(evaluator, Squashed):

@@ -1,6 +1,5 @@
 """`gamesearch solve`."""
 
-import os
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +14,7 @@ from gamesearch.cli.moves import after_moves
 from gamesearch.cli.options import GameText, Json
 from gamesearch.cli.play import line_names
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
-from gamesearch.errors import UsageError
+from gamesearch.files import check_replaceable
 from gamesearch.protocols import CHANCE, Game
 from gamesearch.rules import players_of
 from gamesearch.solving import solve as solving
@@ -92,11 +91,7 @@ def solve(
 
 def _check_saving(path: Path, game: Game[Any, Any], start: Any) -> None:
     """Refuse now what would otherwise be refused after all the work."""
-    folder = path.resolve().parent
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise UsageError(f"Cannot write {path}: its folder is missing, or is read-only.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise UsageError(f"Cannot write {path}: it is read-only, or is not a plain file.")
+    check_replaceable(path)
     rules = SolverRules(game, Packer(), by_future_key=True)
     rules.check_state(start)
     rules.packed_state(start)

@@ -276,9 +276,8 @@ class IterativeDeepening(Generic[S, A]):
 
     def result(self, move: RootMove[S, A]) -> Result[A]:
         rules, score = self._root.search.rules, move.score
-        wins_at_once = (
-            move.terminal and not move.distance and score.value == WIN
-        )  # whatever the model
+        # No shortlist or model can spoil a move that ends the game.
+        wins_at_once = move.terminal and not move.distance and score.value == WIN
         return Result(
             action=move.action,
             value=rules.as_utility(score.value),

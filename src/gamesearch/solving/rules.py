@@ -7,7 +7,7 @@ from attrs import frozen
 
 from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import CHANCE, A, Game, S
-from gamesearch.rules import Rules, optional_method
+from gamesearch.rules import Rules
 from gamesearch.solving.keys import Packer, Words
 from gamesearch.text import counted
 
@@ -26,7 +26,7 @@ class SolverRules(Rules[S, A]):
     def __init__(
         self, game: Game[S, A], packer: Packer, *, by_future_key: bool, start: S | None = None
     ) -> None:
-        super().__init__(game, hooks=True)
+        super().__init__(game, hooks=True, running_score=by_future_key)
         if self.players > 2:
             raise UsageError(
                 f"{type(game).__name__} has {counted(self.players, 'seat')}, and only games for "
@@ -35,9 +35,6 @@ class SolverRules(Rules[S, A]):
             )
         self.packer, self.start = packer, start
         self.options_function, self._options_source, self.ordered = game.actions, "actions", False
-        if self.has_running_score and not by_future_key:
-            self.has_running_score, self.tolerance = False, 0.0
-            self.key = optional_method(game, "key") or _itself
         self.sum_tolerance = 2.0**-40 * max(abs(self.bottom), abs(self.top))
 
     def sample_start(self, rng: Random, playout: int) -> S:
@@ -74,7 +71,3 @@ class SolverRules(Rules[S, A]):
             f"but at another end they add up to {total:.15g}. One player's gain must be the "
             "other's loss, as it is if utility gives a player's lead. Otherwise, use MaxN or MCTS."
         )
-
-
-def _itself(state: S) -> S:
-    return state
