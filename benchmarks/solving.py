@@ -202,6 +202,7 @@ def peers(names: list[str]) -> None:
 
 def interrupt(names: list[str]) -> None:
     """How long Ctrl-C takes, at twenty moments spread over a run."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     for name in names or ["ur:3"]:
         game, whole, delays = load(name)[0], in_new_process(name, native=True).seconds, []
         for step in range(1, 21):
