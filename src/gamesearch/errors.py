@@ -129,8 +129,8 @@ def not_legal(source: str, action: object, state: object) -> RulesError:
 def no_outcomes(state: object) -> RulesError:
     return RulesError(
         f"{shown(state)} is a chance state (its player is CHANCE, -1), but the game has no "
-        "outcomes(state). Add it, or pass chance= to the engine. If -1 is meant to be a player, "
-        "number the seats from 0."
+        "outcomes(state). Add it, or pass chance= if you are making an engine. If -1 is meant to "
+        "be a player, number the seats from 0."
     )
 
 

@@ -81,3 +81,12 @@ def test_a_bad_spec_is_explained(file, game, text, error, reason):
 def test_a_file_that_cannot_be_written_is_refused_before_the_work(tmp_path):
     with pytest.raises(UsageError, match="folder is missing"):
         solve("pig", save=tmp_path / "missing" / "file", max_states=1)
+
+
+def test_it_saves_over_a_solution_but_over_no_other_file(tmp_path):
+    for goal in 3, 4:
+        typed("", solve, f"pig:goal={goal}", save=tmp_path / "file", native=False)
+    (rules := tmp_path / "rules.py").write_text("# my game")
+    with pytest.raises(UsageError, match="is not a solution"):
+        solve("pig", save=rules, max_states=1)
+    assert rules.read_text() == "# my game"

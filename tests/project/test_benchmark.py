@@ -2,11 +2,13 @@
 
 import pytest
 
+from benchmarks import solving
 from benchmarks.speed import interpreted
 from benchmarks.speed.chart import draw
 from benchmarks.speed.figures import DisagreementError, Figure, race
 from benchmarks.speed.games import FOUR, KALAH, LEAN_FOUR
 from benchmarks.speed.puzzles import read_puzzles
+from gamesearch import RandomAgent, solve
 from gamesearch.testing import check_game, perft
 
 
@@ -37,6 +39,23 @@ def test_its_games_are_sound(case):
 def test_both_connect_fours_are_one_game():
     late = [case.positions(9)[-1] for case in (FOUR, LEAN_FOUR)]
     assert perft(FOUR.game, 4, late[0]) == perft(LEAN_FOUR.game, 4, late[1]) < 7**4
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"), [("pig:8", solving.pig_alone), ("connect-four:3x2", solving.cached_minimax)]
+)
+def test_the_solving_peers_find_our_values(name, peer):
+    game = solving.load(name)[0]
+    assert peer(game) == pytest.approx((solve(game).value(game.initial(), 0) + 1) / 2, abs=1e-9)
+
+
+def test_only_imperfect_play_throws_anything_away():
+    solution = solve(game := solving.load("pig:8")[0])
+    perfect, careless = (
+        sum(solving.thrown_away(solution, agent, seed) for seed in range(10))
+        for agent in (solution, RandomAgent(game))
+    )
+    assert abs(perfect) < 1e-5 < careless
 
 
 def test_a_bad_position_is_named_by_its_line(tmp_path):

@@ -185,12 +185,47 @@ def test_a_key_that_only_the_interpreter_can_pack():
         check_values(solve(Counting(lambda n: Fraction(n, 7)), native=True))
 
 
+class Boxed(Board):
+    """Its `==` looks inside an attribute that has no `==` of its own."""
+
+    def __init__(self, name):
+        self.card = Card(name)
+
+    def __eq__(self, other):
+        return self.card.name == other.card.name
+
+    def __hash__(self):
+        return hash(self.card.name)
+
+
+@pytest.mark.parametrize(
+    ("seen", "unseen"),
+    [
+        (Card((1,)), Card((1, 2))),
+        (Card([Colour.RED]), Card([Colour.BLUE])),
+        (Card({"odds": 0.5}), Card({"odds": 0.25})),
+        (Card(ACE), Card(KING)),
+        (object(), object()),
+        (lambda: 0, lambda: 1),
+    ],
+)
+def test_an_object_that_was_never_seen_is_not_taken_for_one_that_was(seen, unseen):
+    packer = Packer()
+    words, packer.is_open = packer.words(seen), False
+    assert packer.words(seen) == words != packer.words(unseen)
+    assert Packer(packer.names).words(unseen) != words
+
+
 SENTINELS = object(), object()
 
 
 @pytest.mark.parametrize(
     ("spell", "name"),
-    [(lambda n: Traced([n], object()), "Traced"), (lambda n: (n, SENTINELS[n % 2]), "object")],
+    [
+        (lambda n: Traced([n], object()), "Traced"),
+        (Boxed, "Boxed"),
+        (lambda n: (n, SENTINELS[n % 2]), "object"),
+    ],
 )
 def test_keys_that_are_not_data_can_be_solved_but_not_saved(spell, name, tmp_path):
     check_values(solution := solve(Counting(spell)))

@@ -8,7 +8,7 @@ from threading import Event
 import pytest
 from games import Nim, Pile, nim_with
 from generated import seeds
-from graphs import Counted, Graph, decisions_of, first, forced, leaf
+from graphs import Counted, Graph, decisions_of, dice, first, forced, leaf
 from hypothesis import given
 from strategies_oracle import tangled_game
 
@@ -100,7 +100,7 @@ def test_as_an_agent_it_never_loses_and_varies_its_draws():
     assert play(game, [warm, solution], seed=0).utilities == (0, 0)
 
 
-def test_copies_and_workers_play_alike(pig):
+def test_copies_play_alike(pig):
     state = Table((3, 5), 4, 0, 0)
     assert copy.deepcopy(pig) is pig
     assert pickle.loads(pickle.dumps(pig)).value(state, 1) == pig.value(state, 1)
@@ -135,6 +135,21 @@ def test_as_an_evaluator_it_makes_a_shallow_search_perfect(pig, native):
 def test_misuse_is_explained(call, reason):
     with pytest.raises(UsageError, match=reason):
         call(solve(Nim()))
+
+
+def test_what_is_not_a_state_is_not_in_it(pig):
+    assert None not in pig
+    with pytest.raises(RulesError, match="has no player"):
+        pig.value((0, 0), 0)
+
+
+def test_a_rough_tablebase_proves_nothing():
+    again = dice((0.5, 1), (0.25, -1), (0.25, 0))
+    again.children[2] = first(again)
+    game = Graph(first(again, -1), players=2)
+    for tolerance, exact in (1e-9, True), (0.1, False):
+        engine = AlphaBeta(game, tablebase=solve(game, game.at(again), tolerance=tolerance))
+        assert engine.search(game.initial(), Budget(depth=3)).exact == exact
 
 
 @given(strategies.games(cycles=False), seeds)
@@ -174,3 +189,12 @@ def test_of_the_wins_in_a_tablebase_it_takes_the_quickest(seed):
     game = Graph(near, far, held := first(slow, quick, 0), players=2)
     engine = AlphaBeta(game, tablebase=solve(game, game.at(held)))
     assert [engine.search(game.at(each), rng=Random(seed)).action for each in (near, far)] == [2, 1]
+
+
+def test_a_move_into_a_tablebase_is_not_one_that_ends_the_game():
+    """Only that would be exact in spite of a shortlist."""
+    won = forced(3, leaf(1))
+    game = Graph(first(won, 0), players=2)
+    engine = AlphaBeta(game, shortlist=game.actions, tablebase=solve(game, game.at(won)))
+    result = engine.search(game.initial())
+    assert (result.value, result.exact) == (1, False)

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from random import Random
+from typing import NamedTuple
 
 import pytest
 from games import Nim, Pile, nim_with
@@ -120,6 +121,80 @@ def test_an_endgame_and_a_random_start_can_be_saved(tmp_path):
     for game in Nim(100), nim_with(initial=lambda self: Pile(rng.randint(1, 10**6), 0)):
         solve(game, Pile(9, 1)).save(tmp_path / "file")
         assert Solution.load(tmp_path / "file", game).search(Pile(9, 1)).action == 1
+
+
+class Misere(Nim):
+    def __init__(self, stones=13, losing=()):
+        self.stones, self.losing = stones, losing
+
+    def utility(self, state, player):
+        return super().utility(state, player) * (-1 if self.losing else 1)
+
+
+def test_an_endgame_is_checked_from_its_own_start(tmp_path):
+    """No trial from the initial state comes near the end of so long a game."""
+    solve(Misere(10**6), Pile(9, 1)).save(path := tmp_path / "file")
+    Solution.load(path, Nim(10**6)).save(path)
+    with pytest.raises(FormatError, match=r"for Nim\(stones=1000000\), and this Misere\(stones"):
+        Solution.load(path, Misere(10**6, losing=True))
+
+
+@pytest.mark.parametrize("starts", [2, 10**6])
+def test_a_random_start_tells_neither_for_a_file_nor_against_it(tmp_path, starts):
+    rng, path = Random(0), tmp_path / "file"
+    game, other = Misere(), Misere(losing=True)
+    game.initial = other.initial = lambda: Pile(20 + rng.randrange(starts), 0)
+    for _ in range(10):
+        solve(game, Pile(9, 1)).save(path)
+        assert Solution.load(path, game).value(Pile(9, 1), 1) == 1
+    for different in other, Pig():
+        with pytest.raises(FormatError, match="different game"):
+            Solution.load(path, different)
+
+
+class Heaps(NamedTuple):
+    stones: int
+    player: int
+    marks: object = frozenset()  # JSON would bring it back as a tuple
+
+
+class Marked(Nim):
+    def initial(self):
+        return Heaps(self.stones, 0)
+
+    def apply(self, state, action):
+        return Heaps(*super().apply(state, action))
+
+
+def test_an_endgame_that_cannot_be_checked_opens_only_for_the_very_same_game(tmp_path):
+    solve(game := Marked(100), Heaps(9, 1)).save(path := tmp_path / "file")
+    assert Solution.load(path, game).value(Heaps(9, 1), 1) == 1
+    with pytest.raises(FormatError, match="cannot be read back"):
+        Solution.load(
+            path, type("Other", (Marked,), {"__init__": lambda _, most=2: None, "stones": 100})()
+        )
+
+
+class Drawn(TicTacToe):
+    def __init__(self, boards):
+        object.__setattr__(self, "boards", boards)
+
+    def utility(self, state, player):
+        return 0.0 if "".join(state.cells) in self.boards else super().utility(state, player)
+
+
+@pytest.mark.parametrize("kind", [list, set, dict.fromkeys])
+def test_an_option_that_is_mutable_gets_the_longer_trial_too(tmp_path, kind):
+    solve(Drawn(kind([]))).save(path := tmp_path / "file")
+    with pytest.raises(FormatError, match="different game"):
+        Solution.load(path, Drawn(kind(["XOXOXOOXX"])))
+
+
+def test_a_game_that_has_changed_since_it_was_solved_is_not_saved(tmp_path):
+    solution = solve(game := Misere())
+    game.losing = True
+    with pytest.raises(UsageError, match="changed since it was solved"):
+        solution.save(tmp_path / "file")
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(nim_file, monkeypatch):

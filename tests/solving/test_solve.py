@@ -108,6 +108,23 @@ def test_it_refuses_before_memory_runs_out(monkeypatch):
         solve(Wide())
 
 
+@pytest.mark.parametrize("native", [False, True])
+def test_it_stops_if_memory_runs_short_once_the_states_are_found(native, monkeypatch):
+    def use_it_up(solved, found):
+        if solved:
+            monkeypatch.setattr(memory, "free_bytes", lambda: 10**6)
+
+    monkeypatch.setattr("gamesearch.solving.solve._REPORT_SECONDS", 0)
+    with pytest.raises(LimitError, match="not the memory"):
+        solve(Pig(goal=40 if native else 10), native=native, progress=use_it_up)
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_a_key_that_leaves_out_the_mover_is_refused(native):
+    with pytest.raises(RulesError, match="another player to move"):
+        solve(nim_with(key=lambda self, state: state.stones), native=native)
+
+
 class Doubling(Nim):
     """Sample games end too soon to show that its numbers outgrow 64 bits."""
 

@@ -63,6 +63,23 @@ def test_without_chance_a_win_is_the_shortest_and_a_loss_the_longest(rng):
                     assert not can_force(state, seat, value, moves - 1)
 
 
+@given(seeds)
+def test_if_play_must_end_the_range_may_be_lopsided(rng):
+    game = tangled_game(rng, players=2)
+    game.utility_range = (game.utility_range[0] - 7, game.utility_range[1])
+    try:
+        solution = solve(game)
+    except UsageError:
+        return  # play can go on for ever
+    check_against_the_oracle(game, solution, rng)
+
+
+def test_a_loser_delays_though_the_range_is_lopsided():
+    lost = leaf(payoffs=(0, 1))
+    game = Graph(first(lost, forced(4, lost), forced(2, lost)), players=2)
+    assert [each.action for each in solve(game).analyse(game.initial())] == [1, 2, 0]
+
+
 @given(strategies.games(cycles=False))
 def test_without_cycles_it_agrees_with_alphabeta(game):
     solution, engine = solve(game), AlphaBeta(game)

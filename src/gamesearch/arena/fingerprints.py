@@ -191,8 +191,13 @@ def _shared_generators_kept() -> Iterator[None]:
             (put or partial(setattr, generator.bit_generator, "state"))(pickle.loads(state))
 
 
-def settings_and_code(subject: object, game: object = None) -> tuple[str, str]:
-    """Digest the arguments that `subject` was built with, but for `game`, and the code of them."""
+def settings_and_code(
+    subject: object, game: object = None, *, mutable: bool = False
+) -> tuple[str, str]:
+    """Digest the arguments that `subject` was built with, but for `game`, and the code of them.
+
+    Lists, sets and dicts may be caches, so what they hold counts only if `mutable` is set.
+    """
     modules: list[ModuleType | None] = []
 
     def settings(value: object, depth: int) -> object:
@@ -202,16 +207,19 @@ def settings_and_code(subject: object, game: object = None) -> tuple[str, str]:
         modules.append(inspect.getmodule(value if _is_code(value) else type(value)))
         if value is None or value is game or depth == 0 or _is_code(value):
             return None
+        if mutable and isinstance(value, list | set | dict):
+            items = value.items() if isinstance(value, dict) else value
+            value = frozenset(items) if isinstance(value, set) else tuple(items)
         if isinstance(value, Number | str | bytes | Enum | frozenset):
             return digest_of_value(value) or shown(value)
         if isinstance(value, tuple):
             return digest_of_value(value) or [settings(item, depth - 1) for item in value]
-        return {name: settings(part, depth - 1) for name, part in _arguments(value).items()}
+        return {name: settings(part, depth - 1) for name, part in arguments_of(value).items()}
 
     return digest(settings(subject, _DEEPEST)), digest(list(map(_code_of, users_modules(modules))))
 
 
-def _arguments(value: object) -> dict[str, object]:
+def arguments_of(value: object) -> dict[str, object]:
     """The constructor's arguments that an object keeps. Whatever else it holds may be a cache."""
     if isinstance(value, BaseEngine):
         return {"class": type(value).__name__, **value._options}

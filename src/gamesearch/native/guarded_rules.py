@@ -60,6 +60,7 @@ class GuardedRules:
                 lambda rule: Guarded(rule, [state], number, many=True),
             ),
             "refuse_unopposed": lambda rule: Guarded(rule, [state, real], flag),
+            "refuse_key": lambda rule: Guarded(rule, [state], flag),
             **dict.fromkeys(
                 ("options", "legal", "rollout_actions", "noisy"),
                 lambda rule: Guarded(rule, [state], action, many=True),

@@ -91,8 +91,9 @@ class NativeExplorer(Explorer[S, A], Generic[S, A]):
 
 
 def _rule_names(rules: SolverRules[Any, Any]) -> list[str]:
-    always = ["apply", "is_terminal", "mover", "options", "outcomes", "utility", "refuse_unopposed"]
-    return [*always, "packed_key", "packed_ending", *["earned"] * rules.has_running_score]
+    names = ["apply", "is_terminal", "mover", "options", "outcomes", "utility"]
+    names += ["packed_key", "packed_ending", "refuse_unopposed", "refuse_key"]
+    return names + ["earned"] * rules.has_running_score
 
 
 _BLUEPRINT = Blueprint(

@@ -9,7 +9,9 @@ import os
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -33,8 +35,10 @@ class Fingerprint(msgspec.Struct, frozen=True):
     """Tells one game from another. See `fingerprint.py`."""
 
     name: str  # only for messages
-    answers: str | None
-    build: str
+    build: str  # a digest of its options and its code
+    initial_trial: str | None  # None if the initial state is random
+    start: str | None  # the state that was solved from, as JSON, if it can be read back
+    start_trial: str
 
 
 class _Header(msgspec.Struct, frozen=True):
@@ -42,6 +46,7 @@ class _Header(msgspec.Struct, frozen=True):
     names: list[str]
     by_future_key: bool
     total: float
+    rounding: float
     error: Annotated[float, msgspec.Meta(ge=0)]
     states: _Count
     index: _Count
@@ -51,18 +56,25 @@ class _Header(msgspec.Struct, frozen=True):
 
 def check_savable(packer: Packer) -> None:
     if (name := packer.unsavable()) is not None:
+        kind = name.split()[0].rstrip("?")
         raise UsageError(
-            f"The solution cannot be saved, because the game's keys hold {name.rstrip('?')}, "
-            "which is not data and has no name of its own. Give the game a key of numbers, "
-            "strings, tuples, sets, Enums and dataclasses."
+            f"The solution cannot be saved, because the game's keys hold {kind} objects, which "
+            "another process could not tell apart. Give the game a key of ints, floats, strings, "
+            "tuples, sets, Enums and dataclasses."
         )
+
+
+def is_solution(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+    return False
 
 
 def write(path: AnyPath, tables: Tables, game: Fingerprint) -> None:
     arrays = [whole(getattr(tables, name)).cast("B") for name in ARRAYS]
     checksums = [zlib.crc32(block) for array in arrays for block in _blocks(array)]
     sizes = len(tables.values), len(tables.index), len(tables.records)
-    facts = tables.packer.names, tables.by_future_key, tables.total, tables.error
+    facts = tables.packer.names, tables.by_future_key, tables.total, tables.rounding, tables.error
     header = msgspec.json.encode(_Header(game, *facts, *sizes, checksums))
     header += b" " * (-(_PREFIX.size + len(header)) % 8)
     prefix = _PREFIX.pack(_MAGIC, VERSION, len(header), zlib.crc32(header))
@@ -102,7 +114,7 @@ def read(path: AnyPath, *, check_now: bool = True) -> tuple[Tables, Fingerprint,
         array = CheckedArray(data[start : start + lengths[each]], kind, checksums, name, start)
         arrays[each] = array.whole if check_now and size <= _MOST_CHECKED_AT_ONCE else array
         start += lengths[each]
-    facts = Packer(header.names), header.by_future_key, header.total, header.error
+    facts = Packer(header.names), header.by_future_key, header.total, header.rounding, header.error
     return Tables(*facts, **arrays), header.game, checksum
 
 

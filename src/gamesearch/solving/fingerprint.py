@@ -6,74 +6,142 @@ editing its comments changes none of that. If its code or its options have been 
 longer trial also checks the solution's values against the rules.
 """
 
+import json
 import math
 import operator
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from hashlib import blake2b
 from random import Random
 from typing import Any
 
-from gamesearch.arena.fingerprints import settings_and_code
-from gamesearch.errors import shown
+import msgspec
+
+from gamesearch.arena.fingerprints import arguments_of, settings_and_code
+from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.solving.file_format import Fingerprint
 from gamesearch.solving.keys import Words
 from gamesearch.solving.policy import Policy
 from gamesearch.solving.rules import SolverRules
+from gamesearch.text import shortened
 
-# A state, and for each of its moves the child's packed key, the odds, and the child.
-Visit = tuple[Any, list[tuple[Words, float, Any]]]
+Moves = list[tuple[Words, float, Any]]  # for each, the child's packed key, the odds, and the child
+Visit = tuple[Any, Moves]  # a state, and its moves
 
 _SHORT_TRIAL, _LONG_TRIAL = 5_000, 100_000  # nodes
 _LONGEST_WALK = 1_000
+_DEALS = 40  # initial states that must be alike, for it not to count as random
 
 
-def of(rules: SolverRules[Any, Any]) -> Fingerprint:
-    """If the initial state is random, then so is the trial, and it shows nothing."""
-    game = rules.game
-    digests = {_answers(rules, game.initial()) for _ in range(2)}
-    digest = digests.pop() if len(digests) == 1 else None
-    return Fingerprint(
-        shown(game, 80) if _has_repr(game) else type(game).__name__, digest, _build(game)
+def of(policy: Policy[Any, Any], start: Any) -> Fingerprint:
+    """The fingerprint of the game as it is now, which must still be the game that was solved."""
+    rules, game = policy.rules, policy.rules.game
+    trial = list(_trial(rules, start, _SHORT_TRIAL))
+    if any(_contradicts(policy, *visit) for visit in trial):
+        raise UsageError(
+            f"The solution cannot be saved, because its values do not fit {_name(game)}. Either "
+            "the game has been changed since it was solved, or its key merges states that do not "
+            "play alike. gamesearch check looks for such a key."
+        )
+    start_trial, initial = _digest(rules, trial), game.initial()
+    initial_trial = None
+    if len({rules.packed_state(game.initial()) for _ in range(_DEALS)}) == 1:
+        initial_trial = start_trial if initial == start else _answers(rules, initial)
+    text = _as_text(start, type(initial))
+    return Fingerprint(_name(game), _build(game), initial_trial, text, start_trial)
+
+
+def check(solved: Fingerprint, policy: Policy[Any, Any], file: str) -> Any:
+    """Refuse a different game. Gives a state that the solution holds, or None if none is known."""
+    rules, game = policy.rules, policy.rules.game
+    initial = game.initial()
+    if solved.initial_trial is not None and solved.initial_trial != _answers(rules, initial):
+        raise different_game(solved, game, file)
+    start = _from_text(solved.start, type(initial))
+    if start is None:
+        start = None if math.isnan(policy.look_up(None, initial).value) else initial
+    elif solved.start_trial != solved.initial_trial and not _gives(
+        rules, start, solved.start_trial
+    ):
+        raise different_game(solved, game, file)
+    if solved.build == _build(game):
+        return start
+    if start is None:
+        raise FormatError(
+            f"{file} may be the solution of a different game. It was solved for {solved.name}, "
+            "whose code or options were not those of this game, and from a state that cannot be "
+            "read back to check it. Solve the game again."
+        )
+    for state, moves in _trial(rules, start, _LONG_TRIAL):
+        if math.isnan(_backed_up(policy, state, moves)) or _contradicts(policy, state, moves):
+            raise different_game(solved, game, file)
+    return start
+
+
+def different_game(solved: Fingerprint, game: object, file: str) -> FormatError:
+    return FormatError(
+        f"{file} is the solution of a different game. It was solved for {solved.name}, and this "
+        f"{_name(game)} has other rules, options or keys. Give the game that was solved, or solve "
+        "this one."
     )
 
 
-def matches(solved: Fingerprint, policy: Policy[Any, Any]) -> bool:
-    rules, start = policy.rules, policy.rules.game.initial()
-    if solved.answers is not None and solved.answers != _answers(rules, start):
-        return False
-    if solved.build == _build(rules.game) or math.isnan(policy.look_up(None, start).value):
-        return True
-    return all(_fits(policy, *visit) for visit in _trial(rules, start, _LONG_TRIAL))
-
-
 def play_alike(solved: SolverRules[Any, Any], other: SolverRules[Any, Any], start: Any) -> bool:
-    expected = _answers(solved, start)
+    return _gives(other, start, _answers(solved, start))
+
+
+def _gives(rules: SolverRules[Any, Any], start: Any, answers: str) -> bool:
     try:
-        return _answers(other, start) == expected
+        return _answers(rules, start) == answers
     except Exception:  # it cannot even read the other game's states
         return False
 
 
 def _build(game: object) -> str:
-    return "".join(settings_and_code(game))
+    return "".join(settings_and_code(game, mutable=True))
 
 
-def _has_repr(game: object) -> bool:
-    return type(game).__repr__ is not object.__repr__
+def _name(game: object) -> str:
+    options = ", ".join(f"{name}={shown(value, 30)}" for name, value in arguments_of(game).items())
+    return shortened(f"{type(game).__name__}({options})", 120)
 
 
-def _fits(policy: Policy[Any, Any], state: Any, moves: list[tuple[Words, float, Any]]) -> bool:
-    """Whether the state's value follows from those of its children."""
+def _as_text(state: Any, cls: type) -> str | None:
+    with suppress(TypeError, ValueError, RecursionError, msgspec.MsgspecError):
+        text = msgspec.json.encode(state).decode()
+        return text if _from_text(text, cls) == state else None
+    return None
+
+
+def _from_text(text: str | None, cls: type) -> Any:
+    """The class's annotations say what each part is. An array that has none becomes a tuple."""
+
+    def with_tuples(data: Any) -> Any:
+        if isinstance(data, dict):
+            return {name: with_tuples(part) for name, part in data.items()}
+        return tuple(map(with_tuples, data)) if isinstance(data, list) else data
+
+    with suppress(Exception):  # making a state runs the user's code
+        return msgspec.convert(with_tuples(json.loads(text or "")), cls)
+    return None
+
+
+def _backed_up(policy: Policy[Any, Any], state: Any, moves: Moves) -> float:
+    """The value that follows from those of the children. NaN if the solution lacks one."""
     values = [policy.look_up(None, child).value for _, _, child in moves]
+    if any(map(math.isnan, values)):
+        return math.nan
     if state.player == CHANCE:
         odds = [odds for _, odds, _ in moves]
-        value = sum(map(operator.mul, odds, values)) / sum(odds)
-    else:
-        value = min(values) if state.player else max(values)
-    is_near = abs(value - policy.look_up(None, state).value) <= policy.slack
-    return is_near and not any(map(math.isnan, values))
+        return float(sum(map(operator.mul, odds, values)) / sum(odds))
+    return min(values) if state.player else max(values)
+
+
+def _contradicts(policy: Policy[Any, Any], state: Any, moves: Moves) -> bool:
+    found, stored = _backed_up(policy, state, moves), policy.look_up(None, state).value
+    return not (math.isnan(found + stored) or policy.is_near(found, stored))
 
 
 def _trial(rules: SolverRules[Any, Any], start: Any, nodes: int) -> Iterator[Visit]:
@@ -100,7 +168,7 @@ def _trial(rules: SolverRules[Any, Any], start: Any, nodes: int) -> Iterator[Vis
             state, steps = start, 0
 
 
-def _moves(rules: SolverRules[Any, Any], state: Any) -> list[tuple[Words, float, Any]]:
+def _moves(rules: SolverRules[Any, Any], state: Any) -> Moves:
     """In the order of their keys, since that of the actions may differ between processes."""
     children = [(rules.apply(state, move), odds) for move, odds in rules.moves(state)]
     moves = [(rules.packed_state(child), odds, child) for child, odds in children]
@@ -118,9 +186,13 @@ def _rounded(number: float) -> str:
 
 
 def _answers(rules: SolverRules[Any, Any], start: Any) -> str:
-    """A digest of the movers, keys, odds, scores and utilities in the short trial."""
+    return _digest(rules, _trial(rules, start, _SHORT_TRIAL))
+
+
+def _digest(rules: SolverRules[Any, Any], trial: Iterable[Visit]) -> str:
+    """Of the movers, keys, odds, scores and utilities."""
     digest = blake2b(repr((rules.players, rules.bottom, rules.top)).encode(), digest_size=16)
-    for state, moves in _trial(rules, start, _SHORT_TRIAL):
+    for state, moves in trial:
         mover = rules.mover(state)
         facts = [
             (words, _rounded(odds) if mover == CHANCE else "", _score(rules, child))

@@ -10,6 +10,7 @@ length of a tuple. A number that is too large for that byte follows it, seven bi
 import copy
 import dataclasses
 import struct
+import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -41,6 +42,7 @@ FLOAT, NONE = 254, 255
 UNKNOWN = 2**40  # the number of a class or an object that the solved game never showed
 LONGEST_KEY = 2**16  # bytes
 _MOST_REMEMBERED = 50_000
+_NAME_DEPTH = 5  # of the attributes that tell one constant from another
 
 
 def head(kind: Kind, number: int) -> bytes:
@@ -130,7 +132,7 @@ class Packer:
     def _joined(self, parts: Iterable[Any]) -> bytes:
         try:
             return b"".join(map(self._parts.__getitem__, parts))
-        except TypeError:  # a part cannot be hashed
+        except (TypeError, AttributeError):  # a part has no hash, or its `==` expects its own class
             return b"".join(map(self.packed, parts))
 
     def _record(self, start: bytes, fields: Sequence[str], value: object) -> bytes:
@@ -153,7 +155,9 @@ class Packer:
         """Its attributes stand for it if `==` reads them all. Otherwise only `==` can tell."""
         layout = cls, names = type(value), tuple(sorted(_attributes(value)))
         if layout not in self._by_attributes:
-            self._by_attributes[layout] = _reads_all(value, names)
+            self._by_attributes[layout] = _reads_all(value, names) and _packs_like_a_copy(
+                value, names
+            )
         if self._by_attributes[layout]:
             self._parts.limit = 0  # equal objects may differ in their attributes
             with suppress(TypeError):  # one of them is neither data nor hashable
@@ -242,18 +246,41 @@ def _reads_all(value: Any, names: Sequence[str]) -> bool:
     return is_equal_without(None) and not any(map(is_equal_without, names))
 
 
+def _packs_like_a_copy(value: Any, names: Sequence[str]) -> bool:
+    """False if `==` looks inside an attribute that we could only tell by its identity."""
+    with suppress(Exception):
+        if (twin := copy.deepcopy(value)) == value:
+            pack = Packer().packed
+            return all(pack(getattr(twin, name)) == pack(getattr(value, name)) for name in names)
+    return True
+
+
 def _name_of(value: Any) -> str:
     """A name that ends in "?" does not say which object it is."""
     cls = type(value)
     if isinstance(value, Enum):
         return f"{cls.__name__}.{value.value if isinstance(value, Flag) else value.name}"
     if isinstance(value, type | FunctionType):
-        return value.__qualname__
+        return value.__qualname__ + "?" * ("<" in value.__qualname__)  # as in `<lambda>`
     with suppress(TypeError):
-        if _equality_class(cls) is object:  # a constant of the game's, such as a card
-            plain = [item for item in _attributes(value).items() if type(item[1]) in (int, str)]
-            return f"{cls.__name__}{sorted(plain)}"
+        if _equality_class(cls) is object and _attributes(value):  # a constant, such as a card
+            return f"{cls.__name__} {zlib.crc32(_described(value, _NAME_DEPTH).encode()):08x}"
     return f"{cls.__name__}?"
+
+
+def _described(value: Any, depth: int) -> str:
+    """What it holds, in the same words in every process."""
+    if isinstance(value, Enum | type | FunctionType):
+        return _name_of(value)
+    if value is None or isinstance(value, Number | str | bytes | range):
+        return ascii(value)
+    if depth == 0:
+        return type(value).__name__
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(_described(item, depth - 1) for item in value)}]"
+    if not isinstance(value, Set):
+        value = (value if isinstance(value, Mapping) else _attributes(value)).items()
+    return f"{{{', '.join(sorted(_described(item, depth - 1) for item in value))}}}"
 
 
 def _too_long() -> LimitError:

@@ -18,8 +18,9 @@ from gamesearch.result import Stopped
 from gamesearch.solving.key_table import MISSING
 from gamesearch.solving.rules import SolverRules
 from gamesearch.solving.solver import HINTS
+from gamesearch.solving.state_graph import ROUNDING
 from gamesearch.solving.tables import Tables
-from gamesearch.values import clamp
+from gamesearch.values import NEGLIGIBLE, clamp
 
 LONGEST_LINE = 1_000
 
@@ -41,8 +42,16 @@ class Policy(Generic[S, A]):
     def __init__(self, game: Game[S, A], tables: Tables) -> None:
         self.tables = tables
         self.rules = SolverRules(game, tables.packer, by_future_key=tables.by_future_key)
-        # How far a best move's value may be from that of its state.
-        self.slack = 2 * tables.error + self.rules.sum_tolerance
+        # With two players and no running score, a value says who is ahead.
+        self._has_lead = self.rules.players == 2 and not tables.by_future_key
+        self._even = self.rules.even_share(tables.total)
+        # Moves to one state may earn different scores, which so wide an error could hide.
+        self._tries_all = tables.by_future_key and tables.error > NEGLIGIBLE
+
+    def is_near(self, value: float, other: float) -> bool:
+        """Whether one could be a state's value, and the other that of its best move."""
+        slack = 2 * self.tables.error + self.tables.rounding
+        return math.isclose(value, other, rel_tol=ROUNDING, abs_tol=slack)
 
     def number(self, state: S) -> int:
         return self.tables.number(self.rules.packed_key(state))
@@ -52,7 +61,8 @@ class Policy(Generic[S, A]):
         if number == MISSING:
             raise UsageError(
                 f"{shown(state)} is not in this solution, which holds only the states that can be "
-                "reached from its start. Solve the game from this one: solve(game, state)."
+                "reached from its start. Solve the game from this one: solve(game, state). If it "
+                "can be reached, the game's key merges states whose moves lead to different keys."
             )
         return number
 
@@ -88,13 +98,13 @@ class Policy(Generic[S, A]):
 
     def is_best(self, move: Move[S, A], number: int, value: float) -> bool:
         """Whether it leads to the state that the solver chose, or to one that is just as good."""
-        tables, rules, chosen = self.tables, self.rules, self.tables.best_children[number]
+        tables, chosen = self.tables, self.tables.best_children[number]
         if tables.by_future_key:
-            is_equal = abs(move.value - value) <= self.slack
+            is_equal = self.is_near(move.value, value)
             is_equal &= move.number == chosen or tables.error == 0
         else:
             is_equal = move.value == tables.values[chosen]
-        is_drawn = rules.players == 2 and move.value == rules.middle and not tables.by_future_key
+        is_drawn = self._has_lead and move.value == self._even
         return is_equal and (is_drawn or move.distance == tables.distances[chosen])
 
     def rank(self, move: Move[S, A], seat: int) -> tuple[float, int]:
@@ -102,7 +112,7 @@ class Policy(Generic[S, A]):
         if math.isnan(move.value):
             return math.inf, 0
         value = self.for_seat(move.value, seat)
-        is_behind = self.rules.players == 2 and value < self.rules.middle
+        is_behind = self._has_lead and value < self._even
         return -value, -move.distance if is_behind else move.distance
 
     def best(self, state: S, meter: Meter, rng: Random | None) -> tuple[Move[S, A], Stopped | None]:
@@ -114,15 +124,16 @@ class Policy(Generic[S, A]):
         try:
             for action in actions:
                 tried.append(self.move(state, action, meter))
-                if self.is_best(tried[-1], number, value):
+                if self.is_best(tried[-1], number, value) and not self._tries_all:
                     return tried[-1], None
         except Halt as halt:
             if not tried:
                 raise
             return min(tried, key=lambda move: self.rank(move, seat)), halt.reason
         # States that share a key must have the same value, but need not have the same children.
-        best = min(tried, key=lambda move: self.rank(move, seat))
-        if not abs(best.value - value) <= self.slack:
+        chosen = [move for move in tried if self.is_best(move, number, value)]
+        best = min(chosen or tried, key=lambda move: self.rank(move, seat))
+        if not self.is_near(best.value, value):
             raise RulesError(
                 f"The solution gives {shown(state)} a value that none of its actions leads to. "
                 "Either the rules have changed since they were solved, or the game's key merges "

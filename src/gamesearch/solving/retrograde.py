@@ -15,7 +15,7 @@ from gamesearch.engines.layout import Int32, struct
 from gamesearch.protocols import CHANCE
 from gamesearch.solving.components import Component
 from gamesearch.solving.memory import INT32, zeros
-from gamesearch.solving.state_graph import LOWER
+from gamesearch.solving.state_graph import LOWER, assured_bound
 
 
 class PriorityQueue:
@@ -111,7 +111,7 @@ class Retrograde:
             if self.needed[member] == 0:
                 state = part.order[part.start + member]
                 loosened |= _set_bound(part, state, bound, sign * value)
-                if bound == seat:  # the bound that this seat can count on
+                if bound == assured_bound(seat):
                     part.distances[state] = distance
                 for index in range(self.first_parent[member], self.first_parent[member + 1]):
                     if self.needed[self.parents[index]] > 0:

@@ -1,15 +1,16 @@
 """A game as the solver sees it: every legal action, packed keys, and utilities for seat 0."""
 
 from random import Random
-from typing import ClassVar
 
 from attrs import frozen
 
-from gamesearch.errors import UsageError, shown
+from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules
 from gamesearch.solving.keys import Packer, Words
 from gamesearch.text import counted
+
+IF_ALONE = "If the game has only one player, give it players = 1."
 
 
 @frozen
@@ -21,8 +22,6 @@ class Ending:
 
 
 class SolverRules(Rules[S, A]):
-    facts: ClassVar[tuple[str, ...]] = (*Rules.facts, "sum_tolerance")
-
     def __init__(
         self, game: Game[S, A], packer: Packer, *, by_future_key: bool, start: S | None = None
     ) -> None:
@@ -35,7 +34,6 @@ class SolverRules(Rules[S, A]):
             )
         self.packer, self.start = packer, start
         self.options_function, self._options_source, self.ordered = game.actions, "actions", False
-        self.sum_tolerance = 2.0**-40 * max(abs(self.bottom), abs(self.top))
 
     def sample_start(self, rng: Random, playout: int) -> S:
         return self.game.initial() if self.start is None else self.start
@@ -64,10 +62,22 @@ class SolverRules(Rules[S, A]):
     def utility(self, state: S, player: int) -> float:
         return self.as_utility(self.payoff(state, player))
 
+    def even_share(self, total: float) -> float:
+        """What each of two players has if neither is ahead."""
+        return self.middle if total == self.bottom + self.top else total / 2
+
     def refuse_unopposed(self, state: S, total: float) -> bool:
         raise UsageError(
             f"The utilities are not opposed, so the game cannot be solved. They are "
             f"{self.utility(state, 0):.15g} and {self.utility(state, 1):.15g} in {shown(state)}, "
             f"but at another end they add up to {total:.15g}. One player's gain must be the "
-            "other's loss, as it is if utility gives a player's lead. Otherwise, use MaxN or MCTS."
+            "other's loss, as it is if utility gives a player's lead. Otherwise, use MaxN or MCTS. "
+            f"{IF_ALONE}"
+        )
+
+    def refuse_key(self, state: S) -> bool:
+        name = "future_key" if self.has_running_score else "key"
+        raise RulesError(
+            f"The {name} of {shown(state)} is {shown(self.key(state))}, and so is that of a state "
+            f"with another player to move. Put state.player in the {name}."
         )

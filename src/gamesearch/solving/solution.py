@@ -9,7 +9,7 @@ from typing import Any, Generic, Self
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import Halt, Meter, check_rng
-from gamesearch.errors import FormatError, UsageError, shown
+from gamesearch.errors import FormatError, UsageError, bad_player, shown
 from gamesearch.files import AnyPath, as_path
 from gamesearch.protocols import A, Game, S
 from gamesearch.result import Result, Stopped
@@ -44,6 +44,8 @@ class Solution(Generic[S, A]):
         return len(self._policy.tables.values)
 
     def __contains__(self, state: Any) -> bool:
+        if not hasattr(state, "player"):
+            return False
         return bool(self._rules.is_terminal(state)) or self._policy.number(state) != MISSING
 
     def __repr__(self) -> str:
@@ -58,6 +60,8 @@ class Solution(Generic[S, A]):
         """
         rules, policy = self._rules, self._policy
         rules.check_seat(player)
+        if not hasattr(state, "player"):
+            raise bad_player(state, rules.players)
         if rules.is_terminal(state):
             return rules.utility(state, player)
         return policy.for_seat(policy.value(state, policy.known_number(state)), player)
@@ -81,9 +85,9 @@ class Solution(Generic[S, A]):
     ) -> Result[A]:
         """Look up the best action for the player to move, and the best play after it.
 
-        A player who is alone or ahead takes the shortest way to the end, and one who is behind the
-        longest. One node is enough for the action, unless the game's `key` merges states whose
-        actions differ. Each further step of the line takes one more.
+        One node is usually enough for the action, and each further step of the line takes one
+        more. It may need a node for every action if the game's `key` merges states whose actions
+        differ, or if their order varies, as that of a set does.
 
         Raises:
             UsageError: `state` is terminal, is a chance state, or is not in the solution.
@@ -104,7 +108,11 @@ class Solution(Generic[S, A]):
     def analyse(
         self, state: S, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
     ) -> list[Result[A]]:
-        """The value of every legal action, with the best first. Each action takes a node."""
+        """The value of every legal action, with the best first. Each action takes a node.
+
+        An action that the budget does not reach comes last. It is not `exact`, and has the value of
+        the state, which is the most that it can be worth.
+        """
         meter, seat, policy = Meter(budget, stop), self._rules.deciding_seat(state), self._policy
         value = policy.value(state, number := policy.known_number(state))
         actions, moves = policy.likely_actions(state, number), []
@@ -121,7 +129,6 @@ class Solution(Generic[S, A]):
             self._result(meter, seat, move.value, line, stopped)
             for move, line in zip(known, lines, strict=True)
         ]
-        # All that is known of any other action is that it is worth no more than the state.
         for action in [move.action for move in moves[len(known) :]] + actions[len(moves) :]:
             results.append(self._result(meter, seat, value, (action,), stopped, exact=False))
         return Analysis(results, self.game, state)
@@ -130,12 +137,13 @@ class Solution(Generic[S, A]):
         """Write the solution to a file. If that fails, an older file is left as it was.
 
         Raises:
-            UsageError: The file cannot be written, or the game's keys are not data.
+            UsageError: The file cannot be written, the game's keys are not data, or the game has
+                been changed since it was solved.
         """
         from gamesearch.solving import file_format, fingerprint  # they load msgspec
 
         file_format.check_savable(self._rules.packer)
-        file_format.write(path, self._policy.tables, fingerprint.of(self._rules))
+        file_format.write(path, self._policy.tables, fingerprint.of(self._policy, self._origin()))
 
     @classmethod
     def load(cls, path: AnyPath, game: Game[S, A]) -> Self:
@@ -146,15 +154,13 @@ class Solution(Generic[S, A]):
         """
         from gamesearch.solving import file_format, fingerprint
 
+        file = shown(str(as_path(path)), 120)
         check_methods(game)
         tables, solved, checksum = file_format.read(path)
-        solution = cls(game, tables) if players_of(game) <= 2 else None
-        if solution is None or not fingerprint.matches(solved, solution._policy):
-            raise FormatError(
-                f"{shown(str(path), 120)} is the solution of a different game. It was solved for "
-                f"{solved.name}, and this {type(game).__name__} has other rules, options or keys. "
-                "Give the game that was solved, or solve this one."
-            )
+        if players_of(game) > 2:
+            raise fingerprint.different_game(solved, game, file)
+        solution = cls(game, tables)
+        solution._start = fingerprint.check(solved, solution._policy, file)
         solution._file = as_path(path).resolve(), checksum
         return solution
 
@@ -165,14 +171,20 @@ class Solution(Generic[S, A]):
         from gamesearch.solving import fingerprint
 
         twin = Solution(game, self._policy.tables, self._start)
-        start = self.game.initial() if self._start is None else self._start
-        if not fingerprint.play_alike(self._rules, twin._rules, start):
+        if not fingerprint.play_alike(self._rules, twin._rules, self._origin()):
             raise UsageError(
                 f"The tablebase is the solution of a different game. This {type(game).__name__} "
                 f"has other rules, options or keys than the {type(self.game).__name__} it is for."
             )
         twin._file = self._file
         return twin
+
+    def _origin(self) -> S:
+        return self.game.initial() if self._start is None else self._start
+
+    @property
+    def _by_future_key(self) -> bool:
+        return self._policy.tables.by_future_key
 
     def _distance(self, state: S) -> int:
         return self._policy.look_up(None, state).distance  # type: ignore[arg-type]
@@ -184,7 +196,7 @@ class Solution(Generic[S, A]):
         """One that was loaded is sent as its path, so that a match's workers share its memory."""
         if self._file is not None:
             return _reopened, (self.game, *self._file)
-        return Solution, (self.game, self._policy.tables)
+        return Solution, (self.game, self._policy.tables, self._start)
 
     def _result(
         self,

@@ -19,11 +19,12 @@ from gamesearch.errors import (
 )
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.solving import memory
+from gamesearch.solving.key_table import hash_code
 from gamesearch.solving.keys import Packer
-from gamesearch.solving.rules import SolverRules
+from gamesearch.solving.rules import IF_ALONE, SolverRules
 from gamesearch.solving.solution import Solution
 from gamesearch.solving.solver import CYCLE_EARNS, ENDLESS_MATTERS, Solver
-from gamesearch.solving.state_graph import Explorer, StateGraph, index_size
+from gamesearch.solving.state_graph import ROUNDING, Explorer, index_size
 from gamesearch.solving.tables import Tables
 
 Progress = Callable[[int, int], object]
@@ -32,10 +33,12 @@ MOST_STATES, MOST_EDGES, _MOST_KEY_WORDS = 10**9, 2 * 10**9, 4 * 10**9
 _NODES_BETWEEN_CHECKS = {False: 500, True: 20_000}  # interpreted, and compiled
 _REPORT_SECONDS = 0.1
 # What solving will take on top of the graph, and what is left for everything else.
-_BYTES_PER_STATE, _BYTES_PER_EDGE, _SPARE_BYTES = 48, 6, 2**27
+_BYTES_PER_STATE, _SPARE_BYTES = 48, 2**27
+_BYTES_PER_EDGE = {False: 120, True: 6}  # compiled, the queue of edges is watched as it grows
 _FEWER = (
-    "If its states hold a move count, a score or a history, a key or a future_key that leaves that "
-    "out makes them fewer. Or solve an endgame, from another start."
+    "If its states hold a move count or a history, a key that leaves that out makes them fewer. "
+    "For a score, give it both future_key and utility_so_far. Or solve an endgame, from another "
+    "start."
 )
 
 
@@ -86,7 +89,7 @@ def solve(
         except MemoryError:
             break
         if tables is not None:
-            return Solution(game, tables, start)
+            return Solution(game, tables, run.start)
     found = run.found
     del run  # so that the memory is free by the time that the error is handled
     raise _no_memory(found)
@@ -97,29 +100,32 @@ class _Run(Generic[S, A]):
         self, rules: SolverRules[S, A], native: bool, limit: int, progress: Progress | None
     ) -> None:
         self._rules, self._native, self._limit, self._progress = rules, native, limit, progress
-        self._start = rules.game.initial() if rules.start is None else rules.start
+        self.start = rules.game.initial() if rules.start is None else rules.start
         self._reported = -math.inf
         self._solved = self.found = 0
 
     def tables(self, tolerance: float) -> Tables | None:
         """None if the game must be solved again, with its running score in the key."""
         rules = self._rules
-        _check_start(rules, self._start)
+        _check_start(rules, self.start)
         explorer = self._explore()
         graph, table = explorer.graph, explorer.table
-        total = rules.bottom + rules.top if math.isnan(explorer.total) else explorer.total
-        is_fair = abs(total - rules.bottom - rules.top) <= rules.sum_tolerance
-        endless = rules.bottom if rules.players == 1 else rules.middle
+        rounding, ends = ROUNDING * explorer.scale, rules.bottom + rules.top
+        is_fair = math.isnan(explorer.total) or math.isclose(
+            explorer.total, ends, rel_tol=ROUNDING, abs_tol=rounding
+        )
+        total = ends if is_fair else explorer.total
         solver = Solver(
             graph,
             is_alone=rules.players == 1,
-            endless=endless if is_fair and not graph.has_rewards else math.nan,
+            allows_endless=is_fair and not graph.has_rewards,
+            endless=rules.bottom if rules.players == 1 else rules.even_share(total),
             tolerance=tolerance,
-            score_tolerance=rules.sum_tolerance,
+            score_tolerance=rounding,
         )
         outcome = self._solve(solver)
         if outcome == CYCLE_EARNS:
-            raise _earning_cycle(self._state_numbered(graph, solver.culprit))
+            raise _earning_cycle(self._state_numbered(explorer, solver.culprit))
         if outcome == ENDLESS_MATTERS:
             if graph.has_rewards:
                 return None
@@ -130,7 +136,8 @@ class _Run(Generic[S, A]):
         return Tables(
             packer=rules.packer,
             by_future_key=graph.has_rewards,
-            total=rules.bottom + rules.top if is_fair else total,
+            total=total,
+            rounding=rounding,
             error=solver.gap / 2,
             index=table.index,
             records=table.records[: table.used],
@@ -145,9 +152,9 @@ class _Run(Generic[S, A]):
         if self._native:
             from gamesearch.native.solving import CompiledExplorer
 
-            runner = CompiledExplorer(self._rules, self._start)
+            runner = CompiledExplorer(self._rules, self.start)
         else:
-            runner = Explorer(self._rules, self._start)
+            runner = Explorer(self._rules, self.start)
         is_done = False
         while not is_done:
             is_done = runner.advance(runner.nodes + _NODES_BETWEEN_CHECKS[self._native])
@@ -155,12 +162,12 @@ class _Run(Generic[S, A]):
             self.found = explorer.graph.count
             if self.found > self._limit:
                 raise _too_many(f"{self._limit:,} states", self._limit < MOST_STATES)
-            if self._report(0) or explorer.wanted:
-                _check_room(explorer)
+            if self._report(0) or explorer.wanted:  # asking about memory is slow
+                _check_room(explorer, self._native)
             if explorer.wanted:
                 explorer.make_room()
         explorer.table.resize(index_size(self.found))
-        runner.advance(0)
+        runner.advance(0)  # to file the keys in the smaller table
         return explorer
 
     def _solve(self, solver: Solver) -> int:
@@ -177,7 +184,9 @@ class _Run(Generic[S, A]):
         span, share = self._rules.top - self._rules.bottom, 0.0
         if 0 < iteration.target < iteration.gap < span and solver.solved == part.start:
             share = math.log(iteration.gap / span) / math.log(iteration.target / span)
-        self._report(solver.solved + int(share * (part.stop - part.start)))
+        solved = solver.solved + int(share * (part.stop - part.start))
+        if self._report(solved) and memory.free_bytes() < _SPARE_BYTES:
+            raise MemoryError
 
     def _report(self, solved: int) -> bool:
         """True if it was time to."""
@@ -189,15 +198,18 @@ class _Run(Generic[S, A]):
         self._reported = monotonic()
         return True
 
-    def _state_numbered(self, graph: StateGraph, number: int) -> object:
-        """The graph keeps no states, so we play the moves by which this one was first found."""
-        rules, moves, state = self._rules, [], self._start
+    def _state_numbered(self, explorer: Explorer[S, A], number: int) -> object:
+        """The graph keeps no states, so we follow the path by which this one was first found."""
+        rules, graph, path, state = self._rules, explorer.graph, [], self.start
         while number:
+            path.append(number)
             edge = operator.indexOf(graph.children, number)
             number = bisect_right(graph.first, edge, hi=graph.count) - 1
-            moves.append(edge - graph.first[number])
-        for move in reversed(moves):
-            state = rules.apply(state, rules.moves(state)[move][0])
+        for number in reversed(path):
+            for child in [rules.apply(state, move) for move, _ in rules.moves(state)]:
+                words = rules.packed_state(child)
+                if explorer.table.find(words, hash_code(words)) == number:
+                    state = child
         return state
 
 
@@ -217,13 +229,13 @@ def _check_start(rules: SolverRules[S, A], start: S) -> None:
         )
 
 
-def _check_room(explorer: Explorer[Any, Any]) -> None:
+def _check_room(explorer: Explorer[Any, Any], native: bool) -> None:
     graph = explorer.graph
     if graph.edges > MOST_EDGES:
         raise _too_many(f"{MOST_EDGES:,} moves between its states")
     if explorer.table.used > _MOST_KEY_WORDS:
         raise _too_many(f"{4 * _MOST_KEY_WORDS // 10**9} GB of keys")
-    to_solve = _BYTES_PER_STATE * graph.count + _BYTES_PER_EDGE * graph.edges
+    to_solve = _BYTES_PER_STATE * graph.count + _BYTES_PER_EDGE[native] * graph.edges
     to_grow = 4 * explorer.table.used  # while they are copied, the keys are there twice
     if memory.free_bytes() < max(to_solve, to_grow) + _SPARE_BYTES:
         raise MemoryError
@@ -257,5 +269,5 @@ def _unopposed_endless(rules: SolverRules[Any, Any], total: float) -> UsageError
         f"The utilities are not opposed, so the game cannot be solved. They add up to {total:g} "
         f"when it ends. But play can go on for ever, which is worth {rules.middle:g} to each "
         "player, the middle of the utility_range. Give the game a range whose ends add up to "
-        f"{total:g}."
+        f"{total:g}. {IF_ALONE}"
     )

@@ -9,7 +9,7 @@ from gamesearch.protocols import CHANCE
 from gamesearch.solving.components import Component, Tarjan
 from gamesearch.solving.memory import BYTE, FLOAT, INT32, zeros
 from gamesearch.solving.retrograde import Retrograde
-from gamesearch.solving.state_graph import LOWER, OVER, UPPER, StateGraph
+from gamesearch.solving.state_graph import LOWER, OVER, UPPER, StateGraph, assured_bound
 from gamesearch.solving.value_iteration import EPSILON, ValueIteration, backed_up
 from gamesearch.values import LOSS, WIN, midpoint
 
@@ -29,7 +29,8 @@ class Solver:
     retrograde: Retrograde
     iteration: ValueIteration
     is_alone: bool
-    endless: float  # what endless play is worth to seat 0, or NaN if no one number will do
+    allows_endless: bool  # False if no one number says what endless play is worth
+    endless: float  # that number, for seat 0
     tolerance: float
     score_tolerance: float  # how much a cycle may seem to earn, by rounding
     potentials: list[float]  # by place: what is earned on the way there from a component's root
@@ -48,6 +49,7 @@ class Solver:
         graph: StateGraph,
         *,
         is_alone: bool,
+        allows_endless: bool,
         endless: float,
         tolerance: float,
         score_tolerance: float,
@@ -56,7 +58,7 @@ class Solver:
         self.part = Component(graph, LOSS if is_alone or graph.has_rewards else endless)
         self.tarjan, self.iteration = Tarjan(graph.count), ValueIteration(graph.count)
         self.retrograde = Retrograde(graph.count, graph.edges)
-        self.is_alone, self.endless = is_alone, endless
+        self.is_alone, self.allows_endless, self.endless = is_alone, allows_endless, endless
         self.tolerance, self.score_tolerance, self.gap = tolerance, score_tolerance, 0.0
         self.cycles = self.cycles_solved = self.solved = self.culprit = 0
         self.potentials = zeros(FLOAT, graph.count)
@@ -81,7 +83,7 @@ class Solver:
             self.solved = part.stop
             if index % _REPORT_EVERY == 0:
                 self.iteration.report()
-        for state in range(graph.count):
+        for state in range(graph.count):  # the values replace the bounds, to save memory
             lower, upper = graph.bounds[2 * state + LOWER], graph.bounds[2 * state + UPPER]
             graph.bounds[state] = lower if lower == upper else midpoint(lower, upper)
             self.gap = max(self.gap, upper - lower)
@@ -111,7 +113,7 @@ class Solver:
         can_stay = self.iteration.can_stay = not has_chance or retrograde.can_stay(part)
         is_closed = least > most
         if is_closed or (can_stay and not self.is_alone):
-            if self.endless != self.endless:
+            if not self.allows_endless:
                 return False
             least, most = min(least, self.endless), max(most, self.endless)
         for place in range(part.start, part.stop):
@@ -121,10 +123,12 @@ class Solver:
 
         if has_chance:
             self.iterate(least, most, widest)
-        for seat in range(0 if is_closed else 2):
-            retrograde.analyse(part, seat, seat)  # with chance, only for the distances
-            if not has_chance:
-                retrograde.analyse(part, 1 - seat, seat)
+        if not is_closed:
+            for seat in range(2):
+                bound = assured_bound(seat)
+                retrograde.analyse(part, seat, bound)  # with chance, only for the distances
+                if not has_chance:
+                    retrograde.analyse(part, 1 - seat, bound)
         for place in range(part.start, part.stop):
             if graph.movers[part.order[place]] != CHANCE:
                 self.choose(part.order[place])
@@ -159,14 +163,15 @@ class Solver:
         """Find the best move, by the bound that the mover can count on, and give its child.
 
         Of equal moves, a player who is ahead takes the one nearest the end, or they might put off
-        collecting for ever. One who is behind takes the farthest.
+        collecting for ever. One who is behind takes the farthest. With a running score, a state
+        does not say who is behind, so everyone takes the nearest.
         """
         part, graph = self.part, self.part.graph
         seat, first = graph.movers[state], graph.first[state]
-        sign = 1 - 2 * seat
+        sign, bound = 1 - 2 * seat, assured_bound(seat)
         best, best_value, best_delay = first, LOSS, 0
         for edge in range(first, graph.first[state + 1]):
-            value, delay = sign * graph.worth(edge, seat), part.distances[graph.children[edge]]
+            value, delay = sign * graph.worth(edge, bound), part.distances[graph.children[edge]]
             if value < sign * part.endless and not graph.has_rewards:
                 delay = -delay
             if value > best_value or (value == best_value and delay < best_delay):

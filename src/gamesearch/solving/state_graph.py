@@ -16,7 +16,13 @@ from gamesearch.solving.rules import SolverRules
 
 OVER = -2  # the mover of a finished game
 LOWER, UPPER = 0, 1  # which of a state's two bounds
+ROUNDING = 2.0**-40  # numbers count as equal if they differ by this share of their size
 _FIRST_SIZE = 2**10
+
+
+def assured_bound(seat: int) -> int:
+    """The bound that a seat can count on."""
+    return LOWER if seat == 0 else UPPER
 
 
 @struct
@@ -81,6 +87,7 @@ class Explorer(Generic[S, A]):
     expanded: int  # the states whose edges are all listed
     nodes: int
     total: float  # of two players' utilities, or NaN until a game has ended
+    scale: float  # the size of the utilities and scores so far, which the range may far exceed
     odds_used: int
     last_odds: int  # where the latest odds begin
 
@@ -96,7 +103,7 @@ class Explorer(Generic[S, A]):
         self.graph, self.table = StateGraph(rules.has_running_score), KeyTable(_FIRST_SIZE)
         self.expanded = self.nodes = self.odds_used = self.last_odds = self.wanted = 0
         self.state_room = self.edge_room = self.odds_room = self.record_room = 0
-        self.total = math.nan
+        self.total, self.scale = math.nan, min(1.0, max(abs(rules.bottom), abs(rules.top)))
 
     def advance(self, pause: int) -> bool:
         """Go on until every state is expanded (True), or up to about `pause` nodes."""
@@ -151,6 +158,7 @@ class Explorer(Generic[S, A]):
             is_over = graph.movers[number] == OVER
             after = rules.utility(child, 0) if is_over else rules.earned(child, 0)
             graph.rewards[graph.edges] = after - earned
+            self.scale = max(self.scale, abs(after))
         graph.edges += 1
         return True
 
@@ -164,6 +172,8 @@ class Explorer(Generic[S, A]):
         code = hash_code(words)
         number = table.find(words, code)
         if number != MISSING:
+            if not is_over and graph.movers[number] != rules.mover(state):
+                rules.refuse_key(state)
             return number
         is_full = graph.count >= self.state_room or table.used + len(words) >= self.record_room
         if is_full or not (is_over or self.frontier.push(state)):
@@ -175,14 +185,16 @@ class Explorer(Generic[S, A]):
         if is_over and not rules.has_running_score:
             utility = rules.utility(state, 0)
             graph.bounds[2 * number + LOWER] = graph.bounds[2 * number + UPPER] = utility
+            self.scale = max(self.scale, abs(utility))
         return number
 
     def check_opposed(self, state: S) -> None:
         rules = self.rules
-        total = rules.utility(state, 0) + rules.utility(state, 1)
+        first, second = rules.utility(state, 0), rules.utility(state, 1)
+        total, self.scale = first + second, max(self.scale, abs(first), abs(second))
         if self.total != self.total:
             self.total = total
-        elif abs(total - self.total) > rules.sum_tolerance:
+        elif abs(total - self.total) > ROUNDING * self.scale:
             rules.refuse_unopposed(state, self.total)
 
     def keep_odds(self, count: int, total: float) -> None:

@@ -24,6 +24,7 @@ class Tables:
     packer: Packer
     by_future_key: bool  # if so, a value is only what is still to be earned
     total: float  # of the two players' utilities
+    rounding: float  # of the game's own sums
     error: float
 
     index: Any  # these two are a `KeyTable`'s
@@ -42,7 +43,7 @@ class Tables:
         return table
 
     def __reduce__(self) -> tuple[Any, ...]:
-        facts = self.packer, self.by_future_key, self.total, self.error
+        facts = self.packer, self.by_future_key, self.total, self.rounding, self.error
         return _unpickled, (facts, {name: bytes(getattr(self, name)) for name in ARRAYS})
 
     def number(self, words: Words) -> int:
@@ -50,7 +51,7 @@ class Tables:
         return self._keys.find(words, hash_code(words))
 
 
-def _unpickled(facts: tuple[Packer, bool, float, float], data: dict[str, bytes]) -> Tables:
+def _unpickled(facts: tuple[Packer, bool, float, float, float], data: dict[str, bytes]) -> Tables:
     arrays: dict[str, Any] = {
         name: memoryview(bytearray(data[name])).cast(kind) for name, kind in ARRAYS.items()
     }

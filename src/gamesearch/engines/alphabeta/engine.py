@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING, cast
 
 from gamesearch.engines.alphabeta.evaluation_cache import with_evaluation_cache
 from gamesearch.engines.alphabeta.pvs import PVS
-from gamesearch.engines.alphabeta.tablebase import add_tablebase
+from gamesearch.engines.alphabeta.tablebase import (
+    add_tablebase,
+    allows_running_score,
+    tablebase_for,
+)
 from gamesearch.engines.alphabeta.transposition_table import DEFAULT_SIZE
 from gamesearch.engines.base import (
     MAX_NOISY,
@@ -80,11 +84,20 @@ class AlphaBeta(DeepeningEngine[S, A]):
         tablebase: "Solution[S, A] | None" = None,
     ) -> None:
         self._threads = thread_count(threads, native)
+        if tablebase is not None:
+            self._tablebase = tablebase_for(game, tablebase)
         rules = Rules(
-            game, evaluator, chance, shortlist, hooks=True, extend=extend, quiescence=quiescence
+            game,
+            evaluator,
+            chance,
+            shortlist,
+            hooks=True,
+            running_score=allows_running_score(self._tablebase),
+            extend=extend,
+            quiescence=quiescence,
         )
         if tablebase is not None:
-            self._tablebase = add_tablebase(rules, tablebase)
+            add_tablebase(rules, self._tablebase)
         super().__init__(
             rules,
             evaluator=evaluator,

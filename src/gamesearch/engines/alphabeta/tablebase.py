@@ -13,14 +13,22 @@ from gamesearch.rules import Rules
 from gamesearch.values import NEGLIGIBLE
 
 
-def add_tablebase(rules: Rules[Any, Any], solution: Any) -> Any:
-    """Make `rules` end the game at the solution's states, and give the solution for their game."""
+def tablebase_for(game: object, solution: Any) -> Any:
+    """The solution, once it has been checked to be one of this game."""
     if not hasattr(solution, "_as_tablebase") or isinstance(solution, type):
         raise UsageError(
             f"tablebase= must be a Solution, from solve or Solution.load, not {shown(solution)}."
         )
-    tablebase = solution._as_tablebase(rules.game)
+    return solution._as_tablebase(game)
+
+
+def allows_running_score(tablebase: Any) -> bool:
+    """One that was solved by `key` may hold a state at one score, and not at another."""
+    return tablebase is None or bool(tablebase._by_future_key)
+
+
+def add_tablebase(rules: Rules[Any, Any], tablebase: Any) -> None:
+    """Make `rules` end the game at the tablebase's states."""
     rules.is_terminal, rules.utility_function = tablebase.__contains__, tablebase.value
     rules.distance_function = tablebase._distance
     rules.approximate |= tablebase.error > NEGLIGIBLE
-    return tablebase
