@@ -190,9 +190,10 @@ def test_an_option_that_is_mutable_gets_the_longer_trial_too(tmp_path, kind):
         Solution.load(path, Drawn(kind(["XOXOXOOXX"])))
 
 
-def test_a_game_that_has_changed_since_it_was_solved_is_not_saved(tmp_path):
-    solution = solve(game := Misere())
-    game.losing = True
+@pytest.mark.parametrize("change", [{"stones": 12}, {"losing": [True]}])
+def test_a_game_that_has_changed_since_it_was_solved_is_not_saved(tmp_path, change):
+    solution = solve(game := Misere(losing=[]))
+    vars(game).update(change)
     with pytest.raises(UsageError, match="changed since it was solved"):
         solution.save(tmp_path / "file")
 

@@ -12,7 +12,9 @@ import operator
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum
 from hashlib import blake2b
+from numbers import Number
 from random import Random
 from typing import Any
 
@@ -35,11 +37,17 @@ _LONGEST_WALK = 1_000
 _DEALS = 40  # initial states that must be alike, for it not to count as random
 
 
-def of(policy: Policy[Any, Any], start: Any) -> Fingerprint:
+def options_of(game: object) -> dict[str, object]:
+    """The arguments that it keeps, but for those that could be caches."""
+    arguments = arguments_of(game).items()
+    return {name: each for name, each in arguments if isinstance(each, Number | str | tuple | Enum)}
+
+
+def of(policy: Policy[Any, Any], start: Any, options: dict[str, object]) -> Fingerprint:
     """The fingerprint of the game as it is now, which must still be the game that was solved."""
     rules, game = policy.rules, policy.rules.game
     trial = list(_trial(rules, start, _SHORT_TRIAL))
-    if any(_contradicts(policy, *visit) for visit in trial):
+    if options != options_of(game) or any(_contradicts(policy, *visit) for visit in trial):
         raise UsageError(
             f"The solution cannot be saved, because its values do not fit {_name(game)}. Either "
             "the game has been changed since it was solved, or its key merges states that do not "

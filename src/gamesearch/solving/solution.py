@@ -34,7 +34,9 @@ class Solution(Generic[S, A]):
     """
 
     def __init__(self, game: Game[S, A], tables: Tables, start: S | None = None) -> None:
-        self.game = game
+        from gamesearch.solving.fingerprint import options_of  # it loads msgspec
+
+        self.game, self._options = game, options_of(game)
         self.error = tables.error
         self._policy = Policy(game, tables)
         self._rules, self._start = self._policy.rules, start
@@ -140,10 +142,11 @@ class Solution(Generic[S, A]):
             UsageError: The file cannot be written, the game's keys are not data, or the game has
                 been changed since it was solved.
         """
-        from gamesearch.solving import file_format, fingerprint  # they load msgspec
+        from gamesearch.solving import file_format, fingerprint
 
         file_format.check_savable(self._rules.packer)
-        file_format.write(path, self._policy.tables, fingerprint.of(self._policy, self._origin()))
+        solved = fingerprint.of(self._policy, self._origin(), self._options)
+        file_format.write(path, self._policy.tables, solved)
 
     @classmethod
     def load(cls, path: AnyPath, game: Game[S, A]) -> Self:
