@@ -22,7 +22,7 @@ from gamesearch import (
     play,
 )
 from gamesearch.arena.agents import agent_name
-from gamesearch.arena.fingerprints import arguments_of
+from gamesearch.arena.fingerprints import _arguments
 
 ENGINES = [AlphaBeta, Expectiminimax, MaxN, MCTS]
 SMALL = Budget(nodes=200)
@@ -160,7 +160,7 @@ def test_an_engine_without_analyse_plays_only_at_zero():
 def test_at_zero_it_is_stored_as_it_was_before_it_had_a_temperature():
     agent = Searcher(AlphaBeta(Nim()), SMALL)
     assert set(vars(agent)) == {"engine", "budget", "last_result"}
-    assert set(arguments_of(agent)) == {"engine", "budget"}
+    assert set(_arguments(agent)) == {"engine", "budget"}
     assert pickle.loads(pickle.dumps(agent)).choose(Pile(3, 0), Random(0)) == 3
 
 

@@ -214,12 +214,12 @@ def settings_and_code(
             return digest_of_value(value) or shown(value)
         if isinstance(value, tuple):
             return digest_of_value(value) or [settings(item, depth - 1) for item in value]
-        return {name: settings(part, depth - 1) for name, part in arguments_of(value).items()}
+        return {name: settings(part, depth - 1) for name, part in _arguments(value).items()}
 
     return digest(settings(subject, _DEEPEST)), digest(list(map(_code_of, users_modules(modules))))
 
 
-def arguments_of(value: object) -> dict[str, object]:
+def _arguments(value: object) -> dict[str, object]:
     """The constructor's arguments that an object keeps. Whatever else it holds may be a cache."""
     if isinstance(value, BaseEngine):
         return {"class": type(value).__name__, **value._options}

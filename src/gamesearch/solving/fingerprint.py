@@ -12,21 +12,19 @@ import operator
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from enum import Enum
 from hashlib import blake2b
-from numbers import Number
 from random import Random
 from typing import Any
 
 import msgspec
 
-from gamesearch.arena.fingerprints import arguments_of, settings_and_code
+from gamesearch.arena.fingerprints import settings_and_code
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.protocols import CHANCE
 from gamesearch.solving.file_format import Fingerprint
 from gamesearch.solving.keys import Words
 from gamesearch.solving.policy import Policy
-from gamesearch.solving.rules import SolverRules
+from gamesearch.solving.rules import SolverRules, options_of
 from gamesearch.text import shortened
 
 Moves = list[tuple[Words, float, Any]]  # for each, the child's packed key, the odds, and the child
@@ -35,12 +33,6 @@ Visit = tuple[Any, Moves]  # a state, and its moves
 _SHORT_TRIAL, _LONG_TRIAL = 5_000, 100_000  # nodes
 _LONGEST_WALK = 1_000
 _DEALS = 40  # initial states that must be alike, for it not to count as random
-
-
-def options_of(game: object) -> dict[str, object]:
-    """The arguments that it keeps, but for those that could be caches."""
-    arguments = arguments_of(game).items()
-    return {name: each for name, each in arguments if isinstance(each, Number | str | tuple | Enum)}
 
 
 def of(policy: Policy[Any, Any], start: Any, options: dict[str, object]) -> Fingerprint:
@@ -112,7 +104,7 @@ def _build(game: object) -> str:
 
 
 def _name(game: object) -> str:
-    options = ", ".join(f"{name}={shown(value, 30)}" for name, value in arguments_of(game).items())
+    options = ", ".join(f"{name}={shown(value, 30)}" for name, value in options_of(game).items())
     return shortened(f"{type(game).__name__}({options})", 120)
 
 

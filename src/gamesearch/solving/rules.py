@@ -1,5 +1,9 @@
 """A game as the solver sees it: every legal action, packed keys, and utilities for seat 0."""
 
+from contextlib import suppress
+from enum import Enum
+from inspect import signature
+from numbers import Number
 from random import Random
 
 from attrs import frozen
@@ -10,6 +14,7 @@ from gamesearch.rules import Rules
 from gamesearch.solving.keys import Packer, Words
 from gamesearch.text import counted
 
+_PLAIN = Number, str, tuple, frozenset, Enum
 IF_ALONE = "If the game has only one player, give it players = 1."
 
 
@@ -81,3 +86,11 @@ class SolverRules(Rules[S, A]):
             f"The {name} of {shown(state)} is {shown(self.key(state))}, and so is that of a state "
             f"with another player to move. Put state.player in the {name}."
         )
+
+
+def options_of(game: object) -> dict[str, object]:
+    """The constructor's arguments that a game keeps, but for those that could be caches."""
+    with suppress(ValueError):  # a class that is written in C has no signature
+        kept = {name: getattr(game, name, None) for name in signature(type(game)).parameters}
+        return {name: each for name, each in kept.items() if isinstance(each, _PLAIN)}
+    return {}

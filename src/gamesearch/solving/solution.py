@@ -16,6 +16,7 @@ from gamesearch.result import Result, Stopped
 from gamesearch.rules import check_methods, players_of
 from gamesearch.solving.key_table import MISSING
 from gamesearch.solving.policy import Policy
+from gamesearch.solving.rules import options_of
 from gamesearch.solving.tables import Tables
 from gamesearch.values import NEGLIGIBLE
 
@@ -34,8 +35,6 @@ class Solution(Generic[S, A]):
     """
 
     def __init__(self, game: Game[S, A], tables: Tables, start: S | None = None) -> None:
-        from gamesearch.solving.fingerprint import options_of  # it loads msgspec
-
         self.game, self._options = game, options_of(game)
         self.error = tables.error
         self._policy = Policy(game, tables)
@@ -142,7 +141,7 @@ class Solution(Generic[S, A]):
             UsageError: The file cannot be written, the game's keys are not data, or the game has
                 been changed since it was solved.
         """
-        from gamesearch.solving import file_format, fingerprint
+        from gamesearch.solving import file_format, fingerprint  # they load msgspec
 
         file_format.check_savable(self._rules.packer)
         solved = fingerprint.of(self._policy, self._origin(), self._options)
