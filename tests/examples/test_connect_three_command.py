@@ -154,3 +154,25 @@ def test_ctrl_c_while_the_computer_thinks_saves_and_leaves_quietly_even_if_sent_
     assert (process.returncode, errors) == (130, b"")
     assert b"Goodbye" in output
     assert len(read_game(tmp_path / "g").steps) == 1
+
+
+LATE_SIGNAL = """
+import os, signal, sys
+from gamesearch.cli.app import main
+
+class Late:
+    def __del__(self, kill=os.kill, pid=os.getpid(), number=signal.{name}):
+        kill(pid, number)
+
+signal.signal(signal.{name}, signal.SIG_DFL)
+late, sys.argv = Late(), ["gamesearch", "--help"]
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_while_python_shuts_down_does_not_change_the_exit_status(name):
+    subprocess.run(
+        [sys.executable, "-c", LATE_SIGNAL.format(name=name)], capture_output=True, check=True
+    )

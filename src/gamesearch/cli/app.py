@@ -4,6 +4,7 @@ Commands are found through the entry points in the group `gamesearch.commands`, 
 add one. Ours are listed in pyproject.toml. The end of the file guards the output streams.
 """
 
+import atexit
 import io
 import math
 import os
@@ -57,6 +58,8 @@ def _catch_signals() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             signal.signal(number, interrupt)
+            # As Python shuts down, it would put back the default, which kills the process.
+            atexit.register(signal.signal, number, signal.SIG_IGN)
 
 
 def _app() -> typer.Typer:
