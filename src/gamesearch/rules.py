@@ -344,6 +344,14 @@ def fitting_method(game: object, member: str, arguments: int) -> Any:
     return method
 
 
+def kept_arguments(value: object) -> dict[str, object]:
+    """The constructor's arguments that an object keeps. Whatever else it holds may be a cache."""
+    with suppress(Exception):  # a class that is written in C, or a property that fails
+        names = inspect.signature(type(value)).parameters
+        return {name: getattr(value, name, getattr(value, f"_{name}", None)) for name in names}
+    return {}
+
+
 def players_of(game: object) -> int:
     count = getattr(game, "players", 2)
     if not (is_number(count) and isinstance(count, Integral) and int(count) >= 1):

@@ -41,7 +41,7 @@ from gamesearch.budget import Budget
 from gamesearch.engines.base import BaseEngine
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, kept_arguments
 
 _WALKS, _LONGEST_WALK, _MOST_OFFERED = 12, 2_000, 10_000  # the size of the game's trial
 _POSITIONS, _NODES = 16, 100  # the size of an agent's trial
@@ -220,18 +220,16 @@ def settings_and_code(
 
 
 def _arguments(value: object) -> dict[str, object]:
-    """The constructor's arguments that an object keeps. Whatever else it holds may be a cache."""
+    """What an engine, a partial function or any other object was built with."""
     if isinstance(value, BaseEngine):
         return {"class": type(value).__name__, **value._options}
     if isinstance(value, partial):
         return {"function": value.func, "arguments": value.args, **value.keywords}
-    with suppress(Exception):  # a class that is written in C, or a property that fails
-        names = list(inspect.signature(type(value)).parameters)
-        is_cold = isinstance(value, Searcher) and not value.temperature
-        if is_cold and names == list(inspect.signature(Searcher).parameters):
-            names.remove("temperature")  # so that files from before it existed still resume
-        return {name: getattr(value, name, getattr(value, f"_{name}", None)) for name in names}
-    return {}
+    arguments = kept_arguments(value)
+    is_cold = isinstance(value, Searcher) and not value.temperature
+    if is_cold and list(arguments) == list(inspect.signature(Searcher).parameters):
+        del arguments["temperature"]  # so that files from before it existed still resume
+    return arguments
 
 
 def users_modules(modules: list[ModuleType | None]) -> list[ModuleType]:

@@ -39,7 +39,8 @@ def of(policy: Policy[Any, Any], start: Any, options: dict[str, object]) -> Fing
     """The fingerprint of the game as it is now, which must still be the game that was solved."""
     rules, game = policy.rules, policy.rules.game
     trial = list(_trial(rules, start, _SHORT_TRIAL))
-    if options != options_of(game) or any(_contradicts(policy, *visit) for visit in trial):
+    contradicted = (_contradicts(policy, s, _backed_up(policy, s, moves)) for s, moves in trial)
+    if options != options_of(game) or any(contradicted):
         raise UsageError(
             f"The solution cannot be saved, because its values do not fit {_name(game)}. Either "
             "the game has been changed since it was solved, or its key merges states that do not "
@@ -75,7 +76,8 @@ def check(solved: Fingerprint, policy: Policy[Any, Any], file: str) -> Any:
             "read back to check it. Solve the game again."
         )
     for state, moves in _trial(rules, start, _LONG_TRIAL):
-        if math.isnan(_backed_up(policy, state, moves)) or _contradicts(policy, state, moves):
+        found = _backed_up(policy, state, moves)
+        if math.isnan(found) or _contradicts(policy, state, found):
             raise different_game(solved, game, file)
     return start
 
@@ -139,8 +141,8 @@ def _backed_up(policy: Policy[Any, Any], state: Any, moves: Moves) -> float:
     return min(values) if state.player else max(values)
 
 
-def _contradicts(policy: Policy[Any, Any], state: Any, moves: Moves) -> bool:
-    found, stored = _backed_up(policy, state, moves), policy.look_up(None, state).value
+def _contradicts(policy: Policy[Any, Any], state: Any, found: float) -> bool:
+    stored = policy.look_up(None, state).value
     return not (math.isnan(found + stored) or policy.is_near(found, stored))
 
 

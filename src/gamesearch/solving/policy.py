@@ -124,7 +124,7 @@ class Policy(Generic[S, A]):
         try:
             for action in actions:
                 tried.append(self.move(state, action, meter))
-                if self.is_best(tried[-1], number, value) and not self._tries_all:
+                if not self._tries_all and self.is_best(tried[-1], number, value):
                     return tried[-1], None
         except Halt as halt:
             if not tried:

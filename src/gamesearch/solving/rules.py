@@ -1,8 +1,6 @@
 """A game as the solver sees it: every legal action, packed keys, and utilities for seat 0."""
 
-from contextlib import suppress
 from enum import Enum
-from inspect import signature
 from numbers import Number
 from random import Random
 
@@ -10,7 +8,7 @@ from attrs import frozen
 
 from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import CHANCE, A, Game, S
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, kept_arguments
 from gamesearch.solving.keys import Packer, Words
 from gamesearch.text import counted
 
@@ -89,8 +87,6 @@ class SolverRules(Rules[S, A]):
 
 
 def options_of(game: object) -> dict[str, object]:
-    """The constructor's arguments that a game keeps, but for those that could be caches."""
-    with suppress(ValueError):  # a class that is written in C has no signature
-        kept = {name: getattr(game, name, None) for name in signature(type(game)).parameters}
-        return {name: each for name, each in kept.items() if isinstance(each, _PLAIN)}
-    return {}
+    """The arguments that a game keeps in public, but for those that could be caches."""
+    kept = kept_arguments(game).items()
+    return {name: each for name, each in kept if hasattr(game, name) and isinstance(each, _PLAIN)}
