@@ -25,6 +25,10 @@ KEPT = "kept"
 Kept = Annotated[T, KEPT]
 
 
+class Unrolled(tuple[T, ...]):
+    """A constant tuple. A loop over it is compiled once for each item, which is then known."""
+
+
 def struct(cls: type[T]) -> type[T]:
     """Give a class a slot for each annotation, which makes its instances small and quick."""
     return define(cls, init=False, eq=False, repr=False, weakref_slot=False)

@@ -7,7 +7,8 @@ from typing import Any
 from attrs import define, field, frozen
 
 from gamesearch.errors import NativeError, shown
-from gamesearch.native import keys, report, structs, verification  # noqa: F401 (keys registers)
+from gamesearch.native import cells, keys, vectors  # noqa: F401 (they register compiled forms)
+from gamesearch.native import report, structs, verification
 from gamesearch.native.compiler import calls, classes, guards, inference, module
 from gamesearch.native.compiler.constants import Constants
 from gamesearch.native.compiler.flow import Place, Translation

@@ -59,6 +59,10 @@ class GuardedRules:
                 ("packed_key", "packed_ending"),
                 lambda rule: Guarded(rule, [state], number, many=True),
             ),
+            "inputs": lambda rule: Guarded(
+                rule, [state], real if getattr(rules, "has_features", False) else number, many=True
+            ),
+            "images": lambda rule: Guarded(rule, [state], state, many=True),
             "refuse_unopposed": lambda rule: Guarded(rule, [state, real], flag),
             "refuse_key": lambda rule: Guarded(rule, [state], flag),
             **dict.fromkeys(

@@ -166,7 +166,7 @@ class Packer:
 
     def _object(self, value: Any) -> bytes:
         known = self._numbers.get(value)
-        return head(NAMED, self._number(value, _name_of(value)) if known is None else known)
+        return head(NAMED, self._number(value, name_of(value)) if known is None else known)
 
     def _number(self, thing: Hashable, name: str) -> int:
         if thing in self._numbers:
@@ -255,7 +255,7 @@ def _packs_like_a_copy(value: Any, names: Sequence[str]) -> bool:
     return True
 
 
-def _name_of(value: Any) -> str:
+def name_of(value: Any) -> str:
     """A name that ends in "?" does not say which object it is."""
     cls = type(value)
     if isinstance(value, Enum):
@@ -271,7 +271,7 @@ def _name_of(value: Any) -> str:
 def _described(value: Any, depth: int) -> str:
     """What it holds, in the same words in every process."""
     if isinstance(value, Enum | type | FunctionType):
-        return _name_of(value)
+        return name_of(value)
     if value is None or isinstance(value, Number | str | bytes | range):
         return ascii(value)
     if depth == 0:

@@ -80,7 +80,7 @@ class Builder:
 
 
 def zero(leaf: str) -> str:
-    return ZEROS.get(leaf, "0")
+    return ZEROS.get(leaf, "zeroinitializer" if leaf[0] == "<" else "0")
 
 
 def double(value: float) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Set
 from types import GeneratorType
 from typing import TYPE_CHECKING
 
+from gamesearch.engines.layout import Unrolled
 from gamesearch.native.compiler import (
     calls,
     classes,
@@ -38,6 +39,9 @@ def iterate(fn: Translation, iterable: Value, consumer: Consumer) -> None:
 
 def _iterate(fn: Translation, iterable: Value, consumer: Consumer) -> None:
     cls = class_of(iterable)
+    if isinstance(iterable, Known) and cls is Unrolled:
+        _unroll(fn, list(map(Known, iterable.value)), consumer)
+        return
     if isinstance(iterable, Known) and _is_constant_collection(iterable.value):
         is_counted = cls is range and not _unrolls(fn, len(iterable.value[:_SHORT_RANGE]), consumer)
         if not is_counted:
@@ -78,18 +82,22 @@ def _unrolls(fn: Translation, turns: int, consumer: Consumer) -> bool:
     )
 
 
+def _unroll(fn: Translation, items: list[Value], consumer: Consumer) -> None:
+    copies = fn.copies
+    fn.copies *= len(items) or 1
+    try:
+        for number, item in enumerate(items):
+            with fn.within(copy=(*fn.context.copy, number)):
+                consumer.visit(item)
+    finally:
+        fn.copies = copies
+
+
 def _walk(fn: Translation, items: Value, consumer: Consumer) -> None:
     fixed = [items] if conversions.type_of(fn, items) is CHAR else sequences.fixed_items(items)
     holds_code = fixed is not None and any(map(functions.is_code, fixed))
     if fixed is not None and (holds_code or _unrolls(fn, len(fixed), consumer)):
-        copies = fn.copies
-        fn.copies *= len(fixed) or 1
-        try:
-            for number, item in enumerate(fixed):
-                with fn.within(copy=(*fn.context.copy, number)):
-                    consumer.visit(item)
-        finally:
-            fn.copies = copies
+        _unroll(fn, fixed, consumer)
         return
     done = Label()
     unchanging = None if class_of(items) is list else sequences.view(fn, items)

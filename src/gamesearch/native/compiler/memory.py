@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from gamesearch.native.compiler import classes, conversions, inference, types
 from gamesearch.native.compiler.types import (
+    FLOAT,
+    FLOAT32,
     INT,
     NEVER,
     Cell,
@@ -39,13 +41,14 @@ SHARED = "an object that outlives the call is changed"
 WORDS = types.Seq(INT)  # a packed value
 _MOST_ITEMS = 2**28
 _ARENA = "arena"
+_LEAF_SIZES = {"ptr": 8, "double": 8, "float": 4}
 _KERNEL_MODULES = tuple(
-    f"gamesearch.{name}" for name in ("engines.", "solving.", "native.", "values")
+    f"gamesearch.{name}" for name in ("engines.", "solving.", "learning.", "native.", "values")
 )
 
 
 def leaf_size(leaf: str) -> int:
-    return 8 if leaf in ("ptr", "double") else max(1, int(leaf[1:]) // 8)
+    return _LEAF_SIZES.get(leaf) or max(1, int(leaf[1:]) // 8)
 
 
 def _packed_together(parts: list[tuple[int, int]]) -> tuple[list[int], int, int]:
@@ -126,6 +129,8 @@ def load(fn: Translation, address: str, kind: Type, tag: str = _ARENA) -> Value:
     leaves = tuple(load_leaf(fn, offset(fn, address, at), leaf, tag) for at, leaf in places)
     if isinstance(kind, Int) and kind.bits < 64:
         return Computed(INT, (fn.emit(f"sext i{kind.bits} {leaves[0]} to i64"),))
+    if kind is FLOAT32:
+        return Computed(FLOAT, (fn.emit(f"fpext float {leaves[0]} to double"),))
     return conversions.held(kind, leaves)
 
 
@@ -139,6 +144,8 @@ def store(fn: Translation, address: str, kind: Type, value: Value, tag: str = _A
         leaves: tuple[str, ...] = (
             fn.emit(f"trunc i64 {conversions.convert(fn, value, INT).leaf} to i{kind.bits}"),
         )
+    elif kind is FLOAT32:
+        leaves = (fn.emit(f"fptrunc double {conversions.convert(fn, value, FLOAT).leaf} to float"),)
     else:
         leaves = conversions.convert(fn, value, kind).leaves
     for at, leaf, each in zip(leaf_layout(kind.leaves)[0], kind.leaves, leaves, strict=True):

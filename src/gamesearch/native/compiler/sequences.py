@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 _MOST_FIXED = 16
 _MOST_SELECTED = 4
 _MOST_TESTED_KEYS = 16
-_VIEW_ITEMS = {"b": types.Int(8), "i": types.Int(32), "q": types.INT, "d": types.FLOAT}
+_VIEW_ITEMS = {"b": types.Int(8), "i": types.Int(32), "q": types.INT, "f": types.FLOAT32, "d": types.FLOAT}
+_VIEW_ARRAYS = {name: Array(types.Cell(kind, fixed=True)) for name, kind in _VIEW_ITEMS.items()}
 
 
 def is_sequence(value: Value) -> bool:
@@ -153,14 +154,18 @@ def _item(fn: Translation, collection: Value, index: Value) -> Value:
 
 
 def _borrowed_item(fn: Translation, view: memoryview, index: Value) -> Value:
+    start, kind = borrowed(fn, view).leaf, _VIEW_ITEMS[view.format]
+    place = _checked_index(fn, index, str(len(view)))
+    return memory.load(fn, memory.item_address(fn, start, kind, place), kind)
+
+
+def borrowed(fn: Translation, view: memoryview) -> Computed:
     """Other constants are copied into the program. A `memoryview` is read where it lies."""
-    kind = _VIEW_ITEMS.get(view.format)
+    kind = _VIEW_ARRAYS.get(view.format)
     if kind is None or view.readonly or view.ndim != 1 or not view.contiguous:
         raise types.UnsupportedError("this kind of memoryview does not compile", "Use a tuple.")
     box = conversions.in_slot(fn, fn.program.evaluated(_address_of, view).value, Seq(types.INT))
-    start = memory.load_leaf(fn, box.leaf, "ptr", "slot")
-    place = _checked_index(fn, index, str(len(view)))
-    return memory.load(fn, memory.item_address(fn, start, kind, place), kind)
+    return Computed(kind, (memory.load_leaf(fn, box.leaf, "ptr", "slot"),))
 
 
 def _address_of(view: memoryview) -> tuple[int]:

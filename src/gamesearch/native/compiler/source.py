@@ -18,7 +18,7 @@ MUTATORS = {
     *("popitem", "clear", "sort", "reverse", "update", "subtract", "setdefault", "__setitem__"),
 }
 _LIBRARY = "gamesearch.native.library"
-_ENGINES = ("gamesearch.engines.", "gamesearch.solving.", "gamesearch.native.")
+_ENGINES = tuple(f"gamesearch.{name}." for name in ("engines", "solving", "learning", "native"))
 _LONG_LOOPS = (f"{_LIBRARY}.iterators", "gamesearch.solving.")  # they must let Ctrl-C through
 _UNCHECKED = tuple(f"{_LIBRARY}.{name}" for name in ("hashing", "heap", "lists", "sets"))
 

@@ -67,6 +67,7 @@ NEVER = Scalar("nothing", object, ())  # the type of an empty list's items
 BOOL = Scalar("bool", bool, ("i1",))
 INT = Int(64)
 FLOAT = Scalar("float", float, ("double",))
+FLOAT32 = Scalar("float32", float, ("float",))  # only in memory: it is loaded as a FLOAT
 CHAR = Scalar("char", str, ("i32",))  # a string of one character
 STR = Scalar("str", str, ("ptr", "i64"))
 FIRST_SYMBOL = 0x110000  # past the last character

@@ -1,0 +1,206 @@
+"""The model that is learned from a state's cells: n-tuples, and one small hidden layer.
+
+The n-tuples see local patterns exactly. The hidden layer sees the whole state at once, so it can
+weigh a lead against the time that is left. The network's output is the sum of the two.
+"""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from attrs import frozen
+
+from gamesearch.engines.layout import Unrolled
+from gamesearch.learning import vectors
+from gamesearch.learning.cells import Layout
+from gamesearch.learning.ntuples import GROWN, GrownTuples, Shape, SlidingTuples
+from gamesearch.learning.targets import Targets
+from gamesearch.learning.vectors import (
+    SINGLE,
+    WIDTH,
+    Vector,
+    by_sign,
+    int_array,
+    integers,
+    load,
+    plus,
+    reals,
+    scaled,
+    store,
+    times,
+    total,
+    unchecked,
+)
+from gamesearch.solving.memory import BYTE, FLOAT, zeros
+
+LEAK = 0.05  # the slope of a hidden unit below zero
+HIDDEN_RATE = 0.02
+INIT = 0.05
+OUT_INIT = 0.3
+PER_CONTEXT = True
+AMOUNT = 0.5
+
+
+@frozen
+class Design:
+    """All that describes a network, apart from its weights.
+
+    Attributes:
+        layout: How a state is read.
+        usual: Each cell's commonest value. The hidden layer hears only of the other values.
+        spreads: For a cell that holds an amount, how much that varies. For any other, 0.
+        turn: The cell that best says whose turn it is while chance moves.
+        shapes: The n-tuples that slide over its grids.
+        symmetries: Ways of moving the cells that leave a state's value the same.
+    """
+
+    layout: Layout
+    usual: tuple[int, ...]
+    spreads: tuple[float, ...]
+    turn: int
+    shapes: tuple[Shape, ...]
+    symmetries: tuple[tuple[int, ...], ...]
+
+
+class Network:
+    """It has separate weights for each *context*, which is who moves and whose value is wanted."""
+
+    input_format = BYTE
+
+    def __init__(self, design: Design, targets: Targets) -> None:
+        layout, counts = design.layout, design.layout.counts()
+        self.design, self.targets, self.layout = design, targets, layout
+        self.size, self.players, self.turn = layout.size, layout.players, design.turn
+        self.contexts = layout.players * (2 if design.turn else 1) * targets.seats + targets.seats
+        # A context's rows are its biases, its outputs, and then one for each amount and each value.
+        amounts = [cell for cell, spread in enumerate(design.spreads) if spread]
+        firsts = [2 + len(amounts) + sum(counts[:cell]) for cell in range(self.size)]
+        self.rows, self.amount_count = firsts[-1] + counts[-1], len(amounts)
+        self.firsts, self.usual, self.amounts = map(int_array, (firsts, design.usual, amounts))
+        self.units = zeros(FLOAT, self.size)
+        for cell in amounts:
+            self.units[cell] = AMOUNT / design.spreads[cell]
+        self.hidden = zeros(SINGLE, self.contexts * self.rows * WIDTH)
+        self.grown = GrownTuples(counts, self.contexts)
+        sliding = [SlidingTuples(shape, self.contexts) for shape in design.shapes]
+        self.tuples = Unrolled([*sliding, self.grown])
+        images = [range(self.size), *design.symmetries]
+        self.images, self.image_count = int_array([n for each in images for n in each]), len(images)
+
+    def arrays(self) -> list[Any]:
+        return [self.hidden, self.grown.members, *(each.weights for each in self.tuples)]
+
+    def randomise(self, rng: Random) -> None:
+        for row in range(self.contexts * self.rows):
+            reach = OUT_INIT if row % self.rows == 1 else INIT
+            vectors.store(self.hidden, row, [reach * (2 * rng.random() - 1) for _ in range(WIDTH)])
+
+    def context(self, cells: Sequence[int], seat: int) -> int:
+        mover = cells[0]
+        if mover == 0 and self.turn > 0 and cells[self.turn] % self.players > 0:
+            mover = self.players + cells[self.turn] % self.players
+        return mover * self.targets.seats + seat
+
+    def value(self, cells: Sequence[int], seat: int) -> float:
+        cells = unchecked(cells)
+        context = self.context(cells, seat)
+        sums = self.sums(cells, self.active_rows(cells), context)
+        outputs = load(unchecked(self.hidden), context * self.rows + 1)
+        output = total(times(times(sums, by_sign(sums, 1.0, LEAK)), outputs))
+        return self.targets.squash(output + self.tuple_total(cells, context))
+
+    def tuple_total(self, cells: Sequence[int], context: int) -> float:
+        found = 0.0
+        for tuples in self.tuples:
+            found += tuples.total(cells, context)
+        return found
+
+    def active_rows(self, cells: Sequence[int]) -> list[int]:
+        """The row of each cell that is not as usual, after their count."""
+        firsts, usual = unchecked(self.firsts), unchecked(self.usual)
+        rows, count = integers(self.size + 2), 0
+        for cell in range(1, self.size):
+            rows[count + 1] = firsts[cell] + cells[cell]
+            count += cells[cell] != usual[cell]  # a branch would be hard to predict
+        rows[0] = count
+        return rows
+
+    def amount(self, cells: Sequence[int], number: int) -> float:
+        cell = unchecked(self.amounts)[number]
+        return float((cells[cell] - unchecked(self.usual)[cell]) * unchecked(self.units)[cell])
+
+    def sums(self, cells: Sequence[int], rows: list[int], context: int) -> Vector:
+        """What each hidden unit receives."""
+        weights, first = unchecked(self.hidden), context * self.rows
+        sums = load(weights, first)
+        if not PER_CONTEXT:
+            first = 0
+        for index in range(rows[0]):
+            sums = plus(sums, load(weights, first + rows[index + 1]))
+        for number in range(self.amount_count):
+            if amount := self.amount(cells, number):
+                sums = plus(sums, scaled(load(weights, first + 2 + number), amount))
+        return sums
+
+    def recall(self, memory: Sequence[int], start: int, random: int) -> list[int]:
+        """Some remembered cells, seen through one of the symmetries."""
+        images, image = unchecked(self.images), random % self.image_count * self.size
+        cells = integers(self.size)
+        for cell in range(self.size):
+            cells[cell] = memory[start + images[image + cell]]
+        return cells
+
+    def train(self, cells: Sequence[int], seat: int, target: float, rate: float) -> None:
+        """One step of gradient descent, by backpropagation."""
+        weights, context = unchecked(self.hidden), self.context(cells, seat)
+        rows, first = self.active_rows(cells), context * self.rows
+        sums = self.sums(cells, rows, context)
+        slopes, outputs = by_sign(sums, 1.0, LEAK), load(weights, first + 1)
+        units, gradient = times(sums, slopes), times(outputs, slopes)
+        output = total(times(units, outputs)) + self.tuple_total(cells, context)
+        error = target - self.targets.squash(output)
+        for tuples in self.tuples:
+            tuples.adjust(cells, context, error, rate)
+
+        # The step is damped by how far it would move the output, so that it can never overshoot.
+        inputs = 1.0 + rows[0]
+        for number in range(self.amount_count):
+            inputs += self.amount(cells, number) * self.amount(cells, number)
+        reach = inputs * total(times(gradient, gradient)) + total(times(units, units))
+        step = HIDDEN_RATE * rate * error / (1 + DAMP * HIDDEN_RATE * reach)
+        self.add(first + 1, scaled(units, step * OUT_RATE))
+        change = scaled(gradient, step)
+        self.add(first, change)
+        if not PER_CONTEXT:
+            first = 0
+        for index in range(rows[0]):
+            self.add(first + rows[index + 1], change)
+        for number in range(self.amount_count):
+            if amount := self.amount(cells, number):
+                self.add(first + 2 + number, scaled(change, amount))
+
+    def restructure(
+        self, memory: Sequence[int], targets: Sequence[float], count: int, random: int
+    ) -> None:
+        """Grow a tuple, from the errors in `count` remembered states. They have one mover."""
+        if self.grown.count() == GROWN or self.size < 3:
+            return
+        examples, errors, rows = integers(_EXAMPLES * self.size), reals(_EXAMPLES), 0
+        mover, seat = memory[random % count * self.size], random % self.targets.seats
+        for slot in range(count):
+            if rows < _EXAMPLES and memory[slot * self.size] == mover:
+                cells = self.recall(memory, slot * self.size, random + slot)
+                errors[rows] = targets[slot * self.players + seat] - self.value(cells, seat)
+                for cell in range(self.size):
+                    examples[rows * self.size + cell] = cells[cell]
+                rows += 1
+        self.grown.grow(examples, errors, rows, 1 + random // count % (self.size - 1))
+
+    def add(self, row: int, change: Vector) -> None:
+        weights = unchecked(self.hidden)
+        store(weights, row, plus(load(weights, row), change))
+
+
+_EXAMPLES = 2**13
+DAMP = 2.0
+OUT_RATE = 0.2
