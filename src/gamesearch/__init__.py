@@ -44,6 +44,7 @@ from gamesearch.values import squashed
 _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
     "Expectiminimax": "engines.minimax",
+    "LearnedEvaluator": "learning.evaluator",
     "MCTS": "engines.mcts.engine",
     "MCTSResult": "engines.mcts.results",
     "Match": "arena.results",
@@ -58,6 +59,7 @@ _HOMES = {
     "Sprt": "arena.statistics",
     "Standings": "arena.results",
     "Step": "arena.referee",
+    "learn": "learning.learn",
     "match": "arena.match",
     "play": "arena.referee",
     "read_records": "arena.records",
@@ -77,6 +79,8 @@ if TYPE_CHECKING:
     from gamesearch.engines.mcts.engine import MCTS
     from gamesearch.engines.mcts.results import MCTSResult
     from gamesearch.engines.minimax import Expectiminimax, Minimax
+    from gamesearch.learning.evaluator import LearnedEvaluator
+    from gamesearch.learning.learn import learn
     from gamesearch.solving.solution import Solution
     from gamesearch.solving.solve import solve
 else:
@@ -117,6 +121,7 @@ __all__ = [
     "HasSample",
     "HasUtilityRange",
     "IllegalActionError",
+    "LearnedEvaluator",
     "LimitError",
     "MCTSResult",
     "Match",
@@ -138,6 +143,7 @@ __all__ = [
     "State",
     "Step",
     "UsageError",
+    "learn",
     "match",
     "play",
     "read_records",

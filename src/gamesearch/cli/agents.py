@@ -15,6 +15,7 @@ from typing import Any, cast
 
 from attrs import frozen
 
+import gamesearch
 from gamesearch.arena.agents import Searcher
 from gamesearch.arena.referee import check_agent
 from gamesearch.arena.temperature import checked_temperature
@@ -50,7 +51,11 @@ _BUDGET_OPTIONS = ("nodes", "seconds", "depth")
 _CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
 # These are code for the built-in engines. The user's own agent may mean something else by them.
 _ENGINE_CODE_OPTIONS = ("quiescence", "batch")
-_PARAMETERS = {"evaluator": ("state", "player"), "quiescence": ("state",), "batch": ("states",)}
+_PARAMETERS = {
+    **dict.fromkeys(("evaluator", "features"), ("state", "player")),
+    **dict.fromkeys(("quiescence", "cells", "symmetries"), ("state",)),
+    "batch": ("states",),
+}
 
 
 @frozen
@@ -196,6 +201,8 @@ def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
     name = str(text)
     if option == "evaluator" and (saved := parse_file_spec(name, SOLUTION)):
         return _solution(saved[0], chosen)
+    if option == "evaluator" and (file := _saved_evaluator(name, chosen)):
+        return gamesearch.LearnedEvaluator.load(file, chosen.game)
     if ":" in name:
         found = load(name)
     elif hasattr(chosen.game, name):
@@ -215,6 +222,17 @@ def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
     return found
 
 
+def _saved_evaluator(text: str, chosen: ChosenGame) -> str | None:
+    """The path, if `text` names a file and not code. A name in the game or its file comes first."""
+    path = os.path.expanduser(text)
+    if text.isidentifier():
+        owners = chosen.game, chosen.source and load_source(chosen.source)
+        is_code = any(hasattr(owner, text) for owner in owners if owner)
+        return path if os.path.isfile(path) and not is_code else None
+    is_code = ":" in os.path.splitdrive(text)[1] or text.endswith(".py")
+    return path if not is_code or (os.path.isfile(path) and not text.endswith(".py")) else None
+
+
 def _check_parameters(option: str, name: str, found: Any) -> None:
     """A function with the wrong parameters would otherwise fail deep inside a search."""
     try:
@@ -229,7 +247,7 @@ def _check_parameters(option: str, name: str, found: Any) -> None:
 
 
 def load_evaluator(text: str, game: Game[S, Any]) -> Evaluator[S]:
-    """Load the evaluator that `text` names, as `file.py:name` or `module:name`.
+    """Load the evaluator that `text` names, as `file.py:name`, `module:name` or a saved file.
 
     A class is built, with `game` as its first argument if it takes one.
 

@@ -39,7 +39,7 @@ from gamesearch.text import counted, printable
 _CONNECT_SECONDS = 10
 _MOST_JOBS_ON_WINDOWS = 61  # the processes that Python can wait for there
 _LONGEST_LABEL = 70
-_PLOT_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "gamesearch", "text.parse_math": False}
+PLOT_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "gamesearch", "text.parse_math": False}
 
 Plot = Annotated[
     Path | None,
@@ -106,7 +106,7 @@ def match(
     if normalised and sprt is None:
         raise UsageError("--normalised describes the bounds of --sprt, which is not given.")
     test = None if sprt is None else gamesearch.Sprt(*sprt, normalised=normalised)
-    _check_plot(plot)
+    check_plot(plot)
     chosen = choose_game(game)
     (a_name, a_agent), (b_name, b_agent) = choose_agent(a, chosen), choose_agent(b, chosen)
     with _running(jobs, scheduler, record) as options:
@@ -146,7 +146,7 @@ def tournament(
     """Play a match between every two agents, and rate them all."""
     if len(agents) < 2:
         raise UsageError("A tournament needs two or more agents.")
-    _check_plot(plot)
+    check_plot(plot)
     chosen = choose_game(game)
     names, built = zip(*(choose_agent(text, chosen) for text in agents), strict=True)
     with _running(jobs, scheduler, record) as options:
@@ -172,7 +172,7 @@ def results(
     json: Json = False,
 ) -> None:
     """Add up saved games, and show the results, the ratings and a cross table."""
-    _check_plot(plot)
+    check_plot(plot)
     notes: list[str] = []
     found = [(each, each.standings()) for each in read_results(dict.fromkeys(files), notes)]
     for note in notes:
@@ -285,7 +285,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(), max(AHEAD, 4 * sum(client.nthreads().values()))
 
 
-def _check_plot(path: Path | None) -> None:
+def check_plot(path: Path | None) -> None:
     """Refuse a plot that could not be drawn, before any game is played."""
     if path is None:
         return
@@ -310,7 +310,7 @@ def _draw_plot(standings: Standings, title: str, path: Path) -> None:
     if not rated:
         raise UsageError("There are no ratings to plot, as the games do not link all the agents.")
     picture = io.BytesIO()
-    with rc_context(_PLOT_STYLE), warnings.catch_warnings():
+    with rc_context(PLOT_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(figsize=(7, 1 + 0.35 * len(rated)))
         axes = figure.subplots()

@@ -8,15 +8,20 @@ All these classes are plain data, which `survey.py` works out and a file can hol
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from attrs import field, frozen
 
 from gamesearch.engines.layout import Unrolled
 from gamesearch.learning.codes import Path, code, code_at, follow, is_mapping, is_ordered
+from gamesearch.learning.rules import LearnerRules
 from gamesearch.learning.vectors import as_tuple, integers
+from gamesearch.protocols import CHANCE
+
+View = Literal["state", "key", "cells"]
 
 MOST_VALUES = 127  # of one cell, so that it fits in a byte
+MOBILITY, _MOST_MOBILITY = 1, 100
 
 
 def _numbered(codes: Sequence[int]) -> dict[int, int]:
@@ -29,6 +34,7 @@ class Single:
 
     path: Path
     scale: float = 1.0
+    size = 1
 
     def add(self, state: Any, cells: list[int], start: int) -> None:
         value = follow(state, self.path)
@@ -43,10 +49,10 @@ class Row:
     """A tuple, a list or a string, with a cell for each item."""
 
     path: Path
-    length: int
+    size: int
 
     def add(self, state: Any, cells: list[int], start: int) -> None:
-        _add_items(follow(state, self.path), self.length, cells, start)
+        _add_items(follow(state, self.path), self.size, cells, start)
 
 
 @frozen
@@ -56,6 +62,10 @@ class Rows:
     path: Path
     count: int
     length: int
+
+    @property
+    def size(self) -> int:
+        return max(0, self.count) * self.length
 
     def add(self, state: Any, cells: list[int], start: int) -> None:
         rows = follow(state, self.path)
@@ -75,7 +85,7 @@ class Bitboard:
     """An int with a cell for each bit. A bit that is set adds `weight`."""
 
     path: Path
-    length: int
+    size: int
     weight: int = 1
 
     def add(self, state: Any, cells: list[int], start: int) -> None:
@@ -84,7 +94,7 @@ class Bitboard:
             while bits > 0:
                 rest = bits & (bits - 1)
                 index = (bits ^ rest).bit_length() - 1
-                if index < self.length:
+                if index < self.size:
                     cells[start + index] += self.weight
                 bits = rest
 
@@ -108,6 +118,15 @@ class Collection:
     places: tuple[int, ...]
     weight: int = 1
     turns: int = 1
+    numbers: dict[int, int] = field(init=False, eq=False, repr=False)
+
+    @numbers.default
+    def _number_places(self) -> dict[int, int]:
+        return _numbered(self.places)
+
+    @property
+    def size(self) -> int:
+        return len(self.places)
 
     def add(self, state: Any, cells: list[int], start: int) -> None:
         items = follow(state, self.path)
@@ -122,12 +141,6 @@ class Collection:
             if index >= 0:
                 content = 1 + 2 * code_at(item, self.content) if self.content else 1
                 cells[start + index] += self.weight * content * (1 + count % self.turns)
-
-    numbers: dict[int, int] = field(init=False, eq=False, repr=False)
-
-    @numbers.default
-    def _number_places(self) -> dict[int, int]:
-        return _numbered(self.places)
 
 
 Source = Single | Row | Rows | Bitboard | Collection
@@ -192,9 +205,18 @@ class Group:
 
 @frozen
 class Layout:
-    """Cell 0 holds the mover, with 0 for chance. The groups follow."""
+    """Cell 0 holds the mover, with 0 for chance, and cell 1 its mobility. The groups follow.
+
+    Attributes:
+        players: The number of seats.
+        view: Whether the groups are read from the state, from its key, or from the user's `cells`.
+        has_mobility: Whether the mover's actions are counted. If not, cell 1 is always 0.
+        groups: The other cells.
+    """
 
     players: int
+    view: View
+    has_mobility: bool
     groups: tuple[Group, ...] = field(converter=Unrolled)
     size: int = field(init=False, eq=False, repr=False)
 
@@ -202,26 +224,34 @@ class Layout:
     def _count_cells(self) -> int:
         return len(self.counts())
 
-    def read(self, state: Any, mover: int) -> Sequence[int]:
-        cells, start = integers(self.size), 1
-        cells[0] = mover + 1
-        for group in self.groups:
-            start = group.read(state, cells, start)
-        return as_tuple(cells, self.size)
-
     def counts(self) -> list[int]:
-        return [self.players + 1, *(count for group in self.groups for count in group.counts())]
+        return [self.players + 1, _MOST_MOBILITY + 1, *(n for g in self.groups for n in g.counts())]
 
     def starts(self) -> list[int]:
-        starts = [1]
+        starts = [MOBILITY + 1]
         for group in self.groups[:-1]:
             starts.append(starts[-1] + len(group.counts()))
         return starts
 
     def amounts(self) -> list[bool]:
         """Whether each cell holds an amount, and not a symbol."""
-        return [False] + [
+        return [False, True] + [
             isinstance(group.values, Levels) or index >= group.size
             for group in self.groups
             for index in range(len(group.counts()))
         ]
+
+
+class CellReader:
+    def __init__(self, rules: LearnerRules[Any, Any], layout: Layout) -> None:
+        self.rules, self.layout, self.view = rules, layout, rules.view(layout.view)
+
+    def __call__(self, state: Any, /) -> Sequence[int]:
+        layout, mover, seen = self.layout, self.rules.mover(state), self.view(state)
+        cells, start = integers(layout.size), MOBILITY + 1
+        cells[0] = mover + 1
+        if layout.has_mobility and mover != CHANCE:
+            cells[MOBILITY] = min(len(self.rules.options_function(state)), _MOST_MOBILITY)
+        for group in layout.groups:
+            start = group.read(seen, cells, start)
+        return as_tuple(cells, layout.size)

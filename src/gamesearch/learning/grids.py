@@ -34,7 +34,7 @@ def find_grids(layout: Layout, found: Sequence[Found], samples: Sequence[Cells])
         if each.is_row:
             is_symbolic = isinstance(each.group.values, Symbols)
             width = _width(varies, [sample[start : cells.stop] for sample in samples], is_symbolic)
-            squares = width and tuple(divmod(index, width) for index in range(len(cells))) or None
+            squares = (width and tuple(divmod(index, width) for index in range(len(cells)))) or None
         if squares is not None:
             live = {s: cell for s, cell, v in zip(squares, cells, varies, strict=True) if v}
             if all(len(set(axis)) >= _SHORTEST_SIDE for axis in zip(*live, strict=True)) and live:
@@ -80,23 +80,27 @@ def _lines(length: int) -> list[list[Square]]:
     return [[(n * down, n * right) for n in range(length)] for down, right in steps]
 
 
-def shapes_on(grid: Grid) -> Iterator[Shape]:
+def shapes_on(grid: Grid, room: int) -> Iterator[Shape]:
     """Blocks and lines, as large as the number of values lets their tables be."""
-    most = int(math.log(LARGEST_TABLE) / math.log(max(2, grid.values)))
+    largest = min(LARGEST_TABLE, 1 + room // (6 * len(grid.cells)))  # a cell begins six shapes
+    most = int(math.log(largest) / math.log(max(2, grid.values)))
     sides = [len(set(axis)) for axis in zip(*grid.cells, strict=True)]
-    rows, columns = (2, 3) if most >= 6 else (2, 2) if most >= 4 else (1, 1)
+    rows, columns = (2, 3) if most >= 6 else (2, 2) if most >= 4 else (1, 2)
     if all(not {(r, c + 1), (r + 1, c)} & grid.cells.keys() for r, c in grid.cells):
         rows, columns = rows + 1, columns + 1  # only the dark squares are in play
-        outlines = [[each for each in _block(*size) if sum(each) % 2 == colour]
-                    for size in {(rows, columns): 0, (columns, rows): 0} for colour in (0, 1)]
+        outlines = [
+            [each for each in _block(*size) if sum(each) % 2 == colour]
+            for size in {(rows, columns): 0, (columns, rows): 0}
+            for colour in (0, 1)
+        ]
     else:
         outlines = [_block(*size) for size in {(rows, columns): 0, (columns, rows): 0}]
-    for outline in outlines + _lines(min(LINE, most, max(sides))):
+    for outline in [[(0, 0)], *outlines, *_lines(min(LINE, most, max(sides)))]:
         anchors: dict[tuple[int, ...], list[int]] = {}
         for row, column in grid.cells:
             down, right = row - outline[0][0], column - outline[0][1]
             cells = [grid.cells.get((down + r, right + c), 0) for r, c in outline]
-            if all(cells) and len(cells) > 1:
+            if all(cells):
                 anchors.setdefault(tuple(cell - cells[0] for cell in cells), []).append(cells[0])
         yield from (Shape(offsets, tuple(each), grid.values) for offsets, each in anchors.items())
 

@@ -32,11 +32,12 @@ from gamesearch.learning.vectors import (
     unchecked,
 )
 from gamesearch.solving.memory import BYTE, FLOAT, zeros
+from gamesearch.text import counted
 
 LEAK = 0.05  # the slope of a hidden unit below zero
-HIDDEN_RATE = 0.02
-INIT = 0.05
-OUT_INIT = 0.3
+HIDDEN_RATE = 0.06
+INIT = 0.15
+OUT_INIT = 0.1
 PER_CONTEXT = True
 AMOUNT = 0.5
 
@@ -62,6 +63,11 @@ class Design:
     symmetries: tuple[tuple[int, ...], ...]
 
 
+def count_contexts(players: int, turn: int, targets: Targets) -> int:
+    """Each player moves, or chance does. With a `turn` cell, chance moves in each player's turn."""
+    return (players + (players if turn else 1)) * targets.seats
+
+
 class Network:
     """It has separate weights for each *context*, which is who moves and whose value is wanted."""
 
@@ -71,7 +77,7 @@ class Network:
         layout, counts = design.layout, design.layout.counts()
         self.design, self.targets, self.layout = design, targets, layout
         self.size, self.players, self.turn = layout.size, layout.players, design.turn
-        self.contexts = layout.players * (2 if design.turn else 1) * targets.seats + targets.seats
+        self.contexts = count_contexts(layout.players, design.turn, targets)
         # A context's rows are its biases, its outputs, and then one for each amount and each value.
         amounts = [cell for cell, spread in enumerate(design.spreads) if spread]
         firsts = [2 + len(amounts) + sum(counts[:cell]) for cell in range(self.size)]
@@ -88,7 +94,14 @@ class Network:
         self.images, self.image_count = int_array([n for each in images for n in each]), len(images)
 
     def arrays(self) -> list[Any]:
-        return [self.hidden, self.grown.members, *(each.weights for each in self.tuples)]
+        tables = [array for each in self.tuples for array in (each.weights, each.squares)]
+        return [self.hidden, self.grown.members, *tables]
+
+    def summary(self) -> str:
+        tuples = self.grown.count() + sum(len(shape.anchors) for shape in self.design.shapes)
+        symmetries = len(self.design.symmetries)
+        alike = f", {symmetries} symmetr{'y' if symmetries == 1 else 'ies'}" * (symmetries > 0)
+        return f"{counted(self.size, 'cell')}, {counted(tuples, 'tuple')}{alike}"
 
     def randomise(self, rng: Random) -> None:
         for row in range(self.contexts * self.rows):
@@ -183,14 +196,14 @@ class Network:
         self, memory: Sequence[int], targets: Sequence[float], count: int, random: int
     ) -> None:
         """Grow a tuple, from the errors in `count` remembered states. They have one mover."""
-        if self.grown.count() == GROWN or self.size < 3:
+        if self.grown.count() == GROWN or self.size < 4:
             return
         examples, errors, rows = integers(_EXAMPLES * self.size), reals(_EXAMPLES), 0
         mover, seat = memory[random % count * self.size], random % self.targets.seats
         for slot in range(count):
             if rows < _EXAMPLES and memory[slot * self.size] == mover:
                 cells = self.recall(memory, slot * self.size, random + slot)
-                errors[rows] = targets[slot * self.players + seat] - self.value(cells, seat)
+                errors[rows] = targets[slot * self.targets.seats + seat] - self.value(cells, seat)
                 for cell in range(self.size):
                     examples[rows * self.size + cell] = cells[cell]
                 rows += 1
@@ -203,4 +216,4 @@ class Network:
 
 _EXAMPLES = 2**13
 DAMP = 2.0
-OUT_RATE = 0.2
+OUT_RATE = 1.0

@@ -15,9 +15,8 @@ from gamesearch.solving.memory import INT32, zeros
 
 GROWN, LONGEST = 32, 6  # how many tuples are grown, and to how many cells
 GROWN_TABLE = 2**13  # weights
-OWN_RATE = 0.02
-SHARED_RATE = 0.02
-OWN_PRIOR = 30.0
+OWN_RATE = 0.001
+SHARED_RATE = 0.05
 SHARED_PRIOR = 1.0
 GROWN_RATE = 0.02
 DOUBT = 20.0
@@ -40,7 +39,7 @@ class SlidingTuples:
         self.count, self.table = len(shape.anchors), contexts * shape.values ** len(shape.offsets)
         self.places = int_array(shape.anchors)
         self.weights = zeros(SINGLE, (1 + self.count) * self.table)
-        self.squares = zeros(SINGLE, len(self.weights))
+        self.squares = zeros(SINGLE, self.table)
 
     def index(self, cells: Sequence[int], context: int, place: int) -> int:
         anchor, index = unchecked(self.places)[place], context
@@ -61,12 +60,7 @@ class SlidingTuples:
             index = self.index(cells, context, place)
             squares[index] += error * error
             weights[index] += SHARED_RATE * rate * error / math.sqrt(SHARED_PRIOR + squares[index])
-            index += (1 + place) * self.table
-            if OWN_PRIOR:
-                squares[index] += error * error
-                weights[index] += OWN_RATE * rate * error / math.sqrt(OWN_PRIOR + squares[index])
-            else:
-                weights[index] += OWN_RATE * rate * error
+            weights[(1 + place) * self.table + index] += OWN_RATE * rate * error
 
 
 class GrownTuples:
@@ -101,12 +95,16 @@ class GrownTuples:
             squares[index] += error * error
             weights[index] += GROWN_RATE * rate * error / math.sqrt(SHARED_PRIOR + squares[index])
 
-    def grow(self, examples: Sequence[int], errors: Sequence[float], count: int, first: int) -> None:
+    def grow(
+        self, examples: Sequence[int], errors: Sequence[float], count: int, first: int
+    ) -> None:
         """Add a tuple that begins with the cell `first`. There are `count` rows of cells."""
         members, counts = unchecked(self.members), unchecked(self.counts)
         at, indexes = 1 + 2 * LONGEST * self.count(), integers(count)
         sums, seen = reals(GROWN_TABLE), reals(GROWN_TABLE)
         cell, stride, best = first, 1, -1.0
+        for index in range(2 * LONGEST):  # Ctrl-C may have left some
+            members[at + index] = 0
         for length in range(LONGEST):
             members[at + 2 * length], members[at + 2 * length + 1] = cell, stride
             for row in range(count):
@@ -130,6 +128,14 @@ class GrownTuples:
                 break
             cell = chosen
         members[0] += 1
+
+    def is_sound(self) -> bool:
+        """Whether every index lies in its table."""
+        cells, strides, counts = self.members[1::2], self.members[2::2], self.counts
+        if not (0 <= self.count() <= GROWN and min(self.members) >= 0 and max(cells) < self.size):
+            return False
+        reaches = [(counts[cell] - 1) * stride for cell, stride in zip(cells, strides, strict=True)]
+        return all(sum(reaches[n * LONGEST :][:LONGEST]) < GROWN_TABLE for n in range(GROWN))
 
     def has(self, at: int, last: int, cell: int) -> bool:
         members = unchecked(self.members)

@@ -1,40 +1,75 @@
 """A game as the learner sees it, and the random games by which it first gets to know one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any
 
 from attrs import define, field
 
+from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules, optional_method
 
 _FEWEST_GAMES, _MOST_GAMES = 6, 400
 _ENOUGH_STATES = 3_000
 _LONGEST_GAME = 1_000
+_MOST_DEALS = 1_000
+EXPLORATION = 0.1  # the share of moves that are random
+OPENING = 0.4  # the longest random opening, as a share of a random game
 
 
 class LearnerRules(Rules[S, A]):
-    """`model` and `inputs` are set once the random games have shown what they should be."""
+    """It also holds the user's `features`, `cells` and `symmetries`, any of which may be None."""
 
-    facts = (*Rules.facts, "model", "targets", "has_images", "exploration")
-    model: Any
-    targets: Any
-    inputs: Callable[[S], Sequence[Any]]
-    exploration: float
+    facts = (*Rules.facts, "model", "targets", "has_images", "exploration", "longest_opening")
 
-    def __init__(self, game: Game[S, A], symmetries: Callable[[S], Any] | None = None) -> None:
+    def __init__(
+        self, game: Game[S, A], features: Any = None, cells: Any = None, symmetries: Any = None
+    ) -> None:
         super().__init__(game, hooks=True)
-        self.symmetries: Any = symmetries
+        for name, function in ("features", features), ("cells", cells), ("symmetries", symmetries):
+            if function is not None and (isinstance(function, type) or not callable(function)):
+                raise UsageError(f"{name} must be a function, not {shown(function)}.")
+        if features is not None and cells is not None:
+            raise UsageError("Give features or cells, not both. With features, no cells are read.")
+        self.features, self.cells, self.symmetries = features, cells, symmetries
         self.has_images = symmetries is not None
+
+    def prepare(self, model: Any, inputs: Callable[[S], Sequence[Any]], trial: "Trial") -> None:
+        """Add what the kernel needs."""
+        self.model, self.targets, self.inputs = model, model.targets, inputs
+        self.longest_opening = OPENING * trial.length
+        # One bad move can ruin a long game of patience, whose late stages would never be seen.
+        is_alone = self.players == 1
+        self.exploration = min(EXPLORATION, 0.5 / trial.length) if is_alone else EXPLORATION
+
+    def view(self, name: str) -> Callable[[S], Any]:
+        """The function that gives what cells are read from."""
+        views: dict[str, Callable[[S], Any]] = {"key": self.key, "cells": self.cells}
+        return views.get(name, _itself)
 
     def start(self, rng: Random) -> S:
         deal = optional_method(self.game, "random_start")
-        state: S = deal(rng) if deal else self.game.initial()
-        return state
+        for _ in range(_MOST_DEALS):
+            self.check_state(state := deal(rng) if deal else self.game.initial())
+            if not self.is_terminal(state):
+                return state
+        raise UsageError(
+            f"There is nothing to learn: the game is over at its start, {shown(state)}."
+        )
+
+    def sample_start(self, rng: Random, playout: int) -> S:
+        return self.start(rng)
 
     def utility(self, state: S, player: int) -> float:
         return self.as_utility(self.payoff(state, player))
+
+    def utilities(self, state: S) -> tuple[float, ...]:
+        return tuple(self.utility(state, seat) for seat in range(self.players))
+
+    def earnings(self, state: S) -> tuple[float, ...]:
+        seats = range(self.players if self.has_running_score else 0)
+        return tuple(self.earned(state, seat) for seat in seats)
 
     def images(self, state: S) -> list[S]:
         return [state, *self.symmetries(state)]
@@ -45,8 +80,9 @@ class LearnerRules(Rules[S, A]):
             return [(action, 1.0) for action in self.legal_actions(state)]
         return [(outcome, float(odds)) for outcome, odds in self.outcomes(state) if odds > 0]
 
-    def utilities(self, state: S) -> tuple[float, ...]:
-        return tuple(self.utility(state, seat) for seat in range(self.players))
+
+def _itself(state: S) -> S:
+    return state
 
 
 @define
@@ -57,19 +93,41 @@ class Trial:
     ends: list[tuple[float, ...]] = field(factory=list)  # the utilities of each finished game
     starts: list[Any] = field(factory=list)
 
+    @property
+    def length(self) -> float:
+        return len(self.states) / len(self.starts)
+
+    @property
+    def is_dealt(self) -> bool:
+        return len(set(self.starts)) > 1
+
 
 def play_at_random(rules: LearnerRules[Any, Any]) -> Trial:
     trial, rng = Trial(), Random(0)
     for games in range(_MOST_GAMES):
         if games >= _FEWEST_GAMES and len(trial.states) >= _ENOUGH_STATES:
             break
-        rules.check_state(state := rules.start(rng))
-        trial.starts.append(state)
+        trial.starts.append(state := rules.start(rng))
         for _ in range(_LONGEST_GAME):
-            if rules.is_terminal(state):
-                trial.ends.append(rules.utilities(state))
-                break
             trial.states.append(state)
             actions, odds = zip(*rules.moves(state), strict=True)
-            state = rules.apply(state, rng.choices(actions, odds)[0])
+            if rules.is_terminal(state := rules.apply(state, rng.choices(actions, odds)[0])):
+                trial.ends.append(rules.utilities(state))
+                break
+    if rules.has_images:
+        _check_symmetries(rules, trial.states[:: 1 + len(trial.states) // 50])
     return trial
+
+
+def _check_symmetries(rules: LearnerRules[Any, Any], states: list[Any]) -> None:
+    for state in states:
+        images = rules.symmetries(state)
+        fits = isinstance(images, Iterable) and all(
+            type(image) is type(state) and len(rules.moves(image)) == len(rules.moves(state))
+            for image in images
+        )
+        if not fits:
+            raise RulesError(
+                f"symmetries gave {shown(images)} in {shown(state)}. It must give a list of states "
+                "that play just as this one does, and so have as many moves."
+            )

@@ -6,7 +6,7 @@ and decides what it is: a board, a bitboard, a collection, a counter or a symbol
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum
 from itertools import pairwise, product
 from numbers import Integral
@@ -20,7 +20,6 @@ from gamesearch.learning.cells import (
     Bitboard,
     Collection,
     Group,
-    Layout,
     Levels,
     Row,
     Rows,
@@ -41,7 +40,6 @@ from gamesearch.learning.codes import (
 
 Square = tuple[int, int]
 
-MOST_CELLS = 4_096
 _DEEPEST = 7  # steps of a path
 _SHORT = 4  # a tuple of so many items is read as a record: it has one for each seat, perhaps
 _FEW_VALUES = 5  # ints on a board that take no more values are symbols, and not amounts
@@ -59,10 +57,9 @@ class Found:
     is_row: bool = False  # it may be a grid that was laid out flat
 
 
-def survey(states: Sequence[Any], players: int) -> tuple[Layout, list[Found]]:
+def survey(states: Sequence[Any], players: int) -> list[Found]:
     """`states` are in the order of play."""
-    found = _Survey(states, players).groups()
-    return Layout(players, tuple(each.group for each in found)), found
+    return _Survey(states, players).groups()
 
 
 @frozen
@@ -153,7 +150,9 @@ class _Survey:
             self.collection(path, values)
             for end in (0, -1) if _is_pile(values) and _fit(items) else ():
                 self.symbol((*path, end))  # the top of a pile
-        elif _fit(items) and not _is_bitboard([int(each[0]) for each in values if _is_int(each[0])]):
+        elif _fit(items) and not _is_bitboard(
+            [int(each[0]) for each in values if _is_int(each[0])]
+        ):
             self.add(Row(path, longest), longest, items, is_row=True)
         else:
             self.record(path, values, range(longest))
@@ -196,8 +195,8 @@ class _Survey:
     def merged(self, layers: list[_Layer]) -> Found:
         sources = [evolve(each.source, weight=3**n) for n, each in enumerate(layers)]
         if bitboards := [each for each in sources if isinstance(each, Bitboard)]:
-            size = max(each.length for each in bitboards)
-            group = self.group([evolve(each, length=size) for each in bitboards], size)
+            size = max(each.size for each in bitboards)
+            group = self.group([evolve(each, size=size) for each in bitboards], size)
             return Found(group, is_row=True)
         places = _completed({key: each for layer in layers for key, each in layer.places.items()})
         sources = [evolve(each, places=tuple(places)) for each in sources]  # type: ignore[misc]

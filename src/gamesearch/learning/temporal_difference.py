@@ -15,7 +15,7 @@ from gamesearch.solving.memory import FLOAT, zeros
 
 X = TypeVar("X")  # an input of the model: the value of a cell, or a feature
 
-LAMBDA = 0.7  # how far a target trusts what happened later, and not the next estimate
+LAMBDA = 0.8  # how far a target trusts what happened later, and not the next estimate
 WINDOW = 64  # steps that are played before their targets are worked out
 LONGEST_GAME = 10_000  # steps
 MODULUS, _MULTIPLIER = 2**31 - 1, 48_271
@@ -29,12 +29,14 @@ class SelfPlay(Generic[S, A, X]):
     rules: LearnerRules[S, A]
     start: Kept[S]
     state: Kept[S]
+    is_over: bool  # whether that state is terminal
     steps: int  # in this game. At 0, the next begins from `start`
     nodes: int
     games: int
     last_game: int  # it stops when so many are finished
     rate: float  # from 1 down to 0, as the time runs out
     random: int
+    opening: int  # how many steps of this game are random
     is_first: bool  # of the threads
     owed: float  # training steps
     # The replay memory is a ring. The steps from `settled` to `played` have no final target yet.
@@ -46,12 +48,14 @@ class SelfPlay(Generic[S, A, X]):
     following: list[float]  # the model's value of the best next state
     traces: list[float]  # for each step: LAMBDA, or 0 if play did not go on to that state
 
-    def __init__(self, rules: LearnerRules[S, A], seed: int) -> None:
+    def __init__(self, rules: LearnerRules[S, A], seed: int, *, is_first: bool) -> None:
         self.rules, self.random, self.rate, self.owed = rules, seed, 1.0, 0.0
-        self.steps = self.nodes = self.games = self.last_game = self.settled = self.played = 0
-        self.room, self.is_first = MEMORY, True
+        self.opening = self.steps = self.nodes = self.games = self.last_game = self.settled = (
+            self.played
+        ) = 0
+        self.room, self.is_first = MEMORY, is_first
         self.inputs = zeros(rules.model.input_format, self.room * rules.model.size)
-        self.targets, self.following = (zeros(FLOAT, self.room * rules.players) for _ in range(2))
+        self.targets, self.following = (zeros(FLOAT, self.room * rules.targets.seats) for _ in range(2))
         self.traces = zeros(FLOAT, self.room)
 
     def advance(self, pause: int) -> bool:
@@ -61,34 +65,74 @@ class SelfPlay(Generic[S, A, X]):
         return self.games >= self.last_game
 
     def step(self) -> None:
-        rules = self.rules
+        rules, nodes = self.rules, self.nodes
         state = self.state if self.steps else self.start
-        mover, nodes = rules.mover(state), self.nodes
+        if self.steps == 0:
+            self.opening = int(rules.longest_opening * self.fraction() * self.fraction())
+        slot, mover, trace = self.remember(state), rules.mover(state), LAMBDA
         if mover == CHANCE:
-            best = child = self.after(state, self.roll(state))
-            explores = False
+            self.consider(state, self.roll(state), slot, mover, is_first=True)
         else:
             actions = rules.options(state)
-            best = child = self.after(state, actions[self.best_of(state, actions, mover)])
-            if explores := len(actions) > 1 and self.fraction() < rules.exploration:
+            first = self.draw()  # so that ties are broken at random
+            for index in range(len(actions)):
+                action = actions[(first + index) % len(actions)]
+                self.consider(state, action, slot, mover, is_first=index == 0)
+            is_random = self.steps < self.opening or self.fraction() < rules.exploration
+            if is_random and len(actions) > 1:
                 child = self.after(state, actions[self.draw() % len(actions)])
-        is_over = rules.is_terminal(child) or self.steps + 1 == LONGEST_GAME
-        self.remember(state, best, 0.0 if explores or is_over else LAMBDA)
+                self.state, self.is_over, trace = child, rules.is_terminal(child), 0.0
+        self.steps += 1
+        if self.is_over or self.steps == LONGEST_GAME:
+            self.games, self.steps, trace = self.games + 1, 0, 0.0
+        self.traces[slot] = trace
+        self.played += 1
         self.owed += REPLAYS + REPLAYS_PER_NODE * (self.nodes - nodes)
-        self.state, self.steps = child, 0 if is_over else self.steps + 1
-        self.games += is_over
-        if is_over or self.played - self.settled == WINDOW:
-            has_refilled = self.settled // PERIOD < self.played // PERIOD
-            self.settle()
-            if has_refilled and self.is_first:
-                count = min(self.settled, self.room)
-                rules.model.restructure(self.inputs, self.targets, count, self.draw())
-            while self.owed >= 1:
-                self.replay()
+        if self.steps == 0 or self.played - self.settled == WINDOW:
+            self.study()
+
+    def remember(self, state: S) -> int:
+        """Put the state's inputs in the next slot of the replay memory, and give that slot."""
+        rules, slot, seen = self.rules, self.played % self.room, state
+        if rules.has_images:
+            images = rules.images(state)
+            seen = images[self.draw() % len(images)]
+        inputs = rules.inputs(seen)
+        for index in range(rules.model.size):
+            self.inputs[slot * rules.model.size + index] = inputs[index]
+        return slot
+
+    def consider(self, state: S, action: A, slot: int, mover: int, *, is_first: bool) -> None:
+        """If the action is the best so far, play goes on from it, and it sets the targets."""
+        rules, child = self.rules, self.after(state, action)
+        is_over, first = rules.is_terminal(child), slot * rules.targets.seats
+        own = 0 if rules.targets.is_opposed or mover == CHANCE else mover
+        estimate = 0.0 if is_over else self.estimate(child, own)
+        target = self.target(state, child, own, estimate, is_over=is_over)
+        gain = (target - self.targets[first + own]) * (1 if own == mover else -1)
+        if not (is_first or gain > 0):
+            return
+        self.state, self.is_over = child, is_over
+        for seat in range(rules.targets.seats):
+            value = estimate if seat == own or is_over else self.estimate(child, seat)
+            self.targets[first + seat] = self.target(state, child, seat, value, is_over=is_over)
+            self.following[first + seat] = value
 
     def after(self, state: S, action: A) -> S:
         self.nodes += 1
         return self.rules.apply(state, action)
+
+    def estimate(self, state: S, seat: int) -> float:
+        return float(self.rules.model.value(self.rules.inputs(state), seat))
+
+    def target(self, state: S, child: S, seat: int, estimate: float, *, is_over: bool) -> float:
+        """What `state` is worth if play goes on to `child`, whose value is `estimate`."""
+        rules, targets = self.rules, self.rules.targets
+        earned = rules.earned(state, seat) if rules.has_running_score else 0.0
+        if is_over:
+            return float((rules.utility(child, seat) - earned - targets.offset) / targets.scale)
+        gain = rules.earned(child, seat) - earned if rules.has_running_score else 0.0
+        return float(gain / targets.scale + targets.discount * estimate)
 
     def roll(self, state: S) -> A:
         outcomes, left, chosen = self.rules.outcomes(state), self.fraction(), 0
@@ -97,57 +141,22 @@ class SelfPlay(Generic[S, A, X]):
                 left, chosen = left - float(odds), index
         return outcomes[chosen][0]
 
-    def best_of(self, state: S, actions: Sequence[A], mover: int) -> int:
-        """The index of the best. It begins at a random one, so that ties are broken at random."""
-        first, best, most = self.draw() % len(actions), 0, 0.0
-        for count in range(len(actions) if len(actions) > 1 else 0):
-            index = (first + count) % len(actions)
-            worth = self.worth(state, actions[index], mover)
-            if count == 0 or worth > most:
-                best, most = index, worth
-        return best
-
-    def worth(self, state: S, action: A, mover: int) -> float:
-        seat = mover if mover < self.rules.targets.seats else 0
-        child = self.after(state, action)
-        target = self.target(state, child, seat, self.estimate(child, seat))
-        return target if seat == mover else -target
-
-    def estimate(self, state: S, seat: int) -> float:
-        if self.rules.is_terminal(state):
-            return 0.0
-        return float(self.rules.model.value(self.rules.inputs(state), seat))
-
-    def target(self, state: S, child: S, seat: int, estimate: float) -> float:
-        """What `state` is worth if play goes on to `child`, whose value is `estimate`."""
-        rules, targets = self.rules, self.rules.targets
-        earned = rules.earned(state, seat) if rules.has_running_score else 0.0
-        if rules.is_terminal(child):
-            return float((rules.utility(child, seat) - earned - targets.offset) / targets.scale)
-        gain = rules.earned(child, seat) - earned if rules.has_running_score else 0.0
-        return float(gain / targets.scale + targets.discount * estimate)
-
-    def remember(self, state: S, best: S, trace: float) -> None:
-        rules, slot, seen = self.rules, self.played % self.room, state
-        if rules.has_images:
-            images = rules.images(state)
-            seen = images[self.draw() % len(images)]
-        inputs = rules.inputs(seen)
-        for index in range(rules.model.size):
-            self.inputs[slot * rules.model.size + index] = inputs[index]
-        for seat in range(rules.targets.seats):
-            estimate = self.following[slot * rules.players + seat] = self.estimate(best, seat)
-            self.targets[slot * rules.players + seat] = self.target(state, best, seat, estimate)
-        self.traces[slot] = trace
-        self.played += 1
+    def study(self) -> None:
+        is_due = self.settled // PERIOD < self.played // PERIOD
+        self.settle()
+        if is_due and self.is_first and self.rate > 0.25:  # a later tuple would have no time
+            count = min(self.settled, self.room)
+            self.rules.model.restructure(self.inputs, self.targets, count, self.draw())
+        while self.owed >= 1:
+            self.replay()
 
     def settle(self) -> None:
         """From the last step back, pass on a share of each surprise to the step before."""
-        rules = self.rules
+        rules, seats = self.rules, self.rules.targets.seats
         for step in range(self.played - 2, self.settled - 1, -1):
             slot, later = step % self.room, (step + 1) % self.room
             for seat in range(rules.targets.seats):
-                here, there = slot * rules.players + seat, later * rules.players + seat
+                here, there = slot * seats + seat, later * seats + seat
                 surprise = self.targets[there] - self.following[here]
                 self.targets[here] += self.traces[slot] * rules.targets.discount * surprise
         self.settled = self.played
@@ -157,7 +166,7 @@ class SelfPlay(Generic[S, A, X]):
         slot = self.draw() % min(self.settled, self.room)
         inputs = model.recall(self.inputs, slot * model.size, self.draw())
         for seat in range(rules.targets.seats):
-            model.train(inputs, seat, self.targets[slot * rules.players + seat], self.rate)
+            model.train(inputs, seat, self.targets[slot * rules.targets.seats + seat], self.rate)
         self.owed -= 1
 
     def draw(self) -> int:

@@ -7,8 +7,7 @@ from typing import Any
 from attrs import define, field, frozen
 
 from gamesearch.errors import NativeError, shown
-from gamesearch.native import cells, keys, vectors  # noqa: F401 (they register compiled forms)
-from gamesearch.native import report, structs, verification
+from gamesearch.native import cells, keys, report, structs, vectors, verification  # noqa: F401 (they register compiled forms)
 from gamesearch.native.compiler import calls, classes, guards, inference, module
 from gamesearch.native.compiler.constants import Constants
 from gamesearch.native.compiler.flow import Place, Translation

@@ -60,7 +60,10 @@ class GuardedRules:
                 lambda rule: Guarded(rule, [state], number, many=True),
             ),
             "inputs": lambda rule: Guarded(
-                rule, [state], real if getattr(rules, "has_features", False) else number, many=True
+                rule,
+                [state],
+                number if getattr(rules, "features", None) is None else real,
+                many=True,
             ),
             "images": lambda rule: Guarded(rule, [state], state, many=True),
             "refuse_unopposed": lambda rule: Guarded(rule, [state, real], flag),

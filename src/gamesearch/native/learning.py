@@ -34,11 +34,10 @@ class NativeSelfPlay(SelfPlay[S, A, X], Generic[S, A, X]):
         set_context("top", self.floor)
         super().step()
 
-    def worth(self, state: S, action: A, mover: int) -> float:
+    def consider(self, state: S, action: A, slot: int, mover: int, *, is_first: bool) -> None:
         top = get_context("top")
-        worth = super().worth(state, action, mover)
+        super().consider(state, action, slot, mover, is_first=is_first)
         set_context("top", top)
-        return worth
 
     def replay(self) -> None:
         set_context("top", self.floor)

@@ -69,7 +69,9 @@ def _questions(state: Any, taken: dict[int, Any], seat: int) -> Iterator[tuple[s
         if state.player == CHANCE
         else ("options", "legal", "rollout_actions", "priors", "noisy")
     )
-    yield from ((name, [state]) for name in ("key", "packed_key", "inputs", "mover", "extend", *listing))
+    yield from (
+        (name, [state]) for name in ("key", "packed_key", "inputs", "mover", "extend", *listing)
+    )
     yield from ((name, [state, seat]) for name in ("estimate", "bounds", "earned"))
     yield "apply", [state, taken[id(state)]]
 

@@ -27,7 +27,13 @@ if TYPE_CHECKING:
 _MOST_FIXED = 16
 _MOST_SELECTED = 4
 _MOST_TESTED_KEYS = 16
-_VIEW_ITEMS = {"b": types.Int(8), "i": types.Int(32), "q": types.INT, "f": types.FLOAT32, "d": types.FLOAT}
+_VIEW_ITEMS = {
+    "b": types.Int(8),
+    "i": types.Int(32),
+    "q": types.INT,
+    "f": types.FLOAT32,
+    "d": types.FLOAT,
+}
 _VIEW_ARRAYS = {name: Array(types.Cell(kind, fixed=True)) for name, kind in _VIEW_ITEMS.items()}
 
 

@@ -1,0 +1,73 @@
+"""Telling whether a game is the one that an evaluator was learned for.
+
+We play a few seeded games at random, and digest what the model would see of them: each state's
+inputs, the moves and their odds, and the utilities. So renaming or moving a game changes nothing,
+and nor does the seed of its deal.
+"""
+
+from hashlib import blake2b
+from random import Random
+from typing import Any
+
+from attrs import frozen
+
+from gamesearch.errors import shown
+from gamesearch.learning.codes import code
+from gamesearch.learning.evaluator import Model, reader_for
+from gamesearch.learning.rules import LearnerRules
+from gamesearch.solving.rules import options_of
+from gamesearch.text import shortened
+
+_GAMES, _STEPS = 40, 1_000  # at the most. It stops at the first limit that it reaches
+_DEALS = 20  # that must be alike, for the start not to count as random
+
+
+@frozen
+class Fingerprint:
+    name: str  # with its options
+    players: int
+    trial: str | None  # None if no seed decides how the game begins
+
+
+def of(rules: LearnerRules[Any, Any], model: Model) -> Fingerprint:
+    is_seeded = len({rules.start(Random(0)) for _ in range(_DEALS)}) == 1
+    return Fingerprint(
+        name_of(rules.game), rules.players, _trial(rules, model) if is_seeded else None
+    )
+
+
+def fits(known: Fingerprint, rules: LearnerRules[Any, Any], model: Model) -> bool:
+    if known.players != rules.players:
+        return False
+    if known.trial is None:
+        return known.name == name_of(rules.game)
+    try:
+        return known.trial == _trial(rules, model)
+    except Exception:  # the model cannot even read this game
+        return False
+
+
+def name_of(game: object) -> str:
+    options = ", ".join(f"{name}={shown(value, 30)}" for name, value in options_of(game).items())
+    return shortened(f"{type(game).__name__}({options})", 120)
+
+
+def _trial(rules: LearnerRules[Any, Any], model: Model) -> str:
+    read, rng, steps = reader_for(rules, model), Random(0), 0
+    digest = blake2b(repr((rules.bottom, rules.top)).encode(), digest_size=16)
+
+    def note(*numbers: float) -> None:
+        digest.update(" ".join(f"{float(each) + 0.0:.6g}" for each in (*numbers, 0)).encode())
+
+    for deal in range(_GAMES):
+        state = rules.start(Random(deal))
+        while steps < _STEPS and not rules.is_terminal(state):
+            # The order of actions may differ between processes.
+            moves = sorted(rules.moves(state), key=lambda move: (code(move[0]), move[1]))
+            note(rules.mover(state), *read(state), *rules.earnings(state))
+            note(*(odds for _, odds in moves))
+            # Only `random` is promised to give the same numbers in every version of Python.
+            state, steps = rules.apply(state, moves[int(rng.random() * len(moves))][0]), steps + 1
+        if rules.is_terminal(state):
+            note(*rules.utilities(state))
+    return digest.hexdigest()
