@@ -22,6 +22,7 @@ nav:
       - Quiescence: quiescence.md
       - Levels of strength: levels.md
       - Solving a whole game: solving.md
+      - Learning an evaluator: learning.md
       - Native mode: native.md
       - Using every core: threads.md
       - A neural network in MCTS: neural-networks.md

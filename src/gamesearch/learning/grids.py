@@ -15,7 +15,8 @@ from gamesearch.learning.survey import Found, Square
 Cells = Sequence[int]
 Permutation = tuple[int, ...]  # for each cell, the one whose value it takes
 
-LARGEST_TABLE = 100_000
+_LONGEST_LINE = 5
+_LARGEST_TABLE = 100_000
 _SHORTEST_SIDE = 3
 _TRIAL_STEPS = 150
 
@@ -34,7 +35,7 @@ def find_grids(layout: Layout, found: Sequence[Found], samples: Sequence[Cells])
         if each.is_row:
             is_symbolic = isinstance(each.group.values, Symbols)
             width = _width(varies, [sample[start : cells.stop] for sample in samples], is_symbolic)
-            squares = (width and tuple(divmod(index, width) for index in range(len(cells)))) or None
+            squares = tuple(divmod(index, width) for index in range(len(cells))) if width else None
         if squares is not None:
             live = {s: cell for s, cell, v in zip(squares, cells, varies, strict=True) if v}
             if all(len(set(axis)) >= _SHORTEST_SIDE for axis in zip(*live, strict=True)) and live:
@@ -80,22 +81,24 @@ def _lines(length: int) -> list[list[Square]]:
     return [[(n * down, n * right) for n in range(length)] for down, right in steps]
 
 
-def shapes_on(grid: Grid, room: int) -> Iterator[Shape]:
-    """Blocks and lines, as large as the number of values lets their tables be."""
-    largest = min(LARGEST_TABLE, 1 + room // (6 * len(grid.cells)))  # a cell begins six shapes
-    most = int(math.log(largest) / math.log(max(2, grid.values)))
-    sides = [len(set(axis)) for axis in zip(*grid.cells, strict=True)]
+def _outlines(grid: Grid, most: int) -> list[list[Square]]:
+    """Single squares, blocks and lines, none with over `most` squares."""
     rows, columns = (2, 3) if most >= 6 else (2, 2) if most >= 4 else (1, 2)
-    if all(not {(r, c + 1), (r + 1, c)} & grid.cells.keys() for r, c in grid.cells):
-        rows, columns = rows + 1, columns + 1  # only the dark squares are in play
-        outlines = [
-            [each for each in _block(*size) if sum(each) % 2 == colour]
-            for size in {(rows, columns): 0, (columns, rows): 0}
-            for colour in (0, 1)
-        ]
-    else:
-        outlines = [_block(*size) for size in {(rows, columns): 0, (columns, rows): 0}]
-    for outline in [[(0, 0)], *outlines, *_lines(min(LINE, most, max(sides)))]:
+    sizes = dict.fromkeys([(rows, columns), (columns, rows)] if most >= 2 else [])
+    if any((row, column + 1) in grid.cells for row, column in grid.cells):
+        blocks = [_block(*size) for size in sizes]
+    else:  # only the dark squares are in play, so a larger block has as many
+        larger = [_block(rows + 1, columns + 1) for rows, columns in sizes]
+        halves = ([s for s in block if sum(s) % 2 == odd] for block in larger for odd in (0, 1))
+        blocks = [half for half in halves if len(half) <= most]
+    side = max(len(set(axis)) for axis in zip(*grid.cells, strict=True))
+    return [[(0, 0)], *blocks, *(_lines(min(_LONGEST_LINE, most, side)) if most >= 2 else [])]
+
+
+def shapes_on(grid: Grid, room: int) -> Iterator[Shape]:
+    """The shapes that slide over the grid. They are as large as `room` for weights allows."""
+    largest = min(_LARGEST_TABLE, 1 + room // (6 * len(grid.cells)))  # a cell begins six shapes
+    for outline in _outlines(grid, int(math.log(largest) / math.log(max(2, grid.values)))):
         anchors: dict[tuple[int, ...], list[int]] = {}
         for row, column in grid.cells:
             down, right = row - outline[0][0], column - outline[0][1]
@@ -103,9 +106,6 @@ def shapes_on(grid: Grid, room: int) -> Iterator[Shape]:
             if all(cells):
                 anchors.setdefault(tuple(cell - cells[0] for cell in cells), []).append(cells[0])
         yield from (Shape(offsets, tuple(each), grid.values) for offsets, each in anchors.items())
-
-
-LINE = 5
 
 
 def reflections(grids: Sequence[Grid], size: int) -> Iterator[Permutation]:

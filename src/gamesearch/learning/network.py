@@ -5,13 +5,13 @@ weigh a lead against the time that is left. The network's output is the sum of t
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from random import Random
 from typing import Any
 
 from attrs import frozen
 
 from gamesearch.engines.layout import Unrolled
-from gamesearch.learning import vectors
 from gamesearch.learning.cells import Layout
 from gamesearch.learning.ntuples import GROWN, GrownTuples, Shape, SlidingTuples
 from gamesearch.learning.targets import Targets
@@ -34,12 +34,11 @@ from gamesearch.learning.vectors import (
 from gamesearch.solving.memory import BYTE, FLOAT, zeros
 from gamesearch.text import counted
 
-LEAK = 0.05  # the slope of a hidden unit below zero
-HIDDEN_RATE = 0.06
-INIT = 0.15
-OUT_INIT = 0.1
-PER_CONTEXT = True
-AMOUNT = 0.5
+_LEAK = 0.05  # the slope of a hidden unit below zero
+_RATE = 0.04
+_FIRST_WEIGHT = 0.125  # at the most
+_EXAMPLES = 2**13  # from which a tuple is grown
+_BIASES, _OUTPUTS, _FIRST_AMOUNT = 0, 1, 2  # rows
 
 
 @frozen
@@ -80,21 +79,22 @@ class Network:
         self.contexts = count_contexts(layout.players, design.turn, targets)
         # A context's rows are its biases, its outputs, and then one for each amount and each value.
         amounts = [cell for cell, spread in enumerate(design.spreads) if spread]
-        firsts = [2 + len(amounts) + sum(counts[:cell]) for cell in range(self.size)]
+        firsts = list(accumulate(counts[:-1], initial=_FIRST_AMOUNT + len(amounts)))
         self.rows, self.amount_count = firsts[-1] + counts[-1], len(amounts)
         self.firsts, self.usual, self.amounts = map(int_array, (firsts, design.usual, amounts))
         self.units = zeros(FLOAT, self.size)
         for cell in amounts:
-            self.units[cell] = AMOUNT / design.spreads[cell]
+            self.units[cell] = 0.5 / design.spreads[cell]
         self.hidden = zeros(SINGLE, self.contexts * self.rows * WIDTH)
         self.grown = GrownTuples(counts, self.contexts)
-        sliding = [SlidingTuples(shape, self.contexts) for shape in design.shapes]
+        in_all = sum(len(shape.anchors) for shape in design.shapes)
+        sliding = [SlidingTuples(shape, self.contexts, in_all) for shape in design.shapes]
         self.tuples = Unrolled([*sliding, self.grown])
         images = [range(self.size), *design.symmetries]
         self.images, self.image_count = int_array([n for each in images for n in each]), len(images)
 
     def arrays(self) -> list[Any]:
-        tables = [array for each in self.tuples for array in (each.weights, each.squares)]
+        tables = [array for each in self.tuples for array in (each.weights, each.visits)]
         return [self.hidden, self.grown.members, *tables]
 
     def summary(self) -> str:
@@ -105,8 +105,7 @@ class Network:
 
     def randomise(self, rng: Random) -> None:
         for row in range(self.contexts * self.rows):
-            reach = OUT_INIT if row % self.rows == 1 else INIT
-            vectors.store(self.hidden, row, [reach * (2 * rng.random() - 1) for _ in range(WIDTH)])
+            store(self.hidden, row, [_FIRST_WEIGHT * (2 * rng.random() - 1) for _ in range(WIDTH)])
 
     def context(self, cells: Sequence[int], seat: int) -> int:
         mover = cells[0]
@@ -118,8 +117,8 @@ class Network:
         cells = unchecked(cells)
         context = self.context(cells, seat)
         sums = self.sums(cells, self.active_rows(cells), context)
-        outputs = load(unchecked(self.hidden), context * self.rows + 1)
-        output = total(times(times(sums, by_sign(sums, 1.0, LEAK)), outputs))
+        outputs = load(unchecked(self.hidden), context * self.rows + _OUTPUTS)
+        output = total(times(times(sums, by_sign(sums, 1.0, _LEAK)), outputs))
         return self.targets.squash(output + self.tuple_total(cells, context))
 
     def tuple_total(self, cells: Sequence[int], context: int) -> float:
@@ -145,14 +144,12 @@ class Network:
     def sums(self, cells: Sequence[int], rows: list[int], context: int) -> Vector:
         """What each hidden unit receives."""
         weights, first = unchecked(self.hidden), context * self.rows
-        sums = load(weights, first)
-        if not PER_CONTEXT:
-            first = 0
+        sums = load(weights, first + _BIASES)
         for index in range(rows[0]):
             sums = plus(sums, load(weights, first + rows[index + 1]))
         for number in range(self.amount_count):
             if amount := self.amount(cells, number):
-                sums = plus(sums, scaled(load(weights, first + 2 + number), amount))
+                sums = plus(sums, scaled(load(weights, first + _FIRST_AMOUNT + number), amount))
         return sums
 
     def recall(self, memory: Sequence[int], start: int, random: int) -> list[int]:
@@ -168,7 +165,7 @@ class Network:
         weights, context = unchecked(self.hidden), self.context(cells, seat)
         rows, first = self.active_rows(cells), context * self.rows
         sums = self.sums(cells, rows, context)
-        slopes, outputs = by_sign(sums, 1.0, LEAK), load(weights, first + 1)
+        slopes, outputs = by_sign(sums, 1.0, _LEAK), load(weights, first + _OUTPUTS)
         units, gradient = times(sums, slopes), times(outputs, slopes)
         output = total(times(units, outputs)) + self.tuple_total(cells, context)
         error = target - self.targets.squash(output)
@@ -180,17 +177,15 @@ class Network:
         for number in range(self.amount_count):
             inputs += self.amount(cells, number) * self.amount(cells, number)
         reach = inputs * total(times(gradient, gradient)) + total(times(units, units))
-        step = HIDDEN_RATE * rate * error / (1 + DAMP * HIDDEN_RATE * reach)
-        self.add(first + 1, scaled(units, step * OUT_RATE))
+        step = _RATE * rate * error / (1 + 2 * _RATE * reach)
+        self.add(first + _OUTPUTS, scaled(units, step))
         change = scaled(gradient, step)
-        self.add(first, change)
-        if not PER_CONTEXT:
-            first = 0
+        self.add(first + _BIASES, change)
         for index in range(rows[0]):
             self.add(first + rows[index + 1], change)
         for number in range(self.amount_count):
             if amount := self.amount(cells, number):
-                self.add(first + 2 + number, scaled(change, amount))
+                self.add(first + _FIRST_AMOUNT + number, scaled(change, amount))
 
     def restructure(
         self, memory: Sequence[int], targets: Sequence[float], count: int, random: int
@@ -212,8 +207,3 @@ class Network:
     def add(self, row: int, change: Vector) -> None:
         weights = unchecked(self.hidden)
         store(weights, row, plus(load(weights, row), change))
-
-
-_EXAMPLES = 2**13
-DAMP = 2.0
-OUT_RATE = 1.0

@@ -6,6 +6,7 @@ at a time, out of the cells that best explain what it still gets wrong.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from attrs import field, frozen
 
@@ -15,11 +16,10 @@ from gamesearch.solving.memory import INT32, zeros
 
 GROWN, LONGEST = 32, 6  # how many tuples are grown, and to how many cells
 GROWN_TABLE = 2**13  # weights
-OWN_RATE = 0.001
-SHARED_RATE = 0.05
-SHARED_PRIOR = 1.0
-GROWN_RATE = 0.02
-DOUBT = 20.0
+_MEMBERS = Unrolled(range(LONGEST))
+_OWN_RATE = 0.25  # for all the tuples together
+_SHARED_RATE, _GROWN_RATE = 0.05, 0.01  # at first. See `_nudge`
+_DOUBT = 20.0  # so many examples with no error are added to each pattern's own
 
 
 @frozen
@@ -34,12 +34,13 @@ class Shape:
 class SlidingTuples:
     """Each place has its own table. They also share one, so a pattern is learned once for all."""
 
-    def __init__(self, shape: Shape, contexts: int) -> None:
+    def __init__(self, shape: Shape, contexts: int, in_all: int) -> None:
+        self.own_rate = _OWN_RATE / (in_all + GROWN)
         self.offsets, self.values, self.anchors = shape.offsets, shape.values, shape.anchors
         self.count, self.table = len(shape.anchors), contexts * shape.values ** len(shape.offsets)
         self.places = int_array(shape.anchors)
         self.weights = zeros(SINGLE, (1 + self.count) * self.table)
-        self.squares = zeros(SINGLE, self.table)
+        self.visits = zeros(SINGLE, self.table)
 
     def index(self, cells: Sequence[int], context: int, place: int) -> int:
         anchor, index = unchecked(self.places)[place], context
@@ -55,12 +56,11 @@ class SlidingTuples:
         return total
 
     def adjust(self, cells: Sequence[int], context: int, error: float, rate: float) -> None:
-        weights, squares = unchecked(self.weights), unchecked(self.squares)
+        weights, visits = unchecked(self.weights), unchecked(self.visits)
         for place in range(self.count):
             index = self.index(cells, context, place)
-            squares[index] += error * error
-            weights[index] += SHARED_RATE * rate * error / math.sqrt(SHARED_PRIOR + squares[index])
-            weights[(1 + place) * self.table + index] += OWN_RATE * rate * error
+            _nudge(weights, visits, index, _SHARED_RATE * rate * error)
+            weights[(1 + place) * self.table + index] += self.own_rate * rate * error
 
 
 class GrownTuples:
@@ -68,9 +68,9 @@ class GrownTuples:
 
     def __init__(self, counts: Sequence[int], contexts: int) -> None:
         self.size, self.counts, self.contexts = len(counts), int_array(counts), contexts
-        self.members = zeros(INT32, 1 + 2 * LONGEST * max(1, GROWN))
+        self.members = zeros(INT32, 1 + 2 * LONGEST * GROWN)
         self.weights = zeros(SINGLE, GROWN * contexts * GROWN_TABLE)
-        self.squares = zeros(SINGLE, len(self.weights))
+        self.visits = zeros(SINGLE, len(self.weights))
 
     def count(self) -> int:
         return int(unchecked(self.members)[0])
@@ -89,44 +89,42 @@ class GrownTuples:
         return total
 
     def adjust(self, cells: Sequence[int], context: int, error: float, rate: float) -> None:
-        weights, squares = unchecked(self.weights), unchecked(self.squares)
+        weights, visits = unchecked(self.weights), unchecked(self.visits)
         for number in range(self.count()):
             index = self.index(cells, context, number)
-            squares[index] += error * error
-            weights[index] += GROWN_RATE * rate * error / math.sqrt(SHARED_PRIOR + squares[index])
+            _nudge(weights, visits, index, _GROWN_RATE * rate * error)
 
     def grow(
         self, examples: Sequence[int], errors: Sequence[float], count: int, first: int
     ) -> None:
-        """Add a tuple that begins with the cell `first`. There are `count` rows of cells."""
+        """Add a tuple that begins with the cell `first`. There are `count` rows of examples."""
         members, counts = unchecked(self.members), unchecked(self.counts)
         at, indexes = 1 + 2 * LONGEST * self.count(), integers(count)
-        sums, seen = reals(GROWN_TABLE), reals(GROWN_TABLE)
-        cell, stride, best = first, 1, -1.0
         for index in range(2 * LONGEST):  # Ctrl-C may have left some
             members[at + index] = 0
+        sums, seen = reals(GROWN_TABLE), reals(GROWN_TABLE)
+        cell, stride, best = first, 1, -1.0
         for length in range(LONGEST):
             members[at + 2 * length], members[at + 2 * length + 1] = cell, stride
             for row in range(count):
                 indexes[row] += examples[row * self.size + cell] * stride
-            stride, chosen = stride * counts[cell], 0
-            for other in range(1, self.size):
+            stride, cell = stride * counts[cell], 0
+            for other in range(1, self.size if length + 1 < LONGEST else 0):
                 room = stride * counts[other]
-                if room > GROWN_TABLE or self.has(at, length, other) or length + 1 == LONGEST:
+                if room > GROWN_TABLE or self.has(at, length, other):
                     continue
                 for row in range(count):
                     index = indexes[row] + examples[row * self.size + other] * stride
                     sums[index] += errors[row]
                     seen[index] += 1
-                gain = 0.0
+                gain = 0.0  # by how much a table of the mean errors would lower the squared error
                 for index in range(room):
-                    gain += sums[index] * sums[index] / (seen[index] + DOUBT)
+                    gain += sums[index] * sums[index] / (seen[index] + _DOUBT)
                     sums[index] = seen[index] = 0.0
                 if gain > best:
-                    chosen, best = other, gain
-            if chosen == 0:
+                    cell, best = other, gain
+            if cell == 0:
                 break
-            cell = chosen
         members[0] += 1
 
     def is_sound(self) -> bool:
@@ -142,4 +140,7 @@ class GrownTuples:
         return any(members[at + 2 * member] == cell for member in range(last + 1))
 
 
-_MEMBERS = Unrolled(range(LONGEST))
+def _nudge(weights: Any, visits: Any, index: int, change: float) -> None:
+    """As in AdaGrad, a weight takes smaller steps the more often it has been changed."""
+    visits[index] += 1
+    weights[index] += change / math.sqrt(1 + visits[index] / 10)

@@ -14,8 +14,8 @@ _FEWEST_GAMES, _MOST_GAMES = 6, 400
 _ENOUGH_STATES = 3_000
 _LONGEST_GAME = 1_000
 _MOST_DEALS = 1_000
-EXPLORATION = 0.1  # the share of moves that are random
-OPENING = 0.4  # the longest random opening, as a share of a random game
+_EXPLORATION = 0.15  # the share of moves that are random
+_OPENING = 0.25  # the longest random opening, as a share of a random game
 
 
 class LearnerRules(Rules[S, A]):
@@ -38,10 +38,10 @@ class LearnerRules(Rules[S, A]):
     def prepare(self, model: Any, inputs: Callable[[S], Sequence[Any]], trial: "Trial") -> None:
         """Add what the kernel needs."""
         self.model, self.targets, self.inputs = model, model.targets, inputs
-        self.longest_opening = OPENING * trial.length
+        self.longest_opening = _OPENING * trial.length
         # One bad move can ruin a long game of patience, whose late stages would never be seen.
         is_alone = self.players == 1
-        self.exploration = min(EXPLORATION, 0.5 / trial.length) if is_alone else EXPLORATION
+        self.exploration = min(_EXPLORATION, 0.5 / trial.length) if is_alone else _EXPLORATION
 
     def view(self, name: str) -> Callable[[S], Any]:
         """The function that gives what cells are read from."""

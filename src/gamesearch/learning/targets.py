@@ -11,7 +11,7 @@ from attrs import frozen
 from gamesearch.rules import Rules
 
 # The share of a result that is lost by waiting for the length of a random game.
-IMPATIENCE, IMPATIENCE_IF_ALIKE = 0.05, 0.3
+_IMPATIENCE, _IMPATIENCE_IF_ALIKE = 0.05, 0.3
 
 
 @frozen
@@ -56,12 +56,9 @@ def targets_for(
         are_alike or (len(utilities) <= 3 and not utilities.isdisjoint((rules.bottom, rules.top)))
     )
     if is_won_or_lost:
-        discount = 1 - (IMPATIENCE_IF_ALIKE if are_alike else IMPATIENCE) / max(length, 10)
-        return Targets(seats, is_opposed, total, rules.middle, reach, SQUASH, discount)
+        discount = 1 - (_IMPATIENCE_IF_ALIKE if are_alike else _IMPATIENCE) / max(length, 10)
+        return Targets(seats, is_opposed, total, rules.middle, reach, True, discount)
     scores = [each for end in ends for each in end[:seats]] or [rules.middle]
     offset = 0.0 if rules.has_running_score else total / 2 if is_opposed else fmean(scores)
     scale = 2 * pstdev(scores) or abs(scores[0]) or min(1.0, reach)
     return Targets(seats, is_opposed, total, offset, scale, False, 1.0)
-
-
-SQUASH = True

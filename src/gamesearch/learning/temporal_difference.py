@@ -5,7 +5,6 @@ state should then be worth what the state after it is worth. That *target* goes 
 and the model is trained on states that are drawn from there at random.
 """
 
-from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from gamesearch.engines.layout import Kept
@@ -15,14 +14,13 @@ from gamesearch.solving.memory import FLOAT, zeros
 
 X = TypeVar("X")  # an input of the model: the value of a cell, or a feature
 
-LAMBDA = 0.8  # how far a target trusts what happened later, and not the next estimate
-WINDOW = 64  # steps that are played before their targets are worked out
-LONGEST_GAME = 10_000  # steps
+_LAMBDA = 0.8  # how far a target trusts what happened later, and not the next estimate
+_WINDOW = 64  # steps that are played before their targets are worked out
+_LONGEST_GAME = 10_000  # steps
 MODULUS, _MULTIPLIER = 2**31 - 1, 48_271
-REPLAYS = 2.0
-REPLAYS_PER_NODE = 0.1
-MEMORY = 2**15
-PERIOD = 2**14
+_REPLAYS, _REPLAYS_PER_NODE = 1.5, 0.1  # training steps for each step of play, and for each node
+_MEMORY = 2**15  # steps
+_PERIOD = 2**14  # steps between one new tuple and the next
 
 
 class SelfPlay(Generic[S, A, X]):
@@ -46,16 +44,19 @@ class SelfPlay(Generic[S, A, X]):
     inputs: list[X]
     targets: list[float]  # for each step and seat
     following: list[float]  # the model's value of the best next state
-    traces: list[float]  # for each step: LAMBDA, or 0 if play did not go on to that state
+    traces: list[float]  # for each step: _LAMBDA, or 0 if play did not go on to that state
 
     def __init__(self, rules: LearnerRules[S, A], seed: int, *, is_first: bool) -> None:
+        self.is_over = False
         self.rules, self.random, self.rate, self.owed = rules, seed, 1.0, 0.0
         self.opening = self.steps = self.nodes = self.games = self.last_game = self.settled = (
             self.played
         ) = 0
-        self.room, self.is_first = MEMORY, is_first
+        self.room, self.is_first = _MEMORY, is_first
         self.inputs = zeros(rules.model.input_format, self.room * rules.model.size)
-        self.targets, self.following = (zeros(FLOAT, self.room * rules.targets.seats) for _ in range(2))
+        self.targets, self.following = (
+            zeros(FLOAT, self.room * rules.targets.seats) for _ in range(2)
+        )
         self.traces = zeros(FLOAT, self.room)
 
     def advance(self, pause: int) -> bool:
@@ -69,7 +70,7 @@ class SelfPlay(Generic[S, A, X]):
         state = self.state if self.steps else self.start
         if self.steps == 0:
             self.opening = int(rules.longest_opening * self.fraction() * self.fraction())
-        slot, mover, trace = self.remember(state), rules.mover(state), LAMBDA
+        slot, mover, trace = self.remember(state), rules.mover(state), _LAMBDA
         if mover == CHANCE:
             self.consider(state, self.roll(state), slot, mover, is_first=True)
         else:
@@ -83,12 +84,12 @@ class SelfPlay(Generic[S, A, X]):
                 child = self.after(state, actions[self.draw() % len(actions)])
                 self.state, self.is_over, trace = child, rules.is_terminal(child), 0.0
         self.steps += 1
-        if self.is_over or self.steps == LONGEST_GAME:
+        if self.is_over or self.steps == _LONGEST_GAME:
             self.games, self.steps, trace = self.games + 1, 0, 0.0
         self.traces[slot] = trace
         self.played += 1
-        self.owed += REPLAYS + REPLAYS_PER_NODE * (self.nodes - nodes)
-        if self.steps == 0 or self.played - self.settled == WINDOW:
+        self.owed += _REPLAYS + _REPLAYS_PER_NODE * (self.nodes - nodes)
+        if self.steps == 0 or self.played - self.settled == _WINDOW:
             self.study()
 
     def remember(self, state: S) -> int:
@@ -142,7 +143,7 @@ class SelfPlay(Generic[S, A, X]):
         return outcomes[chosen][0]
 
     def study(self) -> None:
-        is_due = self.settled // PERIOD < self.played // PERIOD
+        is_due = self.settled // _PERIOD < self.played // _PERIOD
         self.settle()
         if is_due and self.is_first and self.rate > 0.25:  # a later tuple would have no time
             count = min(self.settled, self.room)
