@@ -4,6 +4,7 @@ from .agents import agent
 from .battles import Round, exact_outcomes, roll_battle, three_outcomes
 from .board import Board, Continent
 from .evaluation import Features, Strength
+from .fitting import fit_weights
 from .game import Risk, ThreeOutcomes
 from .loading import load_map
 from .picture import draw
@@ -31,6 +32,7 @@ __all__ = [
     "agent",
     "draw",
     "exact_outcomes",
+    "fit_weights",
     "load_map",
     "roll_battle",
     "three_outcomes",

@@ -202,6 +202,11 @@ def code_option(option: str, text: object, chosen: ChosenGame) -> Any:
     if option == "evaluator" and (saved := parse_file_spec(name, SOLUTION)):
         return _solution(saved[0], chosen)
     if option == "evaluator" and (file := _saved_evaluator(name, chosen)):
+        if not os.path.exists(file):
+            raise UsageError(
+                f"There is no file {file}. Name a file that gamesearch learn saved, or write a "
+                "function as file.py:name or module:name."
+            )
         return gamesearch.LearnedEvaluator.load(file, chosen.game)
     if ":" in name:
         found = load(name)

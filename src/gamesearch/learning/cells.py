@@ -89,8 +89,9 @@ class Bitboard:
     weight: int = 1
 
     def add(self, state: Any, cells: list[int], start: int) -> None:
-        bits = follow(state, self.path)
-        if isinstance(bits, int):
+        value = follow(state, self.path)
+        if isinstance(value, int) or hasattr(value, "dtype"):  # NumPy has its own ints
+            bits = int(value)
             while bits > 0:
                 rest = bits & (bits - 1)
                 index = (bits ^ rest).bit_length() - 1
@@ -167,7 +168,7 @@ class Symbols:
 
 @frozen
 class Levels:
-    """Amounts, such as seeds in a pit. There are `count` levels, which go up from `low` by `step`."""
+    """Amounts, such as seeds in a pit. The `count` levels go up from `low` by `step`."""
 
     low: int
     step: int
@@ -181,7 +182,7 @@ class Levels:
 class Group:
     """`size` cells of one kind. With `has_tally`, a further cell for each value counts it."""
 
-    sources: tuple[Source, ...] = field(converter=Unrolled)
+    sources: Unrolled[Source]
     size: int
     values: Symbols | Levels
     has_tally: bool = False
@@ -217,7 +218,7 @@ class Layout:
     players: int
     view: View
     has_mobility: bool
-    groups: tuple[Group, ...] = field(converter=Unrolled)
+    groups: Unrolled[Group]
     size: int = field(init=False, eq=False, repr=False)
 
     @size.default

@@ -7,6 +7,7 @@ object. `native/cells.py` has the compiled forms of `code`, `follow` and `code_a
 import math
 import zlib
 from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -67,8 +68,8 @@ def _code(value: Any, depth: int) -> int:
         return ABSENT
     if isinstance(value, Integral):
         return int_code(int(value))
-    if isinstance(value, float):
-        return float_code(value)
+    if isinstance(value, float | Decimal):
+        return float_code(float(value))
     if isinstance(value, str):
         return text_code(value)
     if isinstance(value, Set | Mapping):
@@ -119,7 +120,7 @@ def then(total: int, following: int) -> int:
 
 def fields_of(value: Any) -> list[str] | None:
     """The fields of a record, which is an object that is compared by what it holds."""
-    cls = type(value)
+    cls: Any = type(value)
     is_record = cls.__eq__ is not object.__eq__ and not isinstance(value, Enum | Set | Mapping)
     if not is_record or (isinstance(value, int | float | str | tuple) and not is_named(cls)):
         return None

@@ -9,6 +9,7 @@ from typing import Any
 
 from attrs import evolve
 
+from gamesearch.engines.layout import Unrolled
 from gamesearch.errors import LimitError, UsageError, shown
 from gamesearch.learning.cells import MOBILITY, CellReader, Layout, View
 from gamesearch.learning.grids import Cells, find_grids, is_symmetry, reflections, shapes_on
@@ -25,7 +26,7 @@ _WEIGHED_STATES = 20
 
 def design_for(rules: LearnerRules[Any, Any], trial: Trial, targets: Targets) -> Design:
     view, found = _best_view(rules, trial.states)
-    groups = tuple(each.group for each in found)
+    groups = Unrolled(each.group for each in found)
     layout = Layout(rules.players, view, _is_mobility_cheap(rules, trial.states), groups)
     if layout.size > MOST_CELLS:
         raise LimitError(
@@ -110,7 +111,11 @@ def _is_mobility_known(layout: Layout, samples: Sequence[Cells]) -> bool:
     columns = list(zip(*(cells for cells in samples if cells[0]), strict=True))
     for cell, is_amount in enumerate(layout.amounts()):
         try:
-            if is_amount and cell != MOBILITY and correlation(*columns[1:2], columns[cell]) > 0.98:
+            if (
+                is_amount
+                and cell != MOBILITY
+                and correlation(columns[MOBILITY], columns[cell]) > 0.98
+            ):
                 return True
         except StatisticsError:  # one of them never varies
             continue

@@ -17,7 +17,7 @@ from gamesearch.text import counted
 Features = Callable[[Any, int], Sequence[float]]
 
 MOST_FEATURES = 10_000
-_RATE = 0.1
+_RATE = 0.3
 
 
 @frozen

@@ -14,6 +14,7 @@ import attrs
 import msgspec
 from attrs import frozen
 
+from gamesearch.engines.layout import Unrolled
 from gamesearch.errors import FormatError, shown
 from gamesearch.files import AnyPath, as_path, replace_file
 from gamesearch.learning.cells import MOST_VALUES, Group, Layout, Levels, Source, Symbols
@@ -123,7 +124,7 @@ def _as_data(value: Any) -> Any:
 
 def _from_data(data: Any) -> Any:
     if isinstance(data, list):
-        return tuple(map(_from_data, data))
+        return Unrolled(map(_from_data, data))
     if not isinstance(data, dict):
         return data
     cls, fields = _CLASSES[data.pop("kind")], {}

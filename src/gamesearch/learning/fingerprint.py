@@ -2,7 +2,7 @@
 
 We play a few seeded games at random, and digest what the model would see of them: each state's
 inputs, the moves and their odds, and the utilities. So renaming or moving a game changes nothing,
-and nor does the seed of its deal.
+and nor does the seed of its deal. Its other options must be the same.
 """
 
 from hashlib import blake2b
@@ -26,25 +26,40 @@ _DEALS = 20  # that must be alike, for the start not to count as random
 class Fingerprint:
     name: str  # with its options
     players: int
+    options: dict[str, str]
     trial: str | None  # None if no seed decides how the game begins
 
 
 def of(rules: LearnerRules[Any, Any], model: Model) -> Fingerprint:
     is_seeded = len({rules.start(Random(0)) for _ in range(_DEALS)}) == 1
     return Fingerprint(
-        name_of(rules.game), rules.players, _trial(rules, model) if is_seeded else None
+        name_of(rules.game),
+        rules.players,
+        _options(rules.game),
+        _trial(rules, model) if is_seeded else None,
     )
 
 
 def fits(known: Fingerprint, rules: LearnerRules[Any, Any], model: Model) -> bool:
-    if known.players != rules.players:
+    options = _options(rules.game)
+    is_changed = any(options.get(name, value) != value for name, value in known.options.items())
+    if known.players != rules.players or is_changed:
         return False
     if known.trial is None:
-        return known.name == name_of(rules.game)
+        return known.name.partition("(")[0] == type(rules.game).__name__
     try:
         return known.trial == _trial(rules, model)
     except Exception:  # the model cannot even read this game
         return False
+
+
+def _options(game: object) -> dict[str, str]:
+    """An option may matter only in good play, as a distant goal does. A seed is no rule."""
+    return {
+        name: repr(value) if isinstance(value, float) else str(code(value))
+        for name, value in options_of(game).items()
+        if "seed" not in name
+    }
 
 
 def name_of(game: object) -> str:
@@ -63,7 +78,9 @@ def _trial(rules: LearnerRules[Any, Any], model: Model) -> str:
         state = rules.start(Random(deal))
         while steps < _STEPS and not rules.is_terminal(state):
             # The order of actions may differ between processes.
-            moves = sorted(rules.moves(state), key=lambda move: (code(move[0]), move[1]))
+            moves = sorted(
+                rules.moves(state), key=lambda move: (code(move[0]), move[1], shown(move[0]))
+            )
             note(rules.mover(state), *read(state), *rules.earnings(state))
             note(*(odds for _, odds in moves))
             # Only `random` is promised to give the same numbers in every version of Python.

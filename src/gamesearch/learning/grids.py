@@ -130,7 +130,7 @@ def is_symmetry(
     start: Any,
     children: Callable[[Any], list[tuple[tuple[Any, ...], tuple[int, ...], Any]]],
 ) -> bool:
-    """Play random games, and beside each its image. Every move in one must have a twin in the other.
+    """Play random games, each beside its image. Every move in one must have a twin in the other.
 
     `children` gives each move's odds and utilities, its cells, and its state.
     """

@@ -121,7 +121,7 @@ class Training(Generic[S]):
 
         self._rngs = [Random(rng.random()) for _ in range(threads)]
         self._kernels: list[SelfPlay[S, Any, Any]] = [
-            SelfPlay(rules, 1 + int(rng.random() * (MODULUS - 1)), is_first=index == 0)
+            SelfPlay(rules, 1 + int(rng.random() * (MODULUS - 1)), grows_tuples=index == 0)
             for index in range(threads)
         ]
         self._drivers: list[Any] = self._kernels

@@ -89,12 +89,12 @@ class Network:
         self.grown = GrownTuples(counts, self.contexts)
         in_all = sum(len(shape.anchors) for shape in design.shapes)
         sliding = [SlidingTuples(shape, self.contexts, in_all) for shape in design.shapes]
-        self.tuples = Unrolled([*sliding, self.grown])
+        self.tuples: Unrolled[SlidingTuples | GrownTuples] = Unrolled([*sliding, self.grown])
         images = [range(self.size), *design.symmetries]
         self.images, self.image_count = int_array([n for each in images for n in each]), len(images)
 
     def arrays(self) -> list[Any]:
-        tables = [array for each in self.tuples for array in (each.weights, each.visits)]
+        tables = [array for each in self.tuples for array in (each.weights, each.squares)]
         return [self.hidden, self.grown.members, *tables]
 
     def summary(self) -> str:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from attrs import field, frozen
+from attrs import frozen
 
 from gamesearch.engines.layout import Unrolled
 from gamesearch.learning.vectors import SINGLE, int_array, integers, reals, unchecked
@@ -26,7 +26,7 @@ _DOUBT = 20.0  # so many examples with no error are added to each pattern's own
 class Shape:
     """A tuple that slides over a grid. Its cells are at `offsets` from each of `anchors`."""
 
-    offsets: tuple[int, ...] = field(converter=Unrolled)
+    offsets: tuple[int, ...]
     anchors: tuple[int, ...]
     values: int  # how many each cell has
 
@@ -36,11 +36,15 @@ class SlidingTuples:
 
     def __init__(self, shape: Shape, contexts: int, in_all: int) -> None:
         self.own_rate = _OWN_RATE / (in_all + GROWN)
-        self.offsets, self.values, self.anchors = shape.offsets, shape.values, shape.anchors
+        self.offsets, self.values, self.anchors = (
+            Unrolled(shape.offsets),
+            shape.values,
+            shape.anchors,
+        )
         self.count, self.table = len(shape.anchors), contexts * shape.values ** len(shape.offsets)
         self.places = int_array(shape.anchors)
         self.weights = zeros(SINGLE, (1 + self.count) * self.table)
-        self.visits = zeros(SINGLE, self.table)
+        self.squares = zeros(SINGLE, self.table)
 
     def index(self, cells: Sequence[int], context: int, place: int) -> int:
         anchor, index = unchecked(self.places)[place], context
@@ -56,10 +60,10 @@ class SlidingTuples:
         return total
 
     def adjust(self, cells: Sequence[int], context: int, error: float, rate: float) -> None:
-        weights, visits = unchecked(self.weights), unchecked(self.visits)
+        weights, squares = unchecked(self.weights), unchecked(self.squares)
         for place in range(self.count):
             index = self.index(cells, context, place)
-            _nudge(weights, visits, index, _SHARED_RATE * rate * error)
+            _nudge(weights, squares, index, error, _SHARED_RATE * rate)
             weights[(1 + place) * self.table + index] += self.own_rate * rate * error
 
 
@@ -70,7 +74,7 @@ class GrownTuples:
         self.size, self.counts, self.contexts = len(counts), int_array(counts), contexts
         self.members = zeros(INT32, 1 + 2 * LONGEST * GROWN)
         self.weights = zeros(SINGLE, GROWN * contexts * GROWN_TABLE)
-        self.visits = zeros(SINGLE, len(self.weights))
+        self.squares = zeros(SINGLE, len(self.weights))
 
     def count(self) -> int:
         return int(unchecked(self.members)[0])
@@ -89,10 +93,10 @@ class GrownTuples:
         return total
 
     def adjust(self, cells: Sequence[int], context: int, error: float, rate: float) -> None:
-        weights, visits = unchecked(self.weights), unchecked(self.visits)
+        weights, squares = unchecked(self.weights), unchecked(self.squares)
         for number in range(self.count()):
             index = self.index(cells, context, number)
-            _nudge(weights, visits, index, _GROWN_RATE * rate * error)
+            _nudge(weights, squares, index, error, _GROWN_RATE * rate)
 
     def grow(
         self, examples: Sequence[int], errors: Sequence[float], count: int, first: int
@@ -140,7 +144,10 @@ class GrownTuples:
         return any(members[at + 2 * member] == cell for member in range(last + 1))
 
 
-def _nudge(weights: Any, visits: Any, index: int, change: float) -> None:
-    """As in AdaGrad, a weight takes smaller steps the more often it has been changed."""
-    visits[index] += 1
-    weights[index] += change / math.sqrt(1 + visits[index] / 10)
+def _nudge(weights: Any, squares: Any, index: int, error: float, rate: float) -> None:
+    """AdaGrad: a weight takes smaller steps as the squares of its errors add up.
+
+    That also keeps it stable if its pattern shows in many places at once, as empty squares do.
+    """
+    squares[index] += max(error * error, 0.1)
+    weights[index] += rate * error / math.sqrt(1 + squares[index])

@@ -15,6 +15,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from gamesearch.engines.layout import Unrolled
 from gamesearch.learning.cells import (
     MOST_VALUES,
     Bitboard,
@@ -46,6 +47,7 @@ _FEW_VALUES = 5  # ints on a board that take no more values are symbols, and not
 _FEW_SYMBOLS = 20  # the most that are tallied, or that a merged board may have
 _MOST_PLACES = 1_024
 _FEWEST_LEVELS = 16
+_WIDEST_COUNTER = 20  # bits
 
 
 @frozen
@@ -82,7 +84,9 @@ class _Survey:
         boards: list[list[_Layer]] = []
         for layer in self.layers:
             board = next((each for each in boards if self.can_merge([*each, layer])), None)
-            boards.append([layer]) if board is None else board.append(layer)
+            if board is None:
+                boards.append(board := [])
+            board.append(layer)
         return self.found + [self.merged(board) for board in boards]
 
     def visit(self, path: Path) -> None:
@@ -139,23 +143,23 @@ class _Survey:
         rows = [item for item in items if _is_sequence(item) or _is_line(item)]
         if shortest == longest <= _SHORT and not _is_square(rows, longest):
             if longest > 2 and _are_sorted(values):
-                self.collection(path, values)
+                self.collection(path, values)  # three sorted dice
             else:
-                self.record(path, values, range(longest))
+                self.record(path, values, range(longest))  # a score for each seat
         elif rows and len(rows) == len(items) and _are_rows(rows) and _fit(_inner(rows)):
-            length = max(map(len, rows))
+            length = max(map(len, rows))  # a board of rows
             squares = tuple(product(range(longest), range(length)))
             self.add(Rows(path, longest, length), len(squares), _inner(rows), squares=squares)
         elif shortest < longest or _are_sorted(values) or all(map(_is_placed, items[:99])):
-            self.collection(path, values)
+            self.collection(path, values)  # a hand of cards, or each piece's square
             for end in (0, -1) if _is_pile(values) and _fit(items) else ():
                 self.symbol((*path, end))  # the top of a pile
         elif _fit(items) and not _is_bitboard(
             [int(each[0]) for each in values if _is_int(each[0])]
         ):
-            self.add(Row(path, longest), longest, items, is_row=True)
+            self.add(Row(path, longest), longest, items, is_row=True)  # a flat board
         else:
-            self.record(path, values, range(longest))
+            self.record(path, values, range(longest))  # a bitboard for each kind of piece
 
     def collection(self, path: Path, values: Sequence[Sequence[Any]]) -> None:
         items = [item for each in values for item in each]
@@ -193,13 +197,13 @@ class _Survey:
         return self.merged(layers).group.values.count <= _FEW_SYMBOLS
 
     def merged(self, layers: list[_Layer]) -> Found:
-        sources = [evolve(each.source, weight=3**n) for n, each in enumerate(layers)]
+        sources: list[Any] = [evolve(each.source, weight=3**n) for n, each in enumerate(layers)]
         if bitboards := [each for each in sources if isinstance(each, Bitboard)]:
             size = max(each.size for each in bitboards)
             group = self.group([evolve(each, size=size) for each in bitboards], size)
             return Found(group, is_row=True)
         places = _completed({key: each for layer in layers for key, each in layer.places.items()})
-        sources = [evolve(each, places=tuple(places)) for each in sources]  # type: ignore[misc]
+        sources = [evolve(each, places=tuple(places)) for each in sources]
         group = self.group(sources, len(places), are_amounts=not layers[0].is_set)
         if all(map(_is_square_name, places.values())):
             return Found(group, tuple(map(_square, places.values())))
@@ -239,19 +243,21 @@ class _Survey:
                 source.add(state, totals, 0)
             seen.update(totals)
         if are_amounts:
-            return Group(tuple(sources), size, _levels(min(seen), max(seen), is_alone=size == 1))
+            return Group(Unrolled(sources), size, _levels(min(seen), max(seen), is_alone=size == 1))
         commonest = [each for each, _ in seen.most_common()]
         values = Symbols(tuple(sorted([*commonest, *more][: MOST_VALUES - 1])))
-        return Group(tuple(sources), size, values, size > _SHORT and values.count <= _FEW_SYMBOLS)
+        return Group(
+            Unrolled(sources), size, values, size > _SHORT and values.count <= _FEW_SYMBOLS
+        )
 
 
 def _levels(low: int, high: int, *, is_alone: bool) -> Levels:
     """Good play goes further than random play, so there is room to spare."""
     span = max(high - low, _FEWEST_LEVELS // 2 if is_alone else 1)
-    low, high = low - (span // 2 if low < 0 or low > 2 else 0), high + span
-    count = high - low + 1
-    step = -(-count // MOST_VALUES) if span >= MOST_VALUES else 1
-    return Levels(low, step, min(MOST_VALUES, -(-count // step)))
+    step = 1 if span < MOST_VALUES else -(-2 * span // MOST_VALUES)
+    spare = min(span, (MOST_VALUES - 1) * step - span)
+    below = 0 if 0 <= low <= 2 else spare // 2  # a count of things goes no lower than 0
+    return Levels(low - below, step, 1 + (span + spare) // step)
 
 
 def _completed(places: dict[int, Any]) -> dict[int, Any]:
@@ -272,7 +278,7 @@ def _completed(places: dict[int, Any]) -> dict[int, Any]:
 def _place_and_content(
     values: Sequence[Sequence[Any]], item: Any
 ) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
-    """An item such as (square, piece) has a part that no other shares, and that says where it is."""
+    """An item such as (square, piece) has a part, its place, that no other item shares."""
     parts = _parts(item)
     single: list[tuple[Path, ...]] = [(part,) for part in parts]
     choices = [each for each in single if _is_square_name(follow(item, each[0]))]
@@ -381,24 +387,32 @@ def _is_list_of_moves(values: Sequence[Sequence[Any]]) -> bool:
     return grown > 0.7 * len(values) and sum(map(len, values)) > 2 * len(values)
 
 
-def _changes(numbers: Sequence[int]) -> list[int]:
-    return [old ^ new for old, new in pairwise(numbers) if old != new]
+def _changes(numbers: Sequence[int], steps: int = 1) -> list[int]:
+    """The bits that differ between numbers so many steps apart."""
+    return [old ^ new for old, new in zip(numbers, numbers[steps:], strict=False) if old != new]
 
 
 def _is_hash(numbers: Sequence[int]) -> bool:
-    """A Zobrist hash, or a random seed, says nothing. Half its bits change at every step."""
-    width, changes = max(map(abs, numbers)).bit_length(), _changes(numbers)
-    if width < 30 or not changes:
-        return False
-    flipped = sorted(each.bit_count() / width for each in changes)
-    return fmean(flipped) > 0.42 and flipped[len(flipped) // 20] > 0.25
+    """A Zobrist hash, or a random seed, says nothing. About half its bits change at every step.
+
+    So do those of the mover's bitboard, but after two steps most of those have changed back.
+    """
+    width = max(map(abs, numbers)).bit_length()
+
+    def is_scrambled(steps: int) -> bool:
+        shares = sorted(each.bit_count() / width for each in _changes(numbers, steps))
+        return bool(shares) and fmean(shares) > 0.42 and shares[len(shares) // 20] > 0.25
+
+    return width >= 30 and is_scrambled(1) and is_scrambled(2)
 
 
 def _is_bitboard(numbers: Sequence[int]) -> bool:
     """A counter's high bits seldom change. Those of a board change as often as its low ones."""
     if not numbers or min(numbers) < 0 or (width := max(numbers).bit_length()) < 8:
         return False
+    if math.gcd(*numbers).bit_count() > 1:  # chips that come in tens, perhaps
+        return False
     third, changes = width // 3, _changes(numbers)
     low = sum((each % 2**third).bit_count() for each in changes)
     high = sum((each >> (width - third)).bit_count() for each in changes)
-    return width > 20 or high > 0.3 * low
+    return width > _WIDEST_COUNTER or high > 0.3 * low

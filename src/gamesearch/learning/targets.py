@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean, pstdev
 from typing import Any
 
@@ -39,26 +40,48 @@ class Targets:
         return math.tanh(output) if self.is_squashed else output
 
 
-def targets_for(
-    rules: Rules[Any, Any], ends: Sequence[tuple[float, ...]], length: float
-) -> Targets:
-    """From the utilities that some random games ended with, and their mean length."""
-    totals, utilities = [sum(end) for end in ends], {each for end in ends for each in end}
-    reach = rules.top - rules.middle
-    is_constant_sum = not ends or max(totals) - min(totals) <= 1e-9 * reach
-    is_centred = not ends or abs(totals[0] / 2 - rules.middle) <= 1e-9 * reach
-    is_opposed = rules.players == 2 and is_constant_sum and (is_centred or len(utilities) > 1)
-    seats, total = (
-        (1, totals[0] if ends else 2 * rules.middle) if is_opposed else (rules.players, 0.0)
-    )
+Ends = Sequence[tuple[float, ...]]  # the utilities that some random games ended with
+
+
+def targets_for(rules: Rules[Any, Any], ends: Ends, length: float) -> Targets:
+    """`length` is the mean number of steps in those games."""
+    is_opposed = _are_opposed(rules, ends)
+    seats, total = (1, sum(ends[0])) if is_opposed else (rules.players, 0.0)
+    targets = partial(Targets, seats, is_opposed, total)
     are_alike = not ends or Counter(ends).most_common(1)[0][1] >= 0.95 * len(ends)
-    is_won_or_lost = not rules.has_running_score and (
-        are_alike or (len(utilities) <= 3 and not utilities.isdisjoint((rules.bottom, rules.top)))
-    )
-    if is_won_or_lost:
-        discount = 1 - (_IMPATIENCE_IF_ALIKE if are_alike else _IMPATIENCE) / max(length, 10)
-        return Targets(seats, is_opposed, total, rules.middle, reach, True, discount)
+    discount = 1 - (_IMPATIENCE_IF_ALIKE if are_alike else _IMPATIENCE) / max(length, 10)
+    reach = rules.top - rules.middle
+    if _is_won_or_lost(rules, ends):
+        return targets(rules.middle, reach, True, discount)
+
     scores = [each for end in ends for each in end[:seats]] or [rules.middle]
-    offset = 0.0 if rules.has_running_score else total / 2 if is_opposed else fmean(scores)
-    scale = 2 * pstdev(scores) or abs(scores[0]) or min(1.0, reach)
-    return Targets(seats, is_opposed, total, offset, scale, False, 1.0)
+    scale = 2 * pstdev(scores) or min(1.0, reach)
+    if rules.has_running_score:
+        return targets(0.0, max(scale, abs(fmean(scores)) / 2), False, 1.0)
+    if are_alike and not is_opposed:  # to play on is then worth a little more than to end badly
+        return targets(
+            fmean(scores) + math.copysign(scale, rules.middle - fmean(scores)),
+            scale,
+            False,
+            discount,
+        )
+    return targets(total / 2 if is_opposed else fmean(scores), scale, False, 1.0)
+
+
+def _are_opposed(rules: Rules[Any, Any], ends: Ends) -> bool:
+    """Games that were all drawn do not show it, since the players may be partners."""
+    if rules.players != 2 or all(first == second for first, second in ends):
+        return False
+    totals, rounding = [sum(end) for end in ends], 1e-9 * (rules.top - rules.bottom)
+    is_centred = abs(totals[0] / 2 - rules.middle) <= rounding
+    return max(totals) - min(totals) <= rounding and (is_centred or len(set(ends)) > 1)
+
+
+def _is_won_or_lost(rules: Rules[Any, Any], ends: Ends) -> bool:
+    """If not, it has a score. A wide range is taken for one, unless its two ends were both seen."""
+    seen, limits = {each for end in ends for each in end}, {rules.bottom, rules.top}
+    if rules.has_running_score or len(seen) > 3:
+        return False
+    if rules.top - rules.bottom > 2:
+        return limits <= seen
+    return seen <= {rules.middle} or not seen.isdisjoint(limits)

@@ -1,8 +1,8 @@
 """The learner's kernel: self-play, and temporal-difference learning with TD(lambda).
 
 Each player looks one move ahead, and nearly always takes the move that the model likes best. A
-state should then be worth what the state after it is worth. That *target* goes into a replay memory,
-and the model is trained on states that are drawn from there at random.
+state should then be worth what the state after it is worth. That *target* goes into a replay
+memory, and the model is trained on states that are drawn from there at random.
 """
 
 from typing import Generic, TypeVar
@@ -35,7 +35,7 @@ class SelfPlay(Generic[S, A, X]):
     rate: float  # from 1 down to 0, as the time runs out
     random: int
     opening: int  # how many steps of this game are random
-    is_first: bool  # of the threads
+    grows_tuples: bool  # only one thread does
     owed: float  # training steps
     # The replay memory is a ring. The steps from `settled` to `played` have no final target yet.
     room: int
@@ -46,13 +46,11 @@ class SelfPlay(Generic[S, A, X]):
     following: list[float]  # the model's value of the best next state
     traces: list[float]  # for each step: _LAMBDA, or 0 if play did not go on to that state
 
-    def __init__(self, rules: LearnerRules[S, A], seed: int, *, is_first: bool) -> None:
-        self.is_over = False
-        self.rules, self.random, self.rate, self.owed = rules, seed, 1.0, 0.0
-        self.opening = self.steps = self.nodes = self.games = self.last_game = self.settled = (
-            self.played
-        ) = 0
-        self.room, self.is_first = _MEMORY, is_first
+    def __init__(self, rules: LearnerRules[S, A], seed: int, *, grows_tuples: bool) -> None:
+        self.rules, self.random, self.grows_tuples = rules, seed, grows_tuples
+        self.is_over, self.rate, self.owed = False, 1.0, 0.0
+        self.opening = self.steps = self.nodes = self.games = self.last_game = 0
+        self.room, self.settled, self.played = _MEMORY, 0, 0
         self.inputs = zeros(rules.model.input_format, self.room * rules.model.size)
         self.targets, self.following = (
             zeros(FLOAT, self.room * rules.targets.seats) for _ in range(2)
@@ -110,6 +108,7 @@ class SelfPlay(Generic[S, A, X]):
         own = 0 if rules.targets.is_opposed or mover == CHANCE else mover
         estimate = 0.0 if is_over else self.estimate(child, own)
         target = self.target(state, child, own, estimate, is_over=is_over)
+        # The second of two opposed players wants to lower the first one's value.
         gain = (target - self.targets[first + own]) * (1 if own == mover else -1)
         if not (is_first or gain > 0):
             return
@@ -145,7 +144,7 @@ class SelfPlay(Generic[S, A, X]):
     def study(self) -> None:
         is_due = self.settled // _PERIOD < self.played // _PERIOD
         self.settle()
-        if is_due and self.is_first and self.rate > 0.25:  # a later tuple would have no time
+        if is_due and self.grows_tuples and self.rate > 0.25:  # a later tuple would have no time
             count = min(self.settled, self.room)
             self.rules.model.restructure(self.inputs, self.targets, count, self.draw())
         while self.owed >= 1:

@@ -56,7 +56,8 @@ class CompiledSelfPlay(Driver):
     """`twin` has the replay memory and the counts, so they outlast a kernel that is replaced."""
 
     def __init__(self, rules: LearnerRules[S, A], twin: SelfPlay[S, A, Any], compiled: Compiled):
-        self.twin, self._sent = twin, None
+        self.twin = twin
+        self._sent: object = None  # the start that the kernel has
         kind = Int(8) if rules.model.input_format == BYTE else FLOAT
         blueprint = evolve(_BLUEPRINT, bindings=lambda: {X: Cell(kind, fixed=True)})
         super().__init__(blueprint, rules, compiled)
