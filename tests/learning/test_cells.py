@@ -121,7 +121,7 @@ def test_the_levels_of_a_counter_cover_all_that_it_was_seen_to_hold(low, high, u
     (found,) = survey(numbers, 2)
     levels = [found.group.values.number(code(each)) for each in numbers]
     assert levels == sorted(levels)
-    assert len(set(levels)) >= min(len(numbers), 60)
+    assert len(set(levels)) >= min(len(numbers), 55)
     assert levels.count(levels[-1]) <= found.group.values.step >= levels.count(levels[0])
 
 

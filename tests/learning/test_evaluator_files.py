@@ -33,7 +33,9 @@ def test_a_file_gives_back_the_same_evaluator(saved, tmp_path):
 def test_a_file_of_version_1_still_opens():
     path = Path(__file__).parents[1] / "data" / "version-1.evaluator"
     loaded = LearnedEvaluator.load(path, Noughts())
-    assert [loaded(each, 0) for each in BOARDS] == pytest.approx(PINNED, abs=1e-6)
+    assert [loaded(each, 0) for each in BOARDS] == pytest.approx(
+        [0.0357311, -0.0626354, -0.1625172], abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,7 @@ def test_a_file_of_version_1_still_opens():
 )
 def test_another_game_is_refused(other, tmp_path):
     learn(TakeAway(), games=1).save(tmp_path / "file")
-    with pytest.raises(FormatError, match=r"for a different game, TakeAway\(stones=10"):
+    with pytest.raises(FormatError, match=r"a different game. It is for TakeAway\(stones=10"):
         LearnedEvaluator.load(tmp_path / "file", other)
 
 
@@ -62,7 +64,7 @@ def test_features_are_found_by_name_or_else_must_be_given(tmp_path):
     game, path = TakeAway(), tmp_path / "file"
     (fitted := learn(game, games=20, features=game.remainders)).save(path)
     assert LearnedEvaluator.load(path, TakeAway()).weights == fitted.weights
-    with pytest.raises(FormatError, match="other rules or options or features"):
+    with pytest.raises(FormatError, match="or with other features"):
         LearnedEvaluator.load(path, game, features=lambda state, player: (0, 1, player))
     with pytest.raises(UsageError, match="learned without cells="):
         LearnedEvaluator.load(path, game, cells=repr)

@@ -12,6 +12,7 @@ from small_games import (
     Noughts,
     Purse,
     Remainders,
+    Rope,
     RunningWagers,
     TakeAway,
     Tightrope,
@@ -225,6 +226,34 @@ def test_games_that_all_end_alike_are_not_mistaken_for_another_kind():
     assert evaluator(Partners().initial(), 0) != -evaluator(Partners().initial(), 1)
 
 
+class Ladder(Tightrope):
+    """Climb as far as 40, or get off and score the height. Random play never gets far."""
+
+    utility_range = 0, 40
+
+    def actions(self, state):
+        return [0, 1]
+
+    def apply(self, state, action):
+        return Rope(state.steps + action, action == 0, 0)
+
+    def is_terminal(self, state):
+        return state.has_fallen or state.steps == 40
+
+    def utility(self, state, player):
+        return state.steps
+
+
+def test_a_counter_is_still_read_far_beyond_what_random_play_reaches():
+    assert learn(Ladder(), games=20_000, native=True)(Rope(30, False, 0), 0) > 37
+
+
+def test_it_warns_if_no_game_ever_ends(monkeypatch):
+    monkeypatch.setattr("gamesearch.learning.temporal_difference._LONGEST_GAME", 50)
+    with pytest.warns(UserWarning, match="No game of self-play reached its end"):
+        learn(TakeAway(10**5), games=1)
+
+
 class Dealt(TakeAway):
     def random_start(self, rng: Random):
         return Heap(rng.randrange(30), 0)
@@ -242,11 +271,13 @@ def test_it_learns_from_random_starts_and_passes_over_finished_ones():
         ({"threads": 2}, UsageError, "needs native=True"),
         ({"start": "a file"}, UsageError, "LearnedEvaluator.load"),
         ({"features": 3}, UsageError, "features must be a function"),
+        ({"progress": lambda: 0}, UsageError, r"function of \(done, total\)"),
+        ({"features": lambda state, player: [state.stones]}, UsageError, "both players the same"),
         ({"features": max, "cells": repr}, UsageError, "not both"),
         ({"cells": lambda state: 0}, UsageError, "nothing that varies in what cells= gives"),
         ({"features": lambda state, player: 1.0}, RulesError, "features gave 1.0"),
         ({"features": lambda state, player: ["1"]}, RulesError, "finite numbers"),
-        ({"features": lambda state, player: [1] * state.stones}, RulesError, "always 10"),
+        ({"features": lambda state, player: [1] * state.stones}, RulesError, r"at first \(10\)"),
         ({"symmetries": lambda state: state}, RulesError, "a list of states"),
     ],
 )

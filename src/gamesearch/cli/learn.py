@@ -214,7 +214,7 @@ def _matches(
 
 
 def _chart(points: list[_Point]) -> str:
-    rows = [["Seconds", "Games", "Score", "95% interval", ""]]
+    rows = [["Seconds in all", "Games in all", "Score", "95% interval", ""]]
     for seconds, games, match in points:
         low, high = match.score_interval
         bar = "#" * round(match.score * _BAR_WIDTH)
@@ -230,7 +230,10 @@ def _verdict(match: Match) -> str:
         return "Learning helped: the search is stronger with the learned evaluator."
     if high < 0.5:
         return "Learning did not help: the opponent is stronger. Try learning for longer."
-    return "This match cannot tell whether learning helped. Try more --match-games."
+    return wrapped(
+        "This match cannot tell whether learning helped. Try more --match-games, or fewer --nodes "
+        "if the game is so small that the search sees to its end."
+    )
 
 
 def _draw(points: list[_Point], path: Path) -> None:

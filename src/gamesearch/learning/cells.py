@@ -7,6 +7,7 @@ that is kept as two sets of squares is read just as one that is kept as a string
 All these classes are plain data, which `survey.py` works out and a file can hold.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -168,14 +169,21 @@ class Symbols:
 
 @frozen
 class Levels:
-    """Amounts, such as seeds in a pit. The `count` levels go up from `low` by `step`."""
+    """Amounts, such as seeds in a pit. Of the `count` levels, `even` go up from `low` by `step`.
+
+    The rest lie further and further apart, four to each doubling.
+    """
 
     low: int
     step: int
+    even: int
     count: int
 
     def number(self, total: int) -> int:
-        return max(0, min(self.count - 1, (total - self.low) // self.step))
+        level = max(0, (total - self.low) // self.step)
+        if level > self.even:
+            level = self.even + int(4 * math.log2(level / self.even))
+        return min(level, self.count - 1)
 
 
 @frozen

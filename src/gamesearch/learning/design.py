@@ -41,8 +41,7 @@ def design_for(rules: LearnerRules[Any, Any], trial: Trial, targets: Targets) ->
 
     columns, turn = list(zip(*samples, strict=True)), _turn_cell(samples, rules.players)
     usual = tuple(Counter(column).most_common(1)[0][0] for column in columns)
-    pairs = zip(columns, layout.amounts(), strict=True)
-    spreads = tuple(max(1.0, pstdev(column)) if is_amount else 0.0 for column, is_amount in pairs)
+    spreads = _spreads(layout, columns)
     grids = find_grids(layout, found, samples)
     room = 2**26 // count_contexts(rules.players, turn, targets) // max(1, len(grids))
     shapes = tuple(shape for grid in grids for shape in shapes_on(grid, room))
@@ -69,13 +68,22 @@ def _best_view(rules: LearnerRules[Any, Any], states: Sequence[Any]) -> tuple[Vi
     return choices[-1] if 2 * sizes[-1] >= sizes[0] else choices[0]
 
 
+def _spreads(layout: Layout, columns: Sequence[Cells]) -> tuple[float, ...]:
+    """A lone counter, such as a score, may vary far more in good play than it did at random."""
+    lone = {start for start, g in zip(layout.starts(), layout.groups, strict=True) if g.size == 1}
+    return tuple(
+        max(4.0 if cell in lone else 1.0, pstdev(columns[cell])) if is_amount else 0.0
+        for cell, is_amount in enumerate(layout.amounts())
+    )
+
+
 def _require_cells(view: View, states: Sequence[Any], samples: Sequence[Cells]) -> None:
     has_readings = len({tuple(cells[MOBILITY + 1 :]) for cells in samples}) > 1
     if not has_readings and len(set(states)) > len({cells[0] for cells in samples}):
-        what = "what cells= gives for" if view == "cells" else "states such as"
+        what = "what cells= gives for states" if view == "cells" else "states"
         raise UsageError(
-            f"learn finds nothing that varies in {what} {shown(states[-1])}. Give it cells=, a "
-            "function that returns a state's contents as tuples, sets, numbers and strings."
+            f"learn finds nothing that varies in {what} such as {shown(states[-1])}. It needs a "
+            "function cells= that returns a state's contents as tuples, sets, numbers and strings."
         )
 
 

@@ -152,11 +152,11 @@ class LearnedEvaluator(Generic[S]):
                         "check that this is the right game."
                     )
         if not fingerprint.fits(saved.game, rules, saved.model):
-            changed = " or ".join(["rules", "options", *saved.functions])
+            also = "".join(f", or with other {role}" for role in saved.functions)
             raise FormatError(
-                f"{file} was learned for a different game, {printable(saved.game.name)}. This "
-                f"{fingerprint.name_of(game)} has other {changed}. Give the same game, or learn "
-                "this one."
+                f"{file} was learned for a different game{also}. It is for "
+                f"{printable(saved.game.name)}, and does not fit the rules or the options of this "
+                f"{fingerprint.name_of(game)}. Give the same game, or learn this one."
             )
         return cls(rules, saved.model, saved.experience, saved.game)
 

@@ -58,10 +58,10 @@ def count_features(function: Features, state: Any) -> int:
 
 
 def _bad_features(found: object, state: object, count: int | None) -> RulesError:
-    wanted = f"from 1 to {MOST_FEATURES:,}" if count is None else f"always {count}"
+    wanted = f"from 1 to {MOST_FEATURES:,}" if count is None else f"as many as at first ({count})"
     return RulesError(
-        f"features gave {shown(found)} in {shown(state)}. It must give finite numbers, {wanted} "
-        "of them, as a tuple, a list or a NamedTuple."
+        f"features gave {shown(found)} in {shown(state)}. It must give a tuple, a list or a "
+        f"NamedTuple of finite numbers: {wanted}."
     )
 
 

@@ -182,7 +182,7 @@ def _is_sound_group(group: Any) -> bool:
         isinstance(group, Group)
         and isinstance(group.values, Symbols | Levels)
         and 0 < group.values.count <= MOST_VALUES
-        and getattr(group.values, "step", 1) > 0
+        and (isinstance(group.values, Symbols) or min(group.values.step, group.values.even) > 0)
         and all(isinstance(each, Source) and 0 < each.size == group.size for each in group.sources)
         and len(group.sources) > 0
     )

@@ -53,17 +53,18 @@ def fits(known: Fingerprint, rules: LearnerRules[Any, Any], model: Model) -> boo
         return False
 
 
-def _options(game: object) -> dict[str, str]:
+def _rule_options(game: object) -> dict[str, object]:
     """An option may matter only in good play, as a distant goal does. A seed is no rule."""
-    return {
-        name: repr(value) if isinstance(value, float) else str(code(value))
-        for name, value in options_of(game).items()
-        if "seed" not in name
-    }
+    return {name: value for name, value in options_of(game).items() if "seed" not in name}
+
+
+def _options(game: object) -> dict[str, str]:
+    options = _rule_options(game).items()
+    return {name: repr(each if isinstance(each, float) else code(each)) for name, each in options}
 
 
 def name_of(game: object) -> str:
-    options = ", ".join(f"{name}={shown(value, 30)}" for name, value in options_of(game).items())
+    options = ", ".join(f"{name}={shown(each, 30)}" for name, each in _rule_options(game).items())
     return shortened(f"{type(game).__name__}({options})", 120)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from random import Random
@@ -28,7 +29,7 @@ from gamesearch.learning.features import (
     scales_for,
 )
 from gamesearch.learning.network import Network
-from gamesearch.learning.rules import LearnerRules, Trial, play_at_random
+from gamesearch.learning.rules import LearnerRules, Trial, check_function, play_at_random
 from gamesearch.learning.targets import targets_for
 from gamesearch.learning.temporal_difference import MODULUS, SelfPlay
 from gamesearch.protocols import Game, S
@@ -80,8 +81,7 @@ def learn(
         UsageError: An argument is wrong, or nothing can be read from the game's states.
         RulesError: The game or one of the functions breaks its protocol.
     """
-    if progress is not None and not callable(progress):
-        raise UsageError(f"progress must be a function of (done, total), not {shown(progress)}.")
+    check_function("progress", progress, "done", "total")
     rules = LearnerRules(game, features, cells, symmetries)
     training = Training(rules, seconds, games, start, native=native, threads=threads, seed=seed)
     with suppress(KeyboardInterrupt):
@@ -163,6 +163,11 @@ class Training(Generic[S]):
 
             run_together(lambda index: self._play(index, over, report), len(self._kernels), over)
         report()
+        if not (self.rules.has_running_score or any(each.endings for each in self._kernels)):
+            message = "No game of self-play reached its end, so there was nothing to learn from."
+            warnings.warn(
+                f"{message} Learn for longer, or give the game a turn limit.", stacklevel=3
+            )
 
     def _play(self, index: int, over: Event, report: Callable[[], object]) -> None:
         """Python begins each round of games. The kernel pauses often, so the clock can be read."""
@@ -200,7 +205,13 @@ def _new_model(rules: LearnerRules[Any, Any], trial: Trial, rng: Random) -> Mode
         return network
     count = count_features(rules.features, trial.states[0])
     read = FeatureReader(rules.features, count, rules.players, targets.is_opposed)
-    return WeightedSum(scales_for(list(map(read, trial.states)), count), targets)
+    samples = list(map(read, trial.states))
+    if targets.is_opposed and not any(map(any, samples)):
+        raise UsageError(
+            "features gives both players the same numbers, so it cannot tell who is ahead. Make "
+            "them depend on player: negate a fact about the mover if player is not the mover."
+        )
+    return WeightedSum(scales_for(samples, count), targets)
 
 
 def _continued(start: LearnedEvaluator[Any], rules: LearnerRules[Any, Any]) -> Model:

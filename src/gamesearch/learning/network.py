@@ -5,7 +5,7 @@ weigh a lead against the time that is left. The network's output is the sum of t
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from random import Random
 from typing import Any
 
@@ -104,8 +104,15 @@ class Network:
         return f"{counted(self.size, 'cell')}, {counted(tuples, 'tuple')}{alike}"
 
     def randomise(self, rng: Random) -> None:
-        for row in range(self.contexts * self.rows):
-            store(self.hidden, row, [_FIRST_WEIGHT * (2 * rng.random() - 1) for _ in range(WIDTH)])
+        """The row for an unusual amount stays 0, so that at first only its size counts."""
+        rows = list(range(self.firsts[0]))
+        for cell, count in enumerate(self.layout.counts()):
+            reach = 4 * self.design.spreads[cell] or count
+            usual = (n for n in range(count) if abs(n - self.usual[cell]) <= reach)
+            rows += [self.firsts[cell] + n for n in usual]
+        for context, row in product(range(self.contexts), rows):
+            weights = [_FIRST_WEIGHT * (2 * rng.random() - 1) for _ in range(WIDTH)]
+            store(self.hidden, context * self.rows + row, weights)
 
     def context(self, cells: Sequence[int], seat: int) -> int:
         mover = cells[0]

@@ -1,5 +1,6 @@
 """A game as the learner sees it, and the random games by which it first gets to know one."""
 
+import inspect
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any
@@ -14,22 +15,21 @@ _FEWEST_GAMES, _MOST_GAMES = 6, 400
 _ENOUGH_STATES = 3_000
 _LONGEST_GAME = 1_000
 _MOST_DEALS = 1_000
-_EXPLORATION = 0.15  # the share of moves that are random
 _OPENING = 0.25  # the longest random opening, as a share of a random game
 
 
 class LearnerRules(Rules[S, A]):
     """It also holds the user's `features`, `cells` and `symmetries`, any of which may be None."""
 
-    facts = (*Rules.facts, "model", "targets", "has_images", "exploration", "longest_opening")
+    facts = (*Rules.facts, "model", "targets", "has_images", "longest_opening")
 
     def __init__(
         self, game: Game[S, A], features: Any = None, cells: Any = None, symmetries: Any = None
     ) -> None:
         super().__init__(game, hooks=True)
-        for name, function in ("features", features), ("cells", cells), ("symmetries", symmetries):
-            if function is not None and (isinstance(function, type) or not callable(function)):
-                raise UsageError(f"{name} must be a function, not {shown(function)}.")
+        check_function("features", features, "state", "player")
+        check_function("cells", cells, "state")
+        check_function("symmetries", symmetries, "state")
         if features is not None and cells is not None:
             raise UsageError("Give features or cells, not both. With features, no cells are read.")
         self.features, self.cells, self.symmetries = features, cells, symmetries
@@ -39,9 +39,6 @@ class LearnerRules(Rules[S, A]):
         """Add what the kernel needs."""
         self.model, self.targets, self.inputs = model, model.targets, inputs
         self.longest_opening = _OPENING * trial.length
-        # One bad move can ruin a long game of patience, whose late stages would never be seen.
-        is_alone = self.players == 1
-        self.exploration = min(_EXPLORATION, 0.5 / trial.length) if is_alone else _EXPLORATION
 
     def view(self, name: str) -> Callable[[S], Any]:
         """The function that gives what cells are read from."""
@@ -79,6 +76,18 @@ class LearnerRules(Rules[S, A]):
         if self.mover(state) != CHANCE:
             return [(action, 1.0) for action in self.legal_actions(state)]
         return [(outcome, float(odds)) for outcome, odds in self.outcomes(state) if odds > 0]
+
+
+def check_function(name: str, function: Any, *parameters: str) -> None:
+    try:
+        if function is not None:
+            inspect.signature(function).bind(*parameters)
+    except TypeError:
+        raise UsageError(
+            f"{name} must be a function of ({', '.join(parameters)}), not {shown(function)}."
+        ) from None
+    except ValueError:
+        pass  # it is written in C, and does not say what it takes
 
 
 def _itself(state: S) -> S:

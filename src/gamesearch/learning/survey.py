@@ -46,7 +46,7 @@ _SHORT = 4  # a tuple of so many items is read as a record: it has one for each 
 _FEW_VALUES = 5  # ints on a board that take no more values are symbols, and not amounts
 _FEW_SYMBOLS = 20  # the most that are tallied, or that a merged board may have
 _MOST_PLACES = 1_024
-_FEWEST_LEVELS = 16
+_FEWEST_LEVELS, _UNEVEN_LEVELS = 47, 16  # of a lone counter
 _WIDEST_COUNTER = 20  # bits
 
 
@@ -252,12 +252,14 @@ class _Survey:
 
 
 def _levels(low: int, high: int, *, is_alone: bool) -> Levels:
-    """Good play goes further than random play, so there is room to spare."""
-    span = max(high - low, _FEWEST_LEVELS // 2 if is_alone else 1)
-    step = 1 if span < MOST_VALUES else -(-2 * span // MOST_VALUES)
-    spare = min(span, (MOST_VALUES - 1) * step - span)
+    """Good play goes further than random play, so there is room to spare, above all for a score."""
+    span, uneven = max(high - low, 1), _UNEVEN_LEVELS if is_alone else 0
+    most = MOST_VALUES - uneven
+    step = 1 if span < most else math.ceil(1.5 * span / most)
+    spare = min(max(span, _FEWEST_LEVELS - span if is_alone else 0), (most - 1) * step - span)
     below = 0 if 0 <= low <= 2 else spare // 2  # a count of things goes no lower than 0
-    return Levels(low - below, step, 1 + (span + spare) // step)
+    even = 1 + (span + spare) // step
+    return Levels(low - below, step, even, even + uneven)
 
 
 def _completed(places: dict[int, Any]) -> dict[int, Any]:

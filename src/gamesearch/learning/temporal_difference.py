@@ -15,11 +15,13 @@ from gamesearch.solving.memory import FLOAT, zeros
 X = TypeVar("X")  # an input of the model: the value of a cell, or a feature
 
 _LAMBDA = 0.8  # how far a target trusts what happened later, and not the next estimate
+_EXPLORATION = 0.15  # the share of moves that are random
 _WINDOW = 64  # steps that are played before their targets are worked out
 _LONGEST_GAME = 10_000  # steps
 MODULUS, _MULTIPLIER = 2**31 - 1, 48_271
 _REPLAYS, _REPLAYS_PER_NODE = 1.5, 0.1  # training steps for each step of play, and for each node
 _MEMORY = 2**15  # steps
+_RECENT = 10
 _PERIOD = 2**14  # steps between one new tuple and the next
 
 
@@ -31,6 +33,7 @@ class SelfPlay(Generic[S, A, X]):
     steps: int  # in this game. At 0, the next begins from `start`
     nodes: int
     games: int
+    endings: int  # the games that were not cut short
     last_game: int  # it stops when so many are finished
     rate: float  # from 1 down to 0, as the time runs out
     random: int
@@ -49,7 +52,7 @@ class SelfPlay(Generic[S, A, X]):
     def __init__(self, rules: LearnerRules[S, A], seed: int, *, grows_tuples: bool) -> None:
         self.rules, self.random, self.grows_tuples = rules, seed, grows_tuples
         self.is_over, self.rate, self.owed = False, 1.0, 0.0
-        self.opening = self.steps = self.nodes = self.games = self.last_game = 0
+        self.opening = self.steps = self.nodes = self.games = self.endings = self.last_game = 0
         self.room, self.settled, self.played = _MEMORY, 0, 0
         self.inputs = zeros(rules.model.input_format, self.room * rules.model.size)
         self.targets, self.following = (
@@ -77,18 +80,25 @@ class SelfPlay(Generic[S, A, X]):
             for index in range(len(actions)):
                 action = actions[(first + index) % len(actions)]
                 self.consider(state, action, slot, mover, is_first=index == 0)
-            is_random = self.steps < self.opening or self.fraction() < rules.exploration
+            is_random = self.steps < self.opening or self.fraction() < self.exploration()
             if is_random and len(actions) > 1:
                 child = self.after(state, actions[self.draw() % len(actions)])
                 self.state, self.is_over, trace = child, rules.is_terminal(child), 0.0
         self.steps += 1
         if self.is_over or self.steps == _LONGEST_GAME:
             self.games, self.steps, trace = self.games + 1, 0, 0.0
+        self.endings += self.is_over
         self.traces[slot] = trace
         self.played += 1
         self.owed += _REPLAYS + _REPLAYS_PER_NODE * (self.nodes - nodes)
         if self.steps == 0 or self.played - self.settled == _WINDOW:
             self.study()
+
+    def exploration(self) -> float:
+        """One bad move can ruin a long game of patience, whose late stages would never be seen."""
+        if self.rules.players > 1:
+            return _EXPLORATION
+        return min(_EXPLORATION, (1 + self.games) / (1 + self.played))
 
     def remember(self, state: S) -> int:
         """Put the state's inputs in the next slot of the replay memory, and give that slot."""
@@ -163,7 +173,9 @@ class SelfPlay(Generic[S, A, X]):
 
     def replay(self) -> None:
         rules, model = self.rules, self.rules.model
-        slot = self.draw() % min(self.settled, self.room)
+        # Targets go stale, so it looks back over only the latest part of all that was played.
+        recent = min(1 + self.settled // _RECENT + _WINDOW, self.settled, self.room)
+        slot = (self.settled - 1 - self.draw() % recent) % self.room
         inputs = model.recall(self.inputs, slot * model.size, self.draw())
         for seat in range(rules.targets.seats):
             model.train(inputs, seat, self.targets[slot * rules.targets.seats + seat], self.rate)
