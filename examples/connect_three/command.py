@@ -54,7 +54,8 @@ def connect_three(
         str | None,
         typer.Option(
             metavar="FILE:NAME",
-            help="Your own function of (state, player), or a class that is built from the game.",
+            help="Your own function of (state, player), a class that is built from the game, or a "
+            "file that gamesearch learn saved.",
             show_default="ThreatEvaluator",
         ),
     ] = None,

@@ -60,7 +60,10 @@ class Turns:
 def fit_weights(
     game: Risk, games: int = 20_000, *, seed: int = 0, native: bool = False
 ) -> Features:
-    """Weights for `Strength` that suit the map and the rules of `game`, in armies."""
+    """Weights for `Strength` that suit the map and the rules of `game`.
+
+    The arguments are those of `learn`. The weights are scaled so that an army is worth 1.
+    """
     turns = Turns(game)
     weights = learn(turns, games=games, features=turns.features, seed=seed, native=native).weights
-    return Features(*[round(each / weights.armies, 2) for each in weights])
+    return Features(*[round(each / abs(weights.armies or 1), 2) for each in weights])

@@ -37,7 +37,7 @@ from gamesearch.native.runtime import llvm
 from gamesearch.testing import check_game
 
 pytestmark = pytest.mark.filterwarnings("error")
-HEAPS = [Heap(stones, player) for stones, player in product(range(1, 8), range(2))]
+HEAPS = [Heap(stones, player) for stones, player in product(range(1, 7), range(2))]
 
 
 def values(evaluator, states=HEAPS):

@@ -7,7 +7,7 @@ import typer
 
 from gamesearch.cli.agents import code_option, default_evaluator
 from gamesearch.cli.games import choose_game
-from gamesearch.cli.options import CODE_HELP, GameText, Json
+from gamesearch.cli.options import EVALUATOR_HELP, GameText, Json
 from gamesearch.cli.terminal import print_json, print_text
 from gamesearch.errors import UsageError
 from gamesearch.native import interpreted_places
@@ -21,7 +21,7 @@ def check(
     evaluator: Annotated[
         str | None,
         typer.Option(
-            help=f"{CODE_HELP}; or none.",
+            help=f"{EVALUATOR_HELP}; or none.",
             show_default="a registered game's own",
         ),
     ] = None,

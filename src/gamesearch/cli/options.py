@@ -20,8 +20,10 @@ AGENT_HELP = (
     "alphabeta:nodes=400. Any search takes temperature=0.1 to make it weaker. With native, "
     "alphabeta and mcts take threads=2. The options evaluator, quiescence (for alphabeta and "
     "minimax) and batch (for mcts, with batch_size) name your code, as file.py:name or a method "
-    "of the game. You can also name one of the game's own agents, your own class as "
-    "file.py:Class, or a file that gamesearch solve saved as solution:FILE."
+    "of the game. The evaluator may be a file that gamesearch learn saved. You can also "
+    "name one of the game's own agents, your own class as file.py:Class, or a file that "
+    "gamesearch solve saved as solution:FILE."
 )
 CODE_HELP = "file.py:name, or just a name from the game or its file"
+EVALUATOR_HELP = f"A file that gamesearch learn saved; or {CODE_HELP}"
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]

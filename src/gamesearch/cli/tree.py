@@ -11,7 +11,7 @@ import typer
 from gamesearch.cli.agents import code_option, default_evaluator
 from gamesearch.cli.games import choose_game
 from gamesearch.cli.moves import after_moves
-from gamesearch.cli.options import CODE_HELP, Json
+from gamesearch.cli.options import CODE_HELP, EVALUATOR_HELP, Json
 from gamesearch.cli.terminal import print_lines
 from gamesearch.errors import UsageError, shown
 from gamesearch.files import read_stream
@@ -66,7 +66,7 @@ def tree(
     evaluator: Annotated[
         str | None,
         typer.Option(
-            help=f"With --depth: values the leaves. {CODE_HELP}.", show_default="the game's"
+            help=f"With --depth: values the leaves. {EVALUATOR_HELP}.", show_default="the game's"
         ),
     ] = None,
     scale: Annotated[

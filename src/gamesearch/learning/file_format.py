@@ -1,6 +1,8 @@
 """A learned evaluator's file: a header in JSON, and then its arrays of weights, compressed.
 
-Compiled code trusts the indexes in a model, so all of them are checked as the file is read.
+The weights mean what `codes`, `cells`, `network` and `ntuples` make of them, so a change to how
+those work out a value needs a new version. Compiled code trusts the indexes in a model, so all of
+them are checked as the file is read.
 """
 
 import math
