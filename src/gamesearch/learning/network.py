@@ -94,6 +94,7 @@ class Network:
         self.images, self.image_count = int_array([n for each in images for n in each]), len(images)
 
     def arrays(self) -> list[Any]:
+        """All that learning changes."""
         tables = [array for each in self.tuples for array in (each.weights, each.squares)]
         return [self.hidden, self.grown.members, *tables]
 
@@ -115,7 +116,7 @@ class Network:
             store(self.hidden, context * self.rows + row, weights)
 
     def context(self, cells: Sequence[int], seat: int) -> int:
-        mover = cells[0]
+        mover = cells[0]  # 0 is chance, which has more numbers after those of the players
         if mover == 0 and self.turn > 0 and cells[self.turn] % self.players > 0:
             mover = self.players + cells[self.turn] % self.players
         return mover * self.targets.seats + seat

@@ -59,12 +59,8 @@ def targets_for(rules: Rules[Any, Any], ends: Ends, length: float) -> Targets:
     if rules.has_running_score:
         return targets(0.0, max(scale, abs(fmean(scores)) / 2), False, 1.0)
     if are_alike and not is_opposed:  # to play on is then worth a little more than to end badly
-        return targets(
-            fmean(scores) + math.copysign(scale, rules.middle - fmean(scores)),
-            scale,
-            False,
-            discount,
-        )
+        endless = fmean(scores) + math.copysign(scale, rules.middle - fmean(scores))
+        return targets(endless, scale, False, discount)
     return targets(total / 2 if is_opposed else fmean(scores), scale, False, 1.0)
 
 

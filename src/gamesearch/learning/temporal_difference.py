@@ -21,7 +21,7 @@ _LONGEST_GAME = 10_000  # steps
 MODULUS, _MULTIPLIER = 2**31 - 1, 48_271
 _REPLAYS, _REPLAYS_PER_NODE = 1.5, 0.1  # training steps for each step of play, and for each node
 _MEMORY = 2**15  # steps
-_RECENT = 10
+_RECENT = 10  # it replays only the last tenth of its steps, since targets go stale
 _PERIOD = 2**14  # steps between one new tuple and the next
 
 
@@ -55,9 +55,8 @@ class SelfPlay(Generic[S, A, X]):
         self.opening = self.steps = self.nodes = self.games = self.endings = self.last_game = 0
         self.room, self.settled, self.played = _MEMORY, 0, 0
         self.inputs = zeros(rules.model.input_format, self.room * rules.model.size)
-        self.targets, self.following = (
-            zeros(FLOAT, self.room * rules.targets.seats) for _ in range(2)
-        )
+        self.targets = zeros(FLOAT, self.room * rules.targets.seats)
+        self.following = zeros(FLOAT, len(self.targets))
         self.traces = zeros(FLOAT, self.room)
 
     def advance(self, pause: int) -> bool:
@@ -67,6 +66,7 @@ class SelfPlay(Generic[S, A, X]):
         return self.games >= self.last_game
 
     def step(self) -> None:
+        """Play one move, or roll the dice once."""
         rules, nodes = self.rules, self.nodes
         state = self.state if self.steps else self.start
         if self.steps == 0:
@@ -152,6 +152,7 @@ class SelfPlay(Generic[S, A, X]):
         return outcomes[chosen][0]
 
     def study(self) -> None:
+        """Learn from the steps that were played since last time."""
         is_due = self.settled // _PERIOD < self.played // _PERIOD
         self.settle()
         if is_due and self.grows_tuples and self.rate > 0.25:  # a later tuple would have no time
@@ -165,7 +166,7 @@ class SelfPlay(Generic[S, A, X]):
         rules, seats = self.rules, self.rules.targets.seats
         for step in range(self.played - 2, self.settled - 1, -1):
             slot, later = step % self.room, (step + 1) % self.room
-            for seat in range(rules.targets.seats):
+            for seat in range(seats):
                 here, there = slot * seats + seat, later * seats + seat
                 surprise = self.targets[there] - self.following[here]
                 self.targets[here] += self.traces[slot] * rules.targets.discount * surprise
@@ -173,7 +174,6 @@ class SelfPlay(Generic[S, A, X]):
 
     def replay(self) -> None:
         rules, model = self.rules, self.rules.model
-        # Targets go stale, so it looks back over only the latest part of all that was played.
         recent = min(1 + self.settled // _RECENT + _WINDOW, self.settled, self.room)
         slot = (self.settled - 1 - self.draw() % recent) % self.room
         inputs = model.recall(self.inputs, slot * model.size, self.draw())
