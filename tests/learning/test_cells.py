@@ -129,3 +129,15 @@ def test_bitboards_that_swap_at_every_turn_are_no_hash():
     trial = play_at_random(LearnerRules(corpus.load("breakthrough")[0]))
     (found,) = survey([(s.white, s.black)[:: 1 - 2 * s.player] for s in trial.states], 2)
     assert [type(source) for source in found.group.sources] == [Bitboard, Bitboard]
+
+
+def test_a_board_of_dominoes_is_a_bitboard_although_it_is_always_a_multiple_of_three():
+    (found,) = survey([sum(3 << 2 * n for n in range(count % 20)) for count in range(60)], 2)
+    assert [type(source) for source in found.group.sources] == [Bitboard]
+
+
+def test_no_tuple_spans_two_boards_of_a_board_of_boards():
+    design = design_of(corpus.load("ultimate_ttt")[0])
+    tuples = [[at + n for n in shape.offsets] for shape in design.shapes for at in shape.anchors]
+    assert len(tuples) == 10 * 21
+    assert all(len({(cell - 2) // 9 for cell in cells}) == 1 for cells in tuples if cells[0] < 83)

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
-from gamesearch.learning.cells import Layout, Symbols
+from gamesearch.learning.cells import Layout, Rows, Symbols
 from gamesearch.learning.ntuples import Shape
 from gamesearch.learning.survey import Found, Square
 
@@ -25,6 +25,7 @@ _TRIAL_STEPS = 150
 class Grid:
     cells: dict[Square, int]
     values: int  # how many each cell has
+    side: int  # the longest that a line can be
 
 
 def find_grids(layout: Layout, found: Sequence[Found], samples: Sequence[Cells]) -> list[Grid]:
@@ -36,11 +37,28 @@ def find_grids(layout: Layout, found: Sequence[Found], samples: Sequence[Cells])
             is_symbolic = isinstance(each.group.values, Symbols)
             width = _width(varies, [sample[start : cells.stop] for sample in samples], is_symbolic)
             squares = tuple(divmod(index, width) for index in range(len(cells))) if width else None
-        if squares is not None:
-            live = {s: cell for s, cell, v in zip(squares, cells, varies, strict=True) if v}
-            if all(len(set(axis)) >= _SHORTEST_SIDE for axis in zip(*live, strict=True)) and live:
-                grids.append(Grid(live, each.group.values.count))
+        if side := _side_of_each_row(each, found):
+            places = (divmod(index, side * side) for index in range(len(cells)))
+            # They are laid side by side, with a gap so that no tuple spans two.
+            squares = tuple((n // side, board * (side + 1) + n % side) for board, n in places)
+        live = {s: cell for s, cell, v in zip(squares or (), cells, varies, strict=False) if v}
+        sides = [len(set(axis)) for axis in zip(*live, strict=True)]
+        if live and min(sides) >= _SHORTEST_SIDE:
+            grids.append(Grid(live, each.group.values.count, side or max(sides)))
     return grids
+
+
+def _side_of_each_row(board: Found, found: Sequence[Found]) -> int:
+    """Each row may be a small square board, such as a quadrant or a layer. If not, this is 0.
+
+    That is so if there are only a few rows, or if another part of the state has a cell for each.
+    """
+    rows = board.group.sources[0]
+    if not isinstance(rows, Rows) or (side := math.isqrt(rows.length)) ** 2 != rows.length:
+        return 0
+    has_summary = any(each.is_row and each.group.size == rows.count for each in found)
+    is_of_boards = has_summary or 2 * rows.count < rows.length
+    return side if side >= _SHORTEST_SIDE and is_of_boards else 0
 
 
 def _width(varies: list[bool], boards: list[Cells], is_symbolic: bool) -> int | None:
@@ -91,8 +109,7 @@ def _outlines(grid: Grid, most: int) -> list[list[Square]]:
         larger = [_block(rows + 1, columns + 1) for rows, columns in sizes]
         halves = ([s for s in block if sum(s) % 2 == odd] for block in larger for odd in (0, 1))
         blocks = [half for half in halves if len(half) <= most]
-    side = max(len(set(axis)) for axis in zip(*grid.cells, strict=True))
-    return [[(0, 0)], *blocks, *(_lines(min(_LONGEST_LINE, most, side)) if most >= 2 else [])]
+    return [[(0, 0)], *blocks, *(_lines(min(_LONGEST_LINE, most, grid.side)) if most >= 2 else [])]
 
 
 def shapes_on(grid: Grid, room: int) -> Iterator[Shape]:

@@ -412,7 +412,7 @@ def _is_bitboard(numbers: Sequence[int]) -> bool:
     """A counter's high bits seldom change. Those of a board change as often as its low ones."""
     if not numbers or min(numbers) < 0 or (width := max(numbers).bit_length()) < 8:
         return False
-    if math.gcd(*numbers).bit_count() > 1:  # chips that come in tens, perhaps
+    if math.gcd(*numbers) % 5 == 0:  # chips that come in tens, perhaps
         return False
     third, changes = width // 3, _changes(numbers)
     low = sum((each % 2**third).bit_count() for each in changes)
