@@ -13,7 +13,7 @@ from gamesearch.arena.results import Match
 from gamesearch.cli.agents import ChosenGame, choose_agent, code_option, default_evaluator
 from gamesearch.cli.games import choose_game
 from gamesearch.cli.match import PLOT_STYLE, check_plot
-from gamesearch.cli.options import GameText, Json
+from gamesearch.cli.options import GameText, Json, Native
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
 from gamesearch.errors import UsageError, positive_count, whole_number
 from gamesearch.files import check_replaceable, write_file
@@ -57,14 +57,7 @@ def learn(
         str | None,
         typer.Option(metavar="NAME", help="A function that gives a state's equivalent states."),
     ] = None,
-    native: Annotated[
-        bool | None,
-        typer.Option(
-            "--native/--no-native",
-            help="Compile the game, which takes a few seconds.",
-            show_default="if the extra native is installed",
-        ),
-    ] = None,
+    native: Native = None,
     threads: Annotated[int, typer.Option(help="How many threads play.")] = 1,
     seed: Annotated[int, typer.Option(help="Decides every random choice.")] = 0,
     against: Annotated[

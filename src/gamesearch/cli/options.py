@@ -27,3 +27,11 @@ AGENT_HELP = (
 CODE_HELP = "file.py:name, or just a name from the game or its file"
 EVALUATOR_HELP = f"A file that gamesearch learn saved; or {CODE_HELP}"
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+Native = Annotated[
+    bool | None,
+    typer.Option(
+        "--native/--no-native",
+        help="Compile the game, which takes a few seconds.",
+        show_default="if the extra native is installed",
+    ),
+]

@@ -11,7 +11,7 @@ import typer
 from gamesearch.analysis import line_text
 from gamesearch.cli.games import choose_game
 from gamesearch.cli.moves import after_moves
-from gamesearch.cli.options import GameText, Json
+from gamesearch.cli.options import GameText, Json, Native
 from gamesearch.cli.play import line_names
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
 from gamesearch.errors import UsageError
@@ -37,14 +37,7 @@ def solve(
         Path | None,
         typer.Option(metavar="FILE", help="Keep the solution, to use as the agent solution:FILE."),
     ] = None,
-    native: Annotated[
-        bool | None,
-        typer.Option(
-            "--native/--no-native",
-            help="Compile the game, which takes a few seconds.",
-            show_default="if the extra native is installed",
-        ),
-    ] = None,
+    native: Native = None,
     tolerance: Annotated[
         float, typer.Option(help="The most that a value may be off, if a cycle has chance in it.")
     ] = 1e-9,

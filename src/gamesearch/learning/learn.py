@@ -71,7 +71,7 @@ def learn(
         symmetries: Gives other states that have the same value for each seat, such as a state's
             mirror image. By default, the ways to turn or flip a grid are found by trial.
         start: An earlier result to go on from. It keeps its `features` or `cells`.
-        native: Compile the game, which lets it play about a hundred times as many games.
+        native: Compile the game, which lets it play far more games.
         threads: How many threads play. More than one needs `native=True`.
         seed: Decides every random choice.
         progress: Is called about ten times a second with how much is done, and the total. They are
