@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from secrets import token_hex
@@ -91,6 +92,25 @@ def check_replaceable(path: AnyPath) -> None:
         raise UsageError(f"Cannot write {path}: its folder is missing, or is read-only.")
     if os.path.lexists(target) and not (os.path.isfile(target) and os.access(target, os.W_OK)):
         raise UsageError(f"Cannot write {path}: it is read-only, or is not a plain file.")
+
+
+def check_replaceable_kind(path: Path, magic: bytes, kind: str) -> None:
+    """Also refuse to save over a file of another kind. Ours all begin with `magic`."""
+    check_replaceable(path)
+    if not (path.exists() and path.stat().st_size):
+        return
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(len(magic)) == magic:
+            return
+    raise UsageError(f"{path} exists, and is not {kind}. Delete it, or save elsewhere.")
+
+
+def check_version(name: str, kind: str, found: int, known: int) -> None:
+    if found != known:
+        raise FormatError(
+            f"{name} is {kind} in format {found}, and this gamesearch reads only format "
+            f"{known}. Upgrade gamesearch, unless the file is damaged."
+        )
 
 
 def _replace(target: Path, *parts: bytes | memoryview) -> None:

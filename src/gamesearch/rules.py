@@ -94,7 +94,7 @@ class Rules(Generic[S, A]):
         self.actions = game.actions
         self.apply = game.apply
         self.is_terminal = game.is_terminal
-        self.key: Callable[[S], Hashable] = _itself if key is None else key
+        self.key: Callable[[S], Hashable] = itself if key is None else key
         self.extend: Callable[[S], bool] = _never if extend is None else extend
         self.utility_function = game.utility
         self.evaluator_function = self._no_estimate if evaluator is None else evaluator
@@ -191,6 +191,9 @@ class Rules(Generic[S, A]):
         except NOT_A_NUMBER:
             pass
         raise errors.bad_utility(value, state, player, self.bottom, self.top)
+
+    def utility(self, state: S, player: int) -> float:
+        return self.as_utility(self.payoff(state, player))
 
     def estimate(self, state: S, player: int) -> float:
         value = self.evaluator_function(state, player)
@@ -309,7 +312,7 @@ class Rules(Generic[S, A]):
         rules = copy.copy(self)
         rules.check = check
         for name in self.user_calls:
-            if (function := getattr(self, name)) is not _itself and function is not None:
+            if (function := getattr(self, name)) is not itself and function is not None:
                 setattr(rules, name, watching(function))
         return rules
 
@@ -418,7 +421,7 @@ def is_sequence(items: object) -> TypeGuard[Sequence[object]]:
     return indexed and not isinstance(items, Mapping)
 
 
-def _itself(state: S) -> S:
+def itself(state: S) -> S:
     return state
 
 

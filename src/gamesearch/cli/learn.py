@@ -16,7 +16,7 @@ from gamesearch.cli.match import PLOT_STYLE, check_plot
 from gamesearch.cli.options import GameText, Json, Native
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
 from gamesearch.errors import UsageError, positive_count, whole_number
-from gamesearch.files import check_replaceable, write_file
+from gamesearch.files import write_file
 from gamesearch.protocols import Agent
 from gamesearch.rules import players_of
 from gamesearch.text import counted, printable, tabulated, wrapped
@@ -137,11 +137,9 @@ def learn(
 def _check_saving(path: Path, chosen: ChosenGame, functions: dict[str, Any]) -> None:
     """Refuse now what would otherwise go wrong after all the work."""
     from gamesearch.learning.evaluator import find_function, function_name
-    from gamesearch.learning.file_format import is_evaluator
+    from gamesearch.learning.file_format import check_destination
 
-    check_replaceable(path)
-    if path.exists() and path.stat().st_size and not is_evaluator(path):
-        raise UsageError(f"{path} exists, and is not an evaluator. Delete it, or save elsewhere.")
+    check_destination(path)
     for role in functions.keys() - {"symmetries"}:
         if find_function(function_name(functions[role]), chosen.game) != functions[role]:
             raise UsageError(

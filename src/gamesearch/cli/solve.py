@@ -14,12 +14,10 @@ from gamesearch.cli.moves import after_moves
 from gamesearch.cli.options import GameText, Json, Native
 from gamesearch.cli.play import line_names
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
-from gamesearch.errors import UsageError
-from gamesearch.files import check_replaceable
 from gamesearch.protocols import CHANCE, Game
 from gamesearch.rules import players_of
 from gamesearch.solving import solve as solving
-from gamesearch.solving.file_format import check_savable, is_solution
+from gamesearch.solving.file_format import check_destination, check_savable
 from gamesearch.solving.keys import Packer
 from gamesearch.solving.rules import SolverRules
 from gamesearch.text import counted, printable, shortened, wrapped
@@ -85,9 +83,7 @@ def solve(
 
 def _check_saving(path: Path, game: Game[Any, Any], start: Any) -> None:
     """Refuse now what would otherwise be refused after all the work."""
-    check_replaceable(path)
-    if path.exists() and path.stat().st_size and not is_solution(path):
-        raise UsageError(f"{path} exists, and is not a solution. Delete it, or save elsewhere.")
+    check_destination(path)
     rules = SolverRules(game, Packer(), by_future_key=True)
     rules.check_state(start)
     rules.packed_state(start)

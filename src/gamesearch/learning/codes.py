@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 from numbers import Integral
 from typing import Any
 
-from gamesearch.solving.keys import compared_fields, name_of
+from gamesearch.solving.keys import attributes_of, compared_fields, name_of
 
 Path = tuple[str | int, ...]  # attributes and indexes, so ("sides", 0) is state.sides[0]
 
@@ -124,9 +124,7 @@ def fields_of(value: Any) -> list[str] | None:
     is_record = cls.__eq__ is not object.__eq__ and not isinstance(value, Enum | Set | Mapping)
     if not is_record or (isinstance(value, int | float | str | tuple) and not is_named(cls)):
         return None
-    state = object.__getstate__(value)  # its `__dict__`, or that and its slots
-    parts = state if isinstance(state, tuple) else (state,)
-    return fields_among(cls, [name for part in parts if part for name in part]) or None
+    return fields_among(cls, attributes_of(value)) or None
 
 
 def fields_among(cls: Any, attributes: Iterable[str]) -> list[str]:

@@ -61,9 +61,9 @@ def _best_view(rules: LearnerRules[Any, Any], states: Sequence[Any]) -> tuple[Vi
         return surveyed("cells")
     if rules.has_running_score:
         return surveyed("key")
-    choices = [surveyed("state")]
-    if type(rules.key(states[0])) in (tuple, str) or isinstance(rules.key(states[0]), tuple):
-        choices += [surveyed("key")] if rules.key(states[0]) is not states[0] else []
+    choices, key = [surveyed("state")], rules.key(states[0])
+    if key is not states[0] and (isinstance(key, tuple) or type(key) is str):
+        choices.append(surveyed("key"))
     sizes = [sum(each.group.size for each in found) for _, found in choices]
     return choices[-1] if 2 * sizes[-1] >= sizes[0] else choices[0]
 

@@ -8,7 +8,6 @@ them are checked as the file is read.
 import math
 import struct
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -18,7 +17,7 @@ from attrs import frozen
 
 from gamesearch.engines.layout import Unrolled
 from gamesearch.errors import FormatError, shown
-from gamesearch.files import AnyPath, as_path, replace_file
+from gamesearch.files import AnyPath, as_path, check_replaceable_kind, check_version, replace_file
 from gamesearch.learning.cells import MOST_VALUES, Group, Layout, Levels, Source, Symbols
 from gamesearch.learning.design import MOST_CELLS
 from gamesearch.learning.evaluator import Experience, Model, new_model
@@ -56,10 +55,8 @@ class _Header:
     design: Any
 
 
-def is_evaluator(path: Path) -> bool:
-    with suppress(OSError, ValueError), path.open("rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC
-    return False
+def check_destination(path: Path) -> None:
+    check_replaceable_kind(path, _MAGIC, "an evaluator")
 
 
 def write(path: AnyPath, saved: Saved) -> None:
@@ -96,11 +93,7 @@ def decoded(data: bytes, name: str) -> Saved:
     if len(data) < _PREFIX.size:
         raise damaged
     _, version, length, checksum = _PREFIX.unpack_from(data)
-    if version != VERSION:
-        raise FormatError(
-            f"{name} is an evaluator in format {version}, and this gamesearch reads only format "
-            f"{VERSION}. Upgrade gamesearch, unless the file is damaged."
-        )
+    check_version(name, "an evaluator", version, VERSION)
     body = memoryview(data)[_PREFIX.size :]
     if zlib.crc32(body) != checksum:
         raise damaged

@@ -135,10 +135,6 @@ class Training(Generic[S]):
     def games(self) -> int:
         return sum(kernel.games for kernel in self._kernels)
 
-    @property
-    def nodes(self) -> int:
-        return sum(kernel.nodes for kernel in self._kernels)
-
     def share_done(self) -> float:
         return min(1.0, max(self.seconds / self.most_seconds, self.games / self.most_games))
 

@@ -36,11 +36,7 @@ class SlidingTuples:
 
     def __init__(self, shape: Shape, contexts: int, in_all: int) -> None:
         self.own_rate = _OWN_RATE / (in_all + GROWN)
-        self.offsets, self.values, self.anchors = (
-            Unrolled(shape.offsets),
-            shape.values,
-            shape.anchors,
-        )
+        self.offsets, self.values = Unrolled(shape.offsets), shape.values
         self.count, self.table = len(shape.anchors), contexts * shape.values ** len(shape.offsets)
         self.places = int_array(shape.anchors)
         self.weights = zeros(SINGLE, (1 + self.count) * self.table)

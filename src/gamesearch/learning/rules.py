@@ -9,7 +9,7 @@ from attrs import define, field
 
 from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import CHANCE, A, Game, S
-from gamesearch.rules import Rules, optional_method
+from gamesearch.rules import Rules, itself, optional_method
 
 _FEWEST_GAMES, _MOST_GAMES = 6, 400
 _ENOUGH_STATES = 3_000
@@ -43,7 +43,7 @@ class LearnerRules(Rules[S, A]):
     def view(self, name: str) -> Callable[[S], Any]:
         """The function that gives what cells are read from."""
         views: dict[str, Callable[[S], Any]] = {"key": self.key, "cells": self.cells}
-        return views.get(name, _itself)
+        return views.get(name, itself)
 
     def start(self, rng: Random) -> S:
         deal = optional_method(self.game, "random_start")
@@ -57,9 +57,6 @@ class LearnerRules(Rules[S, A]):
 
     def sample_start(self, rng: Random, playout: int) -> S:
         return self.start(rng)
-
-    def utility(self, state: S, player: int) -> float:
-        return self.as_utility(self.payoff(state, player))
 
     def utilities(self, state: S) -> tuple[float, ...]:
         return tuple(self.utility(state, seat) for seat in range(self.players))
@@ -88,10 +85,6 @@ def check_function(name: str, function: Any, *parameters: str) -> None:
         ) from None
     except ValueError:
         pass  # it is written in C, and does not say what it takes
-
-
-def _itself(state: S) -> S:
-    return state
 
 
 @define

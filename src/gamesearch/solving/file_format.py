@@ -9,7 +9,6 @@ import os
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,7 +16,7 @@ from typing import Annotated, Any
 import msgspec
 
 from gamesearch.errors import FormatError, UsageError, shown
-from gamesearch.files import AnyPath, as_path, replace_file
+from gamesearch.files import AnyPath, as_path, check_replaceable_kind, check_version, replace_file
 from gamesearch.solving.keys import Packer
 from gamesearch.solving.tables import ARRAYS, Tables
 
@@ -64,10 +63,8 @@ def check_savable(packer: Packer) -> None:
         )
 
 
-def is_solution(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC
-    return False
+def check_destination(path: Path) -> None:
+    check_replaceable_kind(path, _MAGIC, "a solution")
 
 
 def write(path: AnyPath, tables: Tables, game: Fingerprint) -> None:
@@ -124,11 +121,7 @@ def _read_header(data: memoryview, name: str) -> tuple[_Header, int, int]:
     if len(data) < _PREFIX.size:
         raise damaged
     _, version, length, checksum = _PREFIX.unpack_from(data)
-    if version != VERSION:
-        raise FormatError(
-            f"{name} is a solution in format {version}, and this gamesearch reads only format "
-            f"{VERSION}. Upgrade gamesearch, unless the file is damaged."
-        )
+    check_version(name, "a solution", version, VERSION)
     text = data[_PREFIX.size : _PREFIX.size + length]
     if zlib.crc32(text) != checksum:
         raise damaged

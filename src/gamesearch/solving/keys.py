@@ -153,7 +153,7 @@ class Packer:
 
     def _own_equality(self, value: Any) -> bytes:
         """Its attributes stand for it if `==` reads them all. Otherwise only `==` can tell."""
-        layout = cls, names = type(value), tuple(sorted(_attributes(value)))
+        layout = cls, names = type(value), tuple(sorted(attributes_of(value)))
         if layout not in self._by_attributes:
             self._by_attributes[layout] = _reads_all(value, names) and _packs_like_a_copy(
                 value, names
@@ -225,7 +225,7 @@ def has_own_equality(cls: type) -> bool:
     return isinstance(owner.__eq__, FunctionType) and not is_standard
 
 
-def _attributes(value: object) -> dict[str, Any]:
+def attributes_of(value: object) -> dict[str, Any]:
     state = object.__getstate__(value)  # its `__dict__`, or that and its slots
     parts = state if isinstance(state, tuple) else (state,)
     return {name: item for part in parts if part for name, item in part.items()}
@@ -263,7 +263,7 @@ def name_of(value: Any) -> str:
     if isinstance(value, type | FunctionType):
         return value.__qualname__ + "?" * ("<" in value.__qualname__)  # as in `<lambda>`
     with suppress(TypeError):
-        if _equality_class(cls) is object and _attributes(value):  # a constant, such as a card
+        if _equality_class(cls) is object and attributes_of(value):  # a constant, such as a card
             return f"{cls.__name__} {zlib.crc32(_described(value, _NAME_DEPTH).encode()):08x}"
     return f"{cls.__name__}?"
 
@@ -279,7 +279,7 @@ def _described(value: Any, depth: int) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(_described(item, depth - 1) for item in value)}]"
     if not isinstance(value, Set):
-        value = (value if isinstance(value, Mapping) else _attributes(value)).items()
+        value = (value if isinstance(value, Mapping) else attributes_of(value)).items()
     return f"{{{', '.join(sorted(_described(item, depth - 1) for item in value))}}}"
 
 

@@ -62,9 +62,6 @@ class SolverRules(Rules[S, A]):
             return self.packer.words(Ending(None, utility))
         return self.packer.words(Ending(key, utility))
 
-    def utility(self, state: S, player: int) -> float:
-        return self.as_utility(self.payoff(state, player))
-
     def even_share(self, total: float) -> float:
         """What each of two players has if neither is ahead."""
         return self.middle if total == self.bottom + self.top else total / 2
