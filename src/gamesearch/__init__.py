@@ -25,6 +25,8 @@ from gamesearch.protocols import (
     HasActionName,
     HasBounds,
     HasCandidates,
+    HasDeterminize,
+    HasInformationState,
     HasKey,
     HasParseAction,
     HasPlayers,
@@ -44,6 +46,7 @@ from gamesearch.values import squashed
 _HOMES = {
     "AlphaBeta": "engines.alphabeta.engine",
     "Expectiminimax": "engines.minimax",
+    "ISMCTS": "engines.mcts.ismcts",
     "LearnedEvaluator": "learning.evaluator",
     "MCTS": "engines.mcts.engine",
     "MCTSResult": "engines.mcts.results",
@@ -59,6 +62,8 @@ _HOMES = {
     "Sprt": "arena.statistics",
     "Standings": "arena.results",
     "Step": "arena.referee",
+    "Strategy": "solving.cfr.strategy",
+    "equilibrium": "solving.cfr.equilibrium",
     "learn": "learning.learn",
     "match": "arena.match",
     "play": "arena.referee",
@@ -77,10 +82,13 @@ if TYPE_CHECKING:
     from gamesearch.engines.alphabeta.engine import AlphaBeta
     from gamesearch.engines.maxn import MaxN
     from gamesearch.engines.mcts.engine import MCTS
+    from gamesearch.engines.mcts.ismcts import ISMCTS
     from gamesearch.engines.mcts.results import MCTSResult
     from gamesearch.engines.minimax import Expectiminimax, Minimax
     from gamesearch.learning.evaluator import LearnedEvaluator
     from gamesearch.learning.learn import learn
+    from gamesearch.solving.cfr.equilibrium import equilibrium
+    from gamesearch.solving.cfr.strategy import Strategy
     from gamesearch.solving.solution import Solution
     from gamesearch.solving.solve import solve
 else:
@@ -97,6 +105,7 @@ else:
 
 __all__ = [
     "CHANCE",
+    "ISMCTS",
     "MCTS",
     "Agent",
     "AlphaBeta",
@@ -111,6 +120,8 @@ __all__ = [
     "HasActionName",
     "HasBounds",
     "HasCandidates",
+    "HasDeterminize",
+    "HasInformationState",
     "HasKey",
     "HasParseAction",
     "HasPlayers",

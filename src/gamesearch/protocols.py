@@ -31,6 +31,9 @@ A = TypeVar("A", bound=Hashable)
 A_co = TypeVar("A_co", bound=Hashable, covariant=True)
 A_contra = TypeVar("A_contra", bound=Hashable, contravariant=True)
 O_co = TypeVar("O_co", bound=Hashable, covariant=True)
+V = TypeVar("V", bound=Hashable)  # an information state: one player's view
+V_co = TypeVar("V_co", bound=Hashable, covariant=True)
+V_contra = TypeVar("V_contra", bound=Hashable, contravariant=True)
 T = TypeVar("T")
 
 
@@ -159,6 +162,22 @@ class HasRepetitionKeys(Protocol[S_contra]):
 
     def repetition_keys(self, state: S_contra, /) -> Sequence[Hashable]:
         """A key for each position so far that could arise again, with the state's own last."""
+        ...
+
+
+class HasInformationState(Protocol[S_contra, V_co]):
+    """A game in which something is hidden, such as a hand of cards or a simultaneous move."""
+
+    def information_state(self, state: S_contra, player: int, /) -> V_co:
+        """All that `player` has seen and done so far, and no more. It must tell the seats apart."""
+        ...
+
+
+class HasDeterminize(Protocol[V_contra, S_co]):
+    """A game that can guess at what is hidden, which `ISMCTS` needs."""
+
+    def determinize(self, information: V_contra, rng: Random, /) -> S_co:
+        """A whole state that fits the information state of the player to move, drawn at random."""
         ...
 
 

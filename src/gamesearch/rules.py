@@ -113,6 +113,7 @@ class Rules(Generic[S, A]):
         self.noisy_function: Any = quiescence
         self.earned_function: Any = earned if self.has_running_score else None
         self.repetition_function = fitting_method(game, "repetition_keys", arguments=1)
+        self.information_function = fitting_method(game, "information_state", arguments=2)
 
         self.has_evaluator = evaluator is not None
         self.has_repetition_keys = self.repetition_function is not None
@@ -228,6 +229,26 @@ class Rules(Generic[S, A]):
         if not is_sequence(keys) or len(keys) == 0:
             raise errors.bad_repetition_keys(keys, state)
         return keys
+
+    def information(self, state: S) -> Hashable:
+        """The information state of the player to move."""
+        information: Hashable = self.information_function(state, self.mover(state))
+        return information
+
+    def require_information(self, caller: str) -> None:
+        if self.information_function is None:
+            raise UsageError(
+                f"{caller} needs to know what each player can see, but {type(self.game).__name__} "
+                "has no method information_state(state, player). Add it. If nothing is hidden, "
+                "use AlphaBeta, MCTS or solve."
+            )
+
+    def differing_actions(self, state: S) -> RulesError:
+        return RulesError(
+            f"The information_state of {shown(state)} is {shown(self.information(state))}, and so "
+            "is that of a state with other actions. Players can see what they may do, so put all "
+            "that decides the actions in the information state."
+        )
 
     def sample_start(self, rng: Random, playout: int) -> S:
         """Where native mode begins one of the random games that show it the game's types."""
@@ -345,6 +366,25 @@ def fitting_method(game: object, member: str, arguments: int) -> Any:
     except (TypeError, ValueError):
         return None
     return method
+
+
+def hides_information(game: Any) -> bool:
+    """Whether it has an `information_state`. An older game's may be a tensor, or the whole state."""
+    if (information_state := fitting_method(game, "information_state", arguments=2)) is None:
+        return False
+    try:
+        information = information_state(start := game.initial(), 0)
+    except Exception:  # it need not work before the deal
+        return True
+    try:
+        hash(information)
+    except TypeError:
+        return can_determinize(game)
+    return not (type(information) is type(start) and information == start)
+
+
+def can_determinize(game: object) -> bool:
+    return all(fitting_method(game, name, 2) for name in ("information_state", "determinize"))
 
 
 def kept_arguments(value: object) -> dict[str, object]:

@@ -7,6 +7,8 @@ a time, and keeps the garbage collector from making it late. `Compiled` keeps na
 import gc
 import math
 import sys
+import warnings
+from types import FrameType
 from abc import ABC
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,7 +30,7 @@ from gamesearch.errors import (
 )
 from gamesearch.protocols import A, Engine, Evaluator, S
 from gamesearch.result import Stopped
-from gamesearch.rules import Rules
+from gamesearch.rules import Rules, hides_information
 
 T = TypeVar("T")
 
@@ -147,7 +149,11 @@ def never_quiet(state: object) -> LimitError:
 class BaseEngine(Engine[S, A], ABC):
     """An engine makes one search at a time: a second thread waits for the first."""
 
+    _sees_everything = True
+
     def __init__(self, rules: Rules[S, A], **options: object) -> None:
+        if self._sees_everything:
+            warn_if_hidden(rules.game, type(self).__name__)
         self._rules = rules
         # A match that is resumed compares these, to be sure that it has the same engine.
         self._options = {name: value for name, value in options.items() if value is not None}
@@ -278,6 +284,26 @@ class Compiled:
 def _unpickled(token: int) -> Compiled:
     """A match's worker is sent the same engine for game after game, and compiles it once."""
     return Compiled(token)
+
+
+def warn_if_hidden(game: object, name: str) -> None:
+    if hides_information(game):
+        warnings.warn(
+            f"{name} sees the whole state, but {type(game).__name__} has hidden information, so "
+            "it will cheat. ISMCTS and equilibrium see only what a player does.",
+            stacklevel=callers_level(),
+        )
+
+
+def callers_level() -> int:
+    """The `stacklevel` at which a warning names the user's own line."""
+    level = 1
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_globals.get("__name__", "").startswith(
+        ("gamesearch.native", "gamesearch.engines", "gamesearch.solving")
+    ):
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 def check_rng(rng: Random | None) -> None:

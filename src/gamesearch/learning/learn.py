@@ -31,7 +31,8 @@ from gamesearch.learning.features import (
 from gamesearch.learning.network import Network
 from gamesearch.learning.rules import LearnerRules, Trial, check_function, play_at_random
 from gamesearch.learning.targets import targets_for
-from gamesearch.learning.temporal_difference import MODULUS, SelfPlay
+from gamesearch.learning.temporal_difference import SelfPlay
+from gamesearch.generator import MODULUS
 from gamesearch.protocols import Game, S
 
 _REPORT_SECONDS = 0.1

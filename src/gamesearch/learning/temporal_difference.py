@@ -8,6 +8,7 @@ memory, and the model is trained on states that are drawn from there at random.
 from typing import Generic, TypeVar
 
 from gamesearch.engines.layout import Kept
+from gamesearch.generator import MODULUS, MULTIPLIER
 from gamesearch.learning.rules import LearnerRules
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.solving.memory import FLOAT, zeros
@@ -18,7 +19,6 @@ _LAMBDA = 0.8  # how far a target trusts what happened later, and not the next e
 _EXPLORATION = 0.15  # the share of moves that are random
 _WINDOW = 64  # steps that are played before their targets are worked out
 _LONGEST_GAME = 10_000  # steps
-MODULUS, _MULTIPLIER = 2**31 - 1, 48_271
 _REPLAYS, _REPLAYS_PER_NODE = 1.5, 0.1  # training steps for each step of play, and for each node
 _MEMORY = 2**15  # steps
 _RECENT = 10  # it replays only the last tenth of its steps, since targets go stale
@@ -182,7 +182,7 @@ class SelfPlay(Generic[S, A, X]):
         self.owed -= 1
 
     def draw(self) -> int:
-        self.random = self.random * _MULTIPLIER % MODULUS
+        self.random = self.random * MULTIPLIER % MODULUS
         return self.random
 
     def fraction(self) -> float:

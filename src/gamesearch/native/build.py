@@ -18,7 +18,7 @@ from gamesearch.native.compiler.values import Computed, Known, Value
 from gamesearch.native.guarded_rules import GuardedRules, Kinds, kinds_of
 from gamesearch.native.runtime.machine import Executable, executable
 from gamesearch.native.samples import Samples, results_of, sample
-from gamesearch.protocols import A, S
+from gamesearch.protocols import A, S, V
 from gamesearch.rules import Rules
 
 _MOST_ROUNDS = 5
@@ -34,6 +34,7 @@ class Blueprint:
     rules: Callable[[Any], Collection[str]]  # the names of those that the kernel calls
     bindings: Callable[[], dict[Any, Any]]  # for its annotations: a class, a cell or an object
     accessors: Collection[str]
+    sample: Callable[[Any], Samples] = sample
 
 
 @define
@@ -63,7 +64,7 @@ def build(blueprint: Blueprint, rules: Rules[Any, Any], evidence: Evidence | Non
             None, "the game is adapted from another package", "For speed, write its rules yourself."
         )
         return Build(Evidence(Samples()), [gap])
-    evidence = evidence or Evidence(sample(rules))
+    evidence = evidence or Evidence(blueprint.sample(rules))
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         try:
             made, guarded = _compiled(blueprint, rules, evidence)
@@ -102,7 +103,7 @@ def _compiled(
     guarded = GuardedRules(rules, kinds, blueprint.rules(rules))
     for name in evidence.interpreted:
         guarded.guards[name].interpreted = True
-    bindings = {S: kinds.state, A: kinds.action} | blueprint.bindings()
+    bindings = {S: kinds.state, A: kinds.action, V: kinds.key} | blueprint.bindings()
     bindings |= dict.fromkeys(type(rules).__mro__[:-2], Cell(Constant(guarded), fixed=True))
     kernel = classes.declared(blueprint.kernel, bindings)
 

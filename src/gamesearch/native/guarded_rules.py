@@ -46,6 +46,9 @@ class GuardedRules:
         choices: dict[str, Callable[[Any], Guarded]] = {
             "apply": lambda rule: Guarded(rule, [state, action], state),
             "key": lambda rule: Guarded(rule, [state], kinds.key),
+            "information": lambda rule: Guarded(rule, [state], kinds.key),
+            "world": lambda rule: Guarded(rule, [kinds.key, number], state),
+            "sampled": lambda rule: Guarded(rule, [state, number], action),
             "mover": lambda rule: Guarded(_giving(int, rule), [state], number),
             "bounds": lambda rule: Guarded(rule, [state, number], pair),
             **dict.fromkeys(
@@ -67,7 +70,9 @@ class GuardedRules:
             ),
             "images": lambda rule: Guarded(rule, [state], state, many=True),
             "refuse_unopposed": lambda rule: Guarded(rule, [state, real], flag),
-            "refuse_key": lambda rule: Guarded(rule, [state], flag),
+            **dict.fromkeys(
+                ("refuse_key", "refuse_actions"), lambda rule: Guarded(rule, [state], flag)
+            ),
             **dict.fromkeys(
                 ("options", "legal", "rollout_actions", "noisy"),
                 lambda rule: Guarded(rule, [state], action, many=True),

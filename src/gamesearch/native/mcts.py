@@ -1,6 +1,7 @@
 """MCTS, compiled: how its kernel finds a state, when it frees memory, and how that is set up."""
 
 import ctypes
+from collections.abc import Sequence
 from typing import Any, Generic
 
 from attrs import evolve
@@ -10,7 +11,8 @@ from gamesearch.engines.layout import Int32, Kept
 from gamesearch.engines.mcts.batch import BatchedMonteCarlo, kernel_class
 from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import MCTSRules
-from gamesearch.engines.mcts.search import FIRST_SEED, SIMULATE, Limits, MonteCarlo, path_size
+from gamesearch.engines.mcts.search import SIMULATE, Limits, MonteCarlo, path_size
+from gamesearch.generator import FIRST_SEED
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, SPARE_SHARE, Node, StateIndex
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import is_flat, packed, set_context
@@ -23,7 +25,7 @@ from gamesearch.protocols import A, S
 _MOST_WORK = 100_000
 _MOST_STEPS = 32  # of a rollout, before their memory is freed
 _MOST_PEEKED = 256
-_LARGEST_TREE = 2**29
+LARGEST_TREE = 2**29
 _LONGEST_CHAIN = 16  # states that are never equal, but look alike, would make one without end
 
 
@@ -63,6 +65,33 @@ class NativeStateIndex(Generic[S]):
         self.buckets[self.code & self.mask] = index
 
 
+def prepare_tree(machine: Machine, tree: Any, size: int, players: int) -> None:
+    tree.size, tree.players = size, players
+    tree.index.mask = (1 << size.bit_length()) - 1
+    allocate(machine, tree.index, "buckets", tree.index.mask + 1)
+    for name in "codes", "chains":
+        allocate(machine, tree.index, name, size + 1)
+    for name in "nodes", "edges":
+        allocate(machine, tree, name, size + 1)
+    for name in "means", "settled":
+        allocate(machine, tree, name, (size + 1) * players)
+
+
+def bytes_per_move(tree: Any, players: int) -> int:
+    """Of a tree, but for its packed states and actions."""
+    return sum(ctypes.sizeof(each._type_) for each in (tree.nodes, tree.edges)) + 16 * players + 16
+
+
+def outcome_at(outcomes: Sequence[tuple[A, float]], fraction: float) -> A:
+    total, chosen = 0.0, 0
+    for index, (_, odds) in enumerate(outcomes):
+        if odds > 0:
+            total, chosen = total + odds, index
+            if total >= fraction:
+                break
+    return outcomes[chosen][0]
+
+
 class NativeMonteCarlo(DecisiveMonteCarlo[S, A], Generic[S, A]):
     """The tree is packed, so the arena holds nothing that matters but the state being played."""
 
@@ -91,13 +120,7 @@ class NativeMonteCarlo(DecisiveMonteCarlo[S, A], Generic[S, A]):
             self.state = self.saved
 
     def roll_dice(self, state: S, fraction: float) -> A:
-        outcomes, total, chosen = self.rules.outcomes(state), 0.0, 0
-        for index, (_, odds) in enumerate(outcomes):
-            if odds > 0:
-                total, chosen = total + odds, index
-                if total >= fraction:
-                    break
-        return outcomes[chosen][0]
+        return outcome_at(self.rules.outcomes(state), fraction)
 
     def clear(self) -> None:
         self.tree.forget()
@@ -155,13 +178,12 @@ class CompiledMonteCarlo(Driver):
         assert kinds is not None
         kept = self.heap_bytes(kinds.state.type, samples.states)
         kept += self.heap_bytes(kinds.action.type, samples.actions)
-        fixed = sum(ctypes.sizeof(each._type_) for each in (kernel.tree.nodes, kernel.tree.edges))
-        entry = (fixed + 16 * rules.players + 16 + kept) * (1 + 1 / SPARE_SHARE)
-        size = min(self._tree_size or int(DEFAULT_BYTES / entry), _LARGEST_TREE)
+        entry = (bytes_per_move(kernel.tree, rules.players) + kept) * (1 + 1 / SPARE_SHARE)
+        size = min(self._tree_size or int(DEFAULT_BYTES / entry), LARGEST_TREE)
         size = -(-size // self.threads)
         spare = size // SPARE_SHARE + 1
-        self._prepare_tree(machine, kernel.tree, size)
-        self._prepare_tree(machine, kernel.spare, spare)
+        prepare_tree(machine, kernel.tree, size, rules.players)
+        prepare_tree(machine, kernel.spare, spare, rules.players)
         reserve_heap(machine, (size + spare + 2 * rules.batch_size) * kept)
 
         kernel.exploration, kernel.rollout_steps = self._settings
@@ -173,17 +195,6 @@ class CompiledMonteCarlo(Driver):
             allocate(machine, kernel, "leaves", 2 * rules.batch_size)
             allocate(machine, kernel, "answers", 2 * rules.batch_size * rules.players)
         kernel.floor = machine.context.top
-
-    def _prepare_tree(self, machine: Machine, tree: Any, size: int) -> None:
-        tree.size, tree.players = size, self._rules.players
-        tree.index.mask = (1 << size.bit_length()) - 1
-        allocate(machine, tree.index, "buckets", tree.index.mask + 1)
-        for name in "codes", "chains":
-            allocate(machine, tree.index, name, size + 1)
-        for name in "nodes", "edges":
-            allocate(machine, tree, name, size + 1)
-        for name in "means", "settled":
-            allocate(machine, tree, name, (size + 1) * tree.players)
 
     def start(self, state: object, limits: Limits, every_action: bool, seed: int) -> None:
         self._arguments, self.misfit = (state, limits, every_action), None

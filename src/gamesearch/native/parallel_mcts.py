@@ -11,7 +11,8 @@ from typing import Any
 
 from gamesearch.engines.base import Compiled
 from gamesearch.engines.mcts.policies import MCTSRules
-from gamesearch.engines.mcts.search import CHECK, DONE, FIND_ROOT, MODULUS, Limits
+from gamesearch.engines.mcts.search import CHECK, DONE, FIND_ROOT, Limits
+from gamesearch.generator import MODULUS
 from gamesearch.native.mcts import CompiledMonteCarlo
 from gamesearch.native.runtime.machine import FUEL, Machine, OutgrownError, TrapError
 from gamesearch.native.threads import NodePool, run_together

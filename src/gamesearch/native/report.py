@@ -2,14 +2,13 @@
 
 import functools
 import inspect
-import sys
 import warnings
 from collections.abc import Iterable
-from types import FrameType
 from typing import Any
 
 from attrs import astuple
 
+from gamesearch.engines.base import callers_level
 from gamesearch.errors import NativeWarning
 from gamesearch.native.compiler import conversions, flow
 from gamesearch.native.compiler.flow import Place
@@ -26,6 +25,8 @@ _FUNCTIONS = {
     "packed_ending": "apply",
     "estimate": "evaluator_function",
     "rollout_actions": "rollout_function",
+    "world": "determinize_function",
+    "sampled": "sample_function",
     "legal": "actions",
     "mover": "actions",
 }
@@ -77,14 +78,4 @@ def warn(gaps: Iterable[Gap], *, whole: bool) -> None:
             else "A rule runs in the interpreter, and so more slowly, whenever it reaches:"
         )
         message = "\n- ".join([opening, *map(str, listed)])
-        warnings.warn(message, NativeWarning, stacklevel=_callers_level())
-
-
-def _callers_level() -> int:
-    level = 1
-    frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals.get("__name__", "").startswith(
-        ("gamesearch.native", "gamesearch.engines", "gamesearch.solving")
-    ):
-        level, frame = level + 1, frame.f_back
-    return level
+        warnings.warn(message, NativeWarning, stacklevel=callers_level())

@@ -49,7 +49,9 @@ def _play(rules: Rules[Any, Any], state: Any, rng: Random, samples: Samples, wan
         if rules.game.is_terminal(state):
             return
         samples.keys.append(rules.key(state))
-        if state.player == CHANCE:
+        if state.player == CHANCE and not rules.has_chance:
+            actions = [rules.game.sample(state, rng)]  # type: ignore[attr-defined]
+        elif state.player == CHANCE:
             actions = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
         else:
             actions = list((rules.game.actions if wander else rules.options_function)(state))

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from time import process_time
 from typing import Any
 
@@ -51,7 +53,10 @@ def verify(
         if number >= _FEWEST_STATES and process_time() - began > _SECONDS:
             break
         state = samples.states[~(number * _STRIDE % count)]
-        for name, arguments in _questions(state, taken, number % rules.players):
+        questions = _questions(state, taken, number % rules.players)
+        if "world" in guards and id(state) in taken:
+            questions = chain(questions, _hidden_questions(rules, state, 1 + number))
+        for name, arguments in questions:
             if name in guards and not guards[name].interpreted and name not in findings.unfaithful:
                 _compare(machine, name, guards[name], arguments, rules, findings)
     return findings
@@ -74,6 +79,17 @@ def _questions(state: Any, taken: dict[int, Any], seat: int) -> Iterator[tuple[s
     )
     yield from ((name, [state, seat]) for name in ("estimate", "bounds", "earned"))
     yield "apply", [state, taken[id(state)]]
+
+
+def _hidden_questions(
+    rules: Rules[Any, Any], state: Any, seed: int
+) -> Iterator[tuple[str, list[Any]]]:
+    if state.player == CHANCE:
+        yield "sampled", [state, seed]
+        return
+    yield "information", [state]
+    with suppress(Exception):  # a search that meets this fault will report it
+        yield "world", [rules.information(state), seed]
 
 
 def _compare(
@@ -105,11 +121,19 @@ def _compare(
         findings.traps += report.explained(failure, report.place_of_rule(rules, name))
         return
     found = machine.exchange.receive([guarded.result_type])[0]
+    if name == "world":  # one that deals from a set may draw another state, which is as good
+        expected, found = arguments[0], _information_or_state(rules, found)
     # A batch function gives its weights in the interpreter's order of actions.
     if not _alike(expected, found, in_any_order=guarded.many and not rules.has_batch):
         ours, state, theirs = (shown(each, 100) for each in (found, arguments[0], expected))
         cause = f"compiled, it gives {ours} in {state}, and not {theirs}"
         findings.unfaithful[name] = Gap(report.place_of_rule(rules, name), cause, _IMPURE)
+
+
+def _information_or_state(rules: Rules[Any, Any], state: Any) -> Any:
+    with suppress(Exception):
+        return rules.information(state)
+    return state
 
 
 def _alike(expected: Any, found: Any, *, in_any_order: bool = False) -> bool:

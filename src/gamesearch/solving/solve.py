@@ -8,7 +8,7 @@ from functools import partial
 from time import monotonic
 from typing import Any, Generic
 
-from gamesearch.engines.base import require_native_extra
+from gamesearch.engines.base import require_native_extra, warn_if_hidden
 from gamesearch.errors import (
     LimitError,
     RulesError,
@@ -80,6 +80,7 @@ def solve(
     tolerance = positive_number("tolerance", tolerance)
     if native:
         require_native_extra()
+    warn_if_hidden(game, "solve")
     # What endless play is worth may depend on the score, which a `future_key` leaves out.
     for by_future_key in True, False:
         rules = SolverRules(game, Packer(), by_future_key=by_future_key, start=start)

@@ -257,7 +257,10 @@ class _Runaway(BaseException):
 
 
 class _WatchedGame:
-    """The same game, except that it announces each call of `apply`."""
+    """The same game, except that it announces each call of `apply`.
+
+    Nothing is hidden in it, and it says so, for an engine that searches from information.
+    """
 
     def __init__(self, game: Any, before_apply: Callable[[Any], None]) -> None:
         self._game, self._before_apply = game, before_apply
@@ -265,6 +268,12 @@ class _WatchedGame:
     def apply(self, state: Any, action: Any) -> Any:
         self._before_apply(state)
         return self._game.apply(state, action)
+
+    def information_state(self, state: Any, player: int) -> Any:
+        return state
+
+    def determinize(self, information: Any, rng: Random) -> Any:
+        return information
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self).get("_game"), name)  # a copy has no `_game` at first

@@ -1,34 +1,26 @@
-"""The MCTS engine. It checks its arguments, and runs the kernel in `search.py` within a budget."""
+"""The MCTS engine. It checks its arguments, and starts and watches the kernel in `search.py`."""
 
 import math
 import sys
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
-from random import Random
 from threading import Event
-from typing import Any, cast
 
-from attrs import evolve
-
-from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import (
-    BaseEngine,
     Halt,
     Meter,
-    check_rng,
     require_native_extra,
     thread_count,
 )
-from gamesearch.engines.mcts.batch import Batch, BatchedMonteCarlo, BatchRules, kernel_class
-from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
+from gamesearch.engines.mcts.base import MonteCarloEngine
+from gamesearch.engines.mcts.batch import Batch, BatchRules, kernel_class
 from gamesearch.engines.mcts.policies import MCTSRules
-from gamesearch.engines.mcts.results import MCTSResult, Run, TreeReader
+from gamesearch.engines.mcts.results import Run, TreeReader
 from gamesearch.engines.mcts.search import (
     DONE,
     FIND_ROOT,
-    MODULUS,
     MOST_ROLLS,
     NO_LIMIT,
     WAIT,
@@ -36,18 +28,15 @@ from gamesearch.engines.mcts.search import (
     MonteCarlo,
 )
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, PROVEN
-from gamesearch.errors import LimitError, UsageError, is_number, positive_count, shown, whole_number
+from gamesearch.errors import LimitError, UsageError, positive_count, shown
+from gamesearch.generator import MODULUS
 from gamesearch.protocols import A, Chance, Evaluator, Game, S
-from gamesearch.result import Stopped
 
 _EXPLORATION = 0.6
-_ROLLOUT_STEPS = 1_000
-_LARGEST_UTILITY = 1e300
-_FIRST_REPORT = 64  # nodes, after which `deepen` reports at each doubling
 _PATIENCE = 0.05  # seconds; a search that can be stopped plans as if it had so long
 
 
-class MCTS(BaseEngine[S, A]):
+class MCTS(MonteCarloEngine[S, A]):
     """Monte Carlo tree search, which needs no evaluator. Every seat maximises its own utility.
 
     It proves wins, losses and draws where it can (MCTS-Solver), searches equal states as one, and
@@ -83,8 +72,6 @@ class MCTS(BaseEngine[S, A]):
         NativeError: `native` is set, and its extra is not installed.
     """
 
-    _rules: MCTSRules[S, A]
-
     def __init__(
         self,
         game: Game[S, A],
@@ -116,79 +103,16 @@ class MCTS(BaseEngine[S, A]):
                 rollout_steps=rollout_steps or None,
                 threads=None if self._threads == 1 else threads,
             )
-        if not (is_number(exploration) and 0 <= exploration <= 1e6):
-            raise UsageError(f"exploration must be from 0 to a million, not {shown(exploration)}.")
-        if max(-rules.bottom, rules.top) > _LARGEST_UTILITY:
-            raise UsageError(
-                f"MCTS adds up utilities, so the ends of the utility_range must be within "
-                f"{_LARGEST_UTILITY:g} of 0, or the sums would overflow. Scale them down."
-            )
-        if rollout_steps is None:
-            rollout_steps = 0 if evaluator is not None and rollout is None else _ROLLOUT_STEPS
-        self._native, self._exploration = native, float(exploration)
-        self._rollout_steps = min(whole_number("rollout_steps", rollout_steps, 0), sys.maxsize)
-        self._tree_size = None if tree_size is None else positive_count("tree_size", tree_size)
         super().__init__(
             rules,
-            guesses=(evaluator, chance, shortlist, priors, rollout),  # saved matches use this name
-            native=native or None,
-            rollout_steps=self._rollout_steps,
-            exploration=self._exploration,
-            tree_size=self._tree_size,
+            native,
+            exploration,
+            rollout_steps,
+            tree_size,
+            guesses=(evaluator, chance, shortlist, priors, rollout),
             threads=None if self._threads == 1 else self._threads,
             batch=None if batch is None else (batch, batch_size),
         )
-        self._build_kernel()
-
-    def search(
-        self,
-        state: S,
-        budget: Budget = UNTIL_SOLVED,
-        *,
-        rng: Random | None = None,
-        stop: Event | None = None,
-    ) -> MCTSResult[A]:
-        """Find the best action. `rng` seeds the rollouts, which otherwise repeat on every run."""
-        run = self._new_run(state, budget, rng, stop)
-        actions = self._root_actions(run)
-        return self._in_turn(run.meter, lambda: self._searched(run).best_move(actions))
-
-    def deepen(
-        self,
-        state: S,
-        budget: Budget = UNTIL_SOLVED,
-        *,
-        rng: Random | None = None,
-        stop: Event | None = None,
-    ) -> Iterator[MCTSResult[A]]:
-        """Like `search`, but yield a result each time that the nodes double, and then the last."""
-        run = self._new_run(state, budget, rng, stop)
-        actions = self._root_actions(run)
-
-        def results() -> Iterator[MCTSResult[A]]:
-            def step() -> tuple[bool, MCTSResult[A]]:
-                over = self._grow(run, until)
-                reader = TreeReader(self._kernels(), self._rules, run)
-                return over, reader.best_move(actions, is_last=over)
-
-            until, over, latest = _FIRST_REPORT, False, None
-            while not over:
-                over, result = self._in_turn(run.meter, step)
-                if run.meter.gave_up and latest is not None:
-                    result = evolve(latest, stopped=result.stopped)
-                yield (latest := result)
-                until *= 2
-
-        return results()  # and not a generator itself, so that bad arguments are refused at once
-
-    def analyse(
-        self, state: S, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
-    ) -> list[MCTSResult[A]]:
-        """List every legal action's value and visits, with the best first, from one budget."""
-        run = self._new_run(state, budget, None, stop, every_action=True)
-        actions = self._root_actions(run)
-        results = self._in_turn(run.meter, lambda: self._searched(run).every_move(actions))
-        return Analysis(results, self._rules.game, state)
 
     def value(
         self, state: S, player: int, budget: Budget = UNTIL_SOLVED, *, stop: Event | None = None
@@ -205,7 +129,12 @@ class MCTS(BaseEngine[S, A]):
         if rules.mover(state) == player:
             return self.search(state, budget, stop=stop).value
         run = self._new_run(state, budget, None, stop)
-        return rules.as_utility(self._in_turn(run.meter, lambda: self._searched(run).value(player)))
+
+        def mean() -> float:
+            self._grow(run, sys.maxsize)
+            return self._reader(run).value(player)
+
+        return rules.as_utility(self._in_turn(run.meter, mean))
 
     def _build_kernel(self) -> None:
         rules, size, steps = self._rules, self._tree_size, self._rollout_steps
@@ -217,42 +146,18 @@ class MCTS(BaseEngine[S, A]):
 
             arguments = rules, size, exploration, steps, self._compiled
             threads = self._threads
-            compiled = (
+            self._kernel = (
                 CompiledMonteCarlo(*arguments)
                 if threads == 1
                 else RootParallel(*arguments, threads)
             )
-            self._kernel = cast("DecisiveMonteCarlo[S, A]", compiled)
         else:
             self._kernel = kernel_class(rules)(rules, size or DEFAULT_SIZE, exploration, steps)
-        self._owner: object = None  # the token of the run that the kernel was last started for
+        self._owner = None
         self._reusable = False  # whether the next run may start from its tree
 
-    def _kernels(self) -> list[DecisiveMonteCarlo[S, A]]:
-        """One for each thread."""
-        return cast(Any, self._kernel).kernels if self._native else [self._kernel]
-
-    def _forget(self) -> None:
-        self._kernel.clear()
-        self._owner = None
-
-    def _new_run(
-        self,
-        state: S,
-        budget: Budget,
-        rng: Random | None,
-        stop: Event | None,
-        *,
-        every_action: bool = False,
-    ) -> Run[S, A]:
-        meter = Meter(budget, stop)
-        check_rng(rng)
-        if not meter.runs_out and budget.depth is None and stop is None:
-            raise UsageError(
-                "MCTS may never finish, so its budget needs a limit, such as Budget(nodes=10_000) "
-                "or Budget(seconds=1)."
-            )
-        return Run(state, meter, rng, every_action)
+    def _is_limited(self, meter: Meter) -> bool:
+        return super()._is_limited(meter) or meter.budget.depth is not None
 
     def _root_actions(self, run: Run[S, A]) -> list[A]:
         rules, seat = self._rules, self._rules.deciding_seat(run.state)
@@ -262,35 +167,20 @@ class MCTS(BaseEngine[S, A]):
         run.repetitions = self._repetitions_of(seat)
         return rules.legal_options(run.state)
 
-    def _searched(self, run: Run[S, A]) -> TreeReader[S, A]:
-        self._grow(run, sys.maxsize)
+    def _reader(self, run: Run[S, A]) -> TreeReader[S, A]:
         return TreeReader(self._kernels(), self._rules, run)
 
     def _grow(self, run: Run[S, A], until: int) -> bool:
-        """Grow the tree to the end of the search (True), or only to `until` nodes in all."""
-        if run.meter.gave_up:
-            run.stopped = "cancelled"
-            return True
-        # Another call may have had the tree since the last result of `deepen`.
-        if run.before is None or self._owner is not run.token:
-            run.before = self._start(run)
-        nodes, simulations = run.before
         try:
-            stopped = self._advance(run, nodes, until)
-        except Halt as halt:
-            stopped = halt.reason
+            is_over = super()._grow(run, until)
         except BaseException:
             self._reusable = False  # Ctrl-C can land in the middle of a change to the tree
             raise
-        kernels = self._kernels()
-        run.meter.nodes = nodes + self._kernel.nodes
-        run.simulations = simulations + sum(kernel.simulations for kernel in kernels)
-        if stopped in ("nodes", "seconds", "depth") and any(map(_is_solved, kernels)):
-            stopped = "solved"
-        run.stopped = stopped or "depth"
-        return stopped is not None
+        if is_over and run.stopped != "cancelled" and any(map(_is_solved, self._kernels())):
+            run.stopped = "solved"
+        return is_over
 
-    def _start(self, run: Run[S, A]) -> tuple[int, int]:
+    def _start(self, run: Run[S, A]) -> None:
         meter, budget = run.meter, run.meter.budget
         if run.before is None and run.repetitions is not None:
             with suppress(Halt):  # the kernel will meet it too
@@ -300,31 +190,23 @@ class MCTS(BaseEngine[S, A]):
         if not (ordinary and self._reusable):
             for kernel in self._kernels():
                 kernel.tree.forget()
-        self._reusable, self._owner = ordinary, run.token
+        self._reusable = ordinary
         seconds = budget.seconds or (_PATIENCE if meter.timed else math.inf)
         limits = Limits(min(meter.room, NO_LIMIT), seconds, min(budget.depth or NO_LIMIT, NO_LIMIT))
         seed = 0 if run.rng is None else run.rng.randrange(1, MODULUS)
         self._kernel.start(run.state, limits, run.every_action, seed)
-        return meter.nodes, run.simulations
 
     def _apply(self, meter: Meter, state: S, action: A) -> S:
         meter.spend_node()
         return self._rules.apply(state, action)
 
-    def _advance(self, run: Run[S, A], before: int, until: int) -> Stopped | None:
-        """Run the kernel, and hold it to the budget each time that it pauses."""
-        kernel, meter, rules = self._kernel, run.meter, self._rules
-        kernel.rules = rules.watched(meter.check_clock) if meter.timed else rules
-        pause = min(meter.nodes + meter.room, until)
-        meter.check_clock()
-        while not kernel.advance(pause - before):
-            self._check_growth(run)
-            meter.check_clock()
-            if isinstance(rules, BatchRules) and kernel.phase == WAIT:
-                rules.answer(cast("BatchedMonteCarlo[S, A]", self._kernels()[0]))
-            elif kernel.is_paused(pause - before):
-                return "nodes" if pause < until or pause == meter.budget.nodes else None
-        return "depth"
+    def _attend(self, run: Run[S, A]) -> bool:
+        self._check_growth(run)
+        run.meter.check_clock()
+        if isinstance(self._rules, BatchRules) and self._kernel.phase == WAIT:
+            self._rules.answer(self._kernels()[0])
+            return True
+        return False
 
     def _check_growth(self, run: Run[S, A]) -> None:
         """Refuse to go on with a search that could never finish."""

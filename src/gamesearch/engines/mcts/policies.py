@@ -90,7 +90,7 @@ class MCTSRules(Rules[S, A]):
         self.selection: SelectionPolicy = PUCT() if self.has_priors else UCT()
         self.priors_function: Any = priors
         self.rollout_function = game.actions if rollout is None else rollout
-        self._has_rollout = rollout is not None
+        self.has_rollout = rollout is not None
         self._rollout_source = "actions" if rollout is None else "The rollout policy"
         self._wide_rolls: dict[int, tuple[Any, list[float]]] = {}  # by their number of outcomes
 
@@ -154,7 +154,7 @@ class MCTSRules(Rules[S, A]):
             given: object = self.priors_function(state)
             if not (is_sequence(given) and all(map(_is_pair, given))):
                 raise errors.not_pairs("priors", "action, weight", given, state)
-        if self._has_rollout:
+        if self.has_rollout:
             actions, legal = self.rollout_function(state), set(self.legal_actions(state))
             if not is_sequence(actions):
                 raise errors.not_a_sequence(self._rollout_source, actions, state)

@@ -23,17 +23,13 @@ from gamesearch.engines.mcts import selection, solver
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.selection import WIDE
 from gamesearch.engines.mcts.tree import ESTIMATED, NONE, OPEN, PROVEN, SPARE_SHARE, Node, Tree
+from gamesearch.generator import FIRST_SEED, MODULUS, MULTIPLIER
 from gamesearch.protocols import CHANCE, A, S
 from gamesearch.values import clamp
 
 # The phases. A search begins by finding its root in the tree that the last one left. CHECK and
 # PEEK are those of `decisive.py`, and WAIT is that of `batch.py`.
 FIND_ROOT, BEGIN, SELECT, CHECK, EXPAND, PEEK, SIMULATE, BACK_UP, WAIT, DONE = range(10)
-
-# Park and Miller's random numbers, which are the same interpreted and compiled.
-MODULUS = 2**31 - 1
-_MULTIPLIER = 48_271
-FIRST_SEED = MODULUS // 3
 
 NO_LIMIT = 2**62
 MOST_ROLLS = 200  # in a row, under a budget that has only a depth
@@ -373,7 +369,7 @@ class MonteCarlo(Generic[S, A]):
                 action = self.roll_dice(state, self.draw() / MODULUS)
             else:
                 actions = rules.rollout_actions(state)
-                self.random = self.random * _MULTIPLIER % MODULUS  # `draw`, without the call
+                self.random = self.random * MULTIPLIER % MODULUS  # `draw`, without the call
                 action = actions[self.random % len(actions)]
                 self.depth += 1
             self.nodes += 1
@@ -517,5 +513,5 @@ class MonteCarlo(Generic[S, A]):
 
     def draw(self) -> int:
         """A random number from 1 to `MODULUS - 1`."""
-        self.random = self.random * _MULTIPLIER % MODULUS
+        self.random = self.random * MULTIPLIER % MODULUS
         return self.random

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from types import (
     BuiltinFunctionType,
     FunctionType,
+    GenericAlias,
     MethodDescriptorType,
     MethodType,
     ModuleType,
@@ -147,6 +148,8 @@ def _call_constant(
             return records.construct(fn, function, arguments, keywords)
         case FunctionType() if not classes.is_foreign(function):
             return functions.call(fn, fn.program.definition(function), None, arguments, keywords)
+        case GenericAlias():  # as in `set[int]()`
+            return call(fn, Known(function.__origin__), arguments, keywords)
         case MethodType():
             return call(
                 fn, Known(function.__func__), [Known(function.__self__), *arguments], keywords
