@@ -6,6 +6,8 @@ from operator import attrgetter
 from gamesearch.cli import Listing
 
 from .connect_three import ConnectN, PlainConnectN, ThreatEvaluator
+from .kuhn import Kuhn
+from .oh_hell import OhHell
 from .pig import Pig
 from .risk import Risk, Strength, agent, load_map
 from .risk.agents import NAMES
@@ -28,5 +30,7 @@ def _risk(
 
 
 CONNECT_THREE = Listing(_connect_three, ThreatEvaluator)
+KUHN = Listing(Kuhn, opponent="equilibrium")
+OH_HELL = Listing(OhHell)
 PIG = Listing(Pig, attrgetter("estimate"))
 RISK = Listing(_risk, Strength, {name: partial(agent, name) for name in NAMES}, opponent="search")

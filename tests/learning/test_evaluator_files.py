@@ -1,7 +1,6 @@
 """A learned evaluator's file gives back the same estimates, or else is refused."""
 
 import json
-import zlib
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ from small_games import Heap, Marks, Noughts, TakeAway
 
 from gamesearch import FormatError, LearnedEvaluator, UsageError, learn
 from gamesearch.examples.risk import Risk, load_map
-from gamesearch.learning.file_format import _MAGIC, _PREFIX
+from gamesearch.learning.file_format import FORMAT
 
 BOARDS = [Marks(".........", 0), Marks("X...O...X", 1), Marks("XO..X....", 1)]
 
@@ -104,12 +103,11 @@ def test_damage_is_refused(saved, tmp_path):
 def test_an_index_out_of_range_is_refused_even_with_a_true_checksum(saved, tmp_path, steps, value):
     def rewritten():
         text = json.dumps(header).encode()
-        body = text + data[_PREFIX.size + length :]
-        (tmp_path / "file").write_bytes(_PREFIX.pack(_MAGIC, 1, len(text), zlib.crc32(body)) + body)
+        (tmp_path / "file").write_bytes(b"".join(FORMAT.encoded(text, weights)))
         return LearnedEvaluator.load(tmp_path / "file", Noughts())
 
-    length = _PREFIX.unpack_from(data := saved[1].read_bytes())[2]
-    part = (header := json.loads(data[_PREFIX.size :][:length]))["design"]
+    original, weights = FORMAT.decoded(*FORMAT.read(saved[1]))
+    part = (header := json.loads(bytes(original)))["design"]
     assert rewritten().games == 10
     for step in steps[:-1]:
         part = part[step]

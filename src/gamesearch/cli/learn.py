@@ -137,9 +137,9 @@ def learn(
 def _check_saving(path: Path, chosen: ChosenGame, functions: dict[str, Any]) -> None:
     """Refuse now what would otherwise go wrong after all the work."""
     from gamesearch.learning.evaluator import find_function, function_name
-    from gamesearch.learning.file_format import check_destination
+    from gamesearch.learning.file_format import FORMAT
 
-    check_destination(path)
+    FORMAT.check_destination(path)
     for role in functions.keys() - {"symmetries"}:
         if find_function(function_name(functions[role]), chosen.game) != functions[role]:
             raise UsageError(

@@ -8,7 +8,6 @@ import gc
 import math
 import sys
 import warnings
-from types import FrameType
 from abc import ABC
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from functools import cached_property, lru_cache
 from random import Random, SystemRandom
 from threading import Event, get_ident
 from time import perf_counter, sleep
+from types import FrameType
 from typing import Any, NamedTuple, TypeVar
 
 from gamesearch.budget import Budget

@@ -6,18 +6,16 @@ them are checked as the file is read.
 """
 
 import math
-import struct
 import zlib
-from pathlib import Path
 from typing import Any, get_args
 
 import attrs
 import msgspec
 from attrs import frozen
 
+from gamesearch.binary_files import BinaryFormat
 from gamesearch.engines.layout import Unrolled
-from gamesearch.errors import FormatError, shown
-from gamesearch.files import AnyPath, as_path, check_replaceable_kind, check_version, replace_file
+from gamesearch.files import AnyPath, replace_file
 from gamesearch.learning.cells import MOST_VALUES, Group, Layout, Levels, Source, Symbols
 from gamesearch.learning.design import MOST_CELLS
 from gamesearch.learning.evaluator import Experience, Model, new_model
@@ -27,11 +25,8 @@ from gamesearch.learning.network import Design, Network
 from gamesearch.learning.ntuples import LONGEST, Shape
 from gamesearch.learning.targets import Targets
 
-VERSION = 1
-_MAGIC = b"\x89gamesearch evaluator\r\n\x1a\n"  # as in PNG, it shows if a file was taken for text
-_PREFIX = struct.Struct(f"<{len(_MAGIC)}sIII")  # the version, the header's length, and a checksum
+FORMAT = BinaryFormat("an evaluator", version=1, remedy="Copy it again, or learn it again.")
 _MOST_BYTES = 2**30
-_DAMAGED = "Copy it again, or learn it again."
 _CLASSES = {
     cls.__name__: cls
     for cls in (*get_args(Source), Symbols, Levels, Group, Layout, Shape, Design, Scales)
@@ -55,10 +50,6 @@ class _Header:
     design: Any
 
 
-def check_destination(path: Path) -> None:
-    check_replaceable_kind(path, _MAGIC, "an evaluator")
-
-
 def write(path: AnyPath, saved: Saved) -> None:
     replace_file(path, *encoded(saved))
 
@@ -67,42 +58,21 @@ def encoded(saved: Saved) -> list[bytes]:
     model = saved.model
     facts = saved.game, saved.functions, saved.experience, model.targets
     header = msgspec.json.encode(_Header(*facts, _as_data(model.design)))
-    weights = zlib.compress(b"".join(model.arrays()), level=1)
-    checksum = zlib.crc32(weights, zlib.crc32(header))
-    return [_PREFIX.pack(_MAGIC, VERSION, len(header), checksum), header, weights]
+    return FORMAT.encoded(header, zlib.compress(b"".join(model.arrays()), level=1))
 
 
 def read(path: AnyPath) -> Saved:
-    name = shown(str(as_path(path)), 120)
-    try:
-        with as_path(path).open("rb") as file:
-            if (data := file.read(len(_MAGIC))) == _MAGIC:
-                data += file.read()
-    except OSError as error:
-        raise FormatError(f"Cannot read {name}: {error.strerror}.") from None
-    return decoded(data, name)
+    return decoded(*FORMAT.read(path))
 
 
 def decoded(data: bytes, name: str) -> Saved:
-    if not data.startswith(_MAGIC):
-        raise FormatError(
-            f"{name} is not an evaluator that gamesearch saved, or it was changed as if it were "
-            f"text. {_DAMAGED}"
-        )
-    damaged = FormatError(f"{name} is damaged. {_DAMAGED}")
-    if len(data) < _PREFIX.size:
-        raise damaged
-    _, version, length, checksum = _PREFIX.unpack_from(data)
-    check_version(name, "an evaluator", version, VERSION)
-    body = memoryview(data)[_PREFIX.size :]
-    if zlib.crc32(body) != checksum:
-        raise damaged
+    (text, weights), damaged = FORMAT.decoded(data, name), FORMAT.damaged(name)
     try:
-        header = msgspec.json.decode(body[:length], type=_Header)
+        header = msgspec.json.decode(text, type=_Header)
         design = _from_data(header.design)
         _require(_is_sound(design, header))
         model = new_model(design, header.targets)
-        _fill(model, body[length:])
+        _fill(model, weights)
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, MemoryError):
         raise damaged from None
     except (msgspec.DecodeError, zlib.error):

@@ -15,8 +15,7 @@ from gamesearch.errors import shown
 from gamesearch.learning.codes import code
 from gamesearch.learning.evaluator import Model, reader_for
 from gamesearch.learning.rules import LearnerRules
-from gamesearch.solving.rules import options_of
-from gamesearch.text import shortened
+from gamesearch.solving.rules import name_with_options, options_of
 
 _GAMES, _STEPS = 40, 1_000  # at the most. It stops at the first limit that it reaches
 _DEALS = 20  # that must be alike, for the start not to count as random
@@ -64,8 +63,7 @@ def _options(game: object) -> dict[str, str]:
 
 
 def name_of(game: object) -> str:
-    options = ", ".join(f"{name}={shown(each, 30)}" for name, each in _rule_options(game).items())
-    return shortened(f"{type(game).__name__}({options})", 120)
+    return name_with_options(game, _rule_options(game))
 
 
 def _trial(rules: LearnerRules[Any, Any], model: Model) -> str:

@@ -12,6 +12,7 @@ from typing import Any, Generic
 
 from gamesearch.engines.base import Compiled, require_native_extra, thread_count
 from gamesearch.errors import UsageError, positive_count, positive_number, shown, whole_number
+from gamesearch.generator import MODULUS
 from gamesearch.learning import fingerprint
 from gamesearch.learning.design import design_for
 from gamesearch.learning.evaluator import (
@@ -32,7 +33,6 @@ from gamesearch.learning.network import Network
 from gamesearch.learning.rules import LearnerRules, Trial, check_function, play_at_random
 from gamesearch.learning.targets import targets_for
 from gamesearch.learning.temporal_difference import SelfPlay
-from gamesearch.generator import MODULUS
 from gamesearch.protocols import Game, S
 
 _REPORT_SECONDS = 0.1

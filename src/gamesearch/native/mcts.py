@@ -12,8 +12,8 @@ from gamesearch.engines.mcts.batch import BatchedMonteCarlo, kernel_class
 from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.search import SIMULATE, Limits, MonteCarlo, path_size
-from gamesearch.generator import FIRST_SEED
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, SPARE_SHARE, Node, StateIndex
+from gamesearch.generator import FIRST_SEED
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.primitives import is_flat, packed, set_context
 from gamesearch.native.driver import DEFAULT_BYTES, Driver, of_kernel, reserve_heap

@@ -2,6 +2,7 @@
 
 import ctypes
 import weakref
+from array import array
 from collections.abc import Collection, Iterator
 from functools import partial
 from types import FunctionType
@@ -150,7 +151,7 @@ def lend(twin: Any, struct: Any) -> None:
     """Give a structure the numbers of its twin in Python, and point it at the twin's arrays."""
     for owner, target, name, kind in _twin_fields(twin, struct):
         value = getattr(owner, name)
-        if isinstance(value, memoryview):
+        if isinstance(value, memoryview | array):
             value = ctypes.cast(ctypes.addressof(ctypes.c_char.from_buffer(value)), kind)
         setattr(target, name, value)
 
@@ -170,6 +171,6 @@ def _twin_fields(twin: Any, struct: Any) -> Iterator[tuple[Any, Any, str, Any]]:
             yield twin, struct, name, kind
 
 
-def zero(array: Any, count: int, start: int = 0) -> None:
-    size = ctypes.sizeof(array._type_)
-    ctypes.memset(ctypes.addressof(array.contents) + start * size, 0, max(0, count) * size)
+def zero(items: Any, count: int, start: int = 0) -> None:
+    size = ctypes.sizeof(items._type_)
+    ctypes.memset(ctypes.addressof(items.contents) + start * size, 0, max(0, count) * size)

@@ -19,13 +19,12 @@ from typing import Any
 import msgspec
 
 from gamesearch.arena.fingerprints import settings_and_code
-from gamesearch.errors import FormatError, UsageError, shown
+from gamesearch.errors import FormatError, UsageError
 from gamesearch.protocols import CHANCE
 from gamesearch.solving.file_format import Fingerprint
 from gamesearch.solving.keys import Words
 from gamesearch.solving.policy import Policy
-from gamesearch.solving.rules import SolverRules, options_of
-from gamesearch.text import shortened
+from gamesearch.solving.rules import SolverRules, name_with_options, options_of
 
 Moves = list[tuple[Words, float, Any]]  # for each, the child's packed key, the odds, and the child
 Visit = tuple[Any, Moves]  # a state, and its moves
@@ -42,7 +41,7 @@ def of(policy: Policy[Any, Any], start: Any, options: dict[str, object]) -> Fing
     contradicted = (_contradicts(policy, s, _backed_up(policy, s, moves)) for s, moves in trial)
     if options != options_of(game) or any(contradicted):
         raise UsageError(
-            f"The solution cannot be saved, because its values do not fit {_name(game)}. Either "
+            f"The solution cannot be saved, because its values do not fit {name_with_options(game)}. Either "
             "the game has been changed since it was solved, or its key merges states that do not "
             "play alike. gamesearch check looks for such a key."
         )
@@ -51,7 +50,7 @@ def of(policy: Policy[Any, Any], start: Any, options: dict[str, object]) -> Fing
     if len({rules.packed_state(game.initial()) for _ in range(_DEALS)}) == 1:
         initial_trial = start_trial if initial == start else _answers(rules, initial)
     text = _as_text(start, type(initial))
-    return Fingerprint(_name(game), _build(game), initial_trial, text, start_trial)
+    return Fingerprint(name_with_options(game), _build(game), initial_trial, text, start_trial)
 
 
 def check(solved: Fingerprint, policy: Policy[Any, Any], file: str) -> Any:
@@ -85,7 +84,7 @@ def check(solved: Fingerprint, policy: Policy[Any, Any], file: str) -> Any:
 def different_game(solved: Fingerprint, game: object, file: str) -> FormatError:
     return FormatError(
         f"{file} is the solution of a different game. It was solved for {solved.name}, and this "
-        f"{_name(game)} has other rules, options or keys. Give the game that was solved, or solve "
+        f"{name_with_options(game)} has other rules, options or keys. Give the game that was solved, or solve "
         "this one."
     )
 
@@ -103,11 +102,6 @@ def _gives(rules: SolverRules[Any, Any], start: Any, answers: str) -> bool:
 
 def _build(game: object) -> str:
     return "".join(settings_and_code(game, mutable=True))
-
-
-def _name(game: object) -> str:
-    options = ", ".join(f"{name}={shown(value, 30)}" for name, value in options_of(game).items())
-    return shortened(f"{type(game).__name__}({options})", 120)
 
 
 def _as_text(state: Any, cls: type) -> str | None:

@@ -10,7 +10,7 @@ from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.protocols import CHANCE, A, Game, S
 from gamesearch.rules import Rules, kept_arguments
 from gamesearch.solving.keys import Packer, Words
-from gamesearch.text import counted
+from gamesearch.text import counted, shortened
 
 _PLAIN = Number, str, tuple, frozenset, Enum
 IF_ALONE = "If the game has only one player, give it players = 1."
@@ -81,6 +81,13 @@ class SolverRules(Rules[S, A]):
             f"The {name} of {shown(state)} is {shown(self.key(state))}, and so is that of a state "
             f"with another player to move. Put state.player in the {name}."
         )
+
+
+def name_with_options(game: object, options: dict[str, object] | None = None) -> str:
+    """For messages, such as `Pig(goal=20)`."""
+    pairs = (options_of(game) if options is None else options).items()
+    listed = ", ".join(f"{name}={shown(value, 30)}" for name, value in pairs)
+    return shortened(f"{type(game).__name__}({listed})", 120)
 
 
 def options_of(game: object) -> dict[str, object]:
