@@ -2,7 +2,7 @@
 
 The deck has two jacks, two queens and two kings. Each player antes 1 chip and is dealt a card.
 There is a round of betting, a card is turned up, and there is another round. A raise is 2 chips in
-the first round and 4 in the second, and a round has at most two. A pair wins, or else the high card.
+the first round and 4 in the second, and a round has at most two. A pair wins, or else the highest.
 """
 
 from random import Random

@@ -31,6 +31,6 @@ def _risk(
 
 CONNECT_THREE = Listing(_connect_three, ThreatEvaluator)
 KUHN = Listing(Kuhn, opponent="equilibrium")
-OH_HELL = Listing(OhHell)
+OH_HELL = Listing(OhHell, opponent="ismcts:nodes=30000")
 PIG = Listing(Pig, attrgetter("estimate"))
 RISK = Listing(_risk, Strength, {name: partial(agent, name) for name in NAMES}, opponent="search")

@@ -369,7 +369,7 @@ def fitting_method(game: object, member: str, arguments: int) -> Any:
 
 
 def hides_information(game: Any) -> bool:
-    """Whether it has an `information_state`. An older game's may be a tensor, or the whole state."""
+    """Whether it has `information_state`. An older game's may be a tensor, or the whole state."""
     if (information_state := fitting_method(game, "information_state", arguments=2)) is None:
         return False
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from random import Random
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from attrs import field, frozen
 
@@ -64,7 +64,7 @@ class OpenSpielState:
 
 
 class OpenSpielGame:
-    """Any OpenSpiel game that is turn-based with perfect information. Actions are its ints.
+    """An OpenSpiel game, whose actions are its ints.
 
     Args:
         game: What `pyspiel.load_game` returns.
@@ -73,9 +73,11 @@ class OpenSpielGame:
             positions whose futures differ. By default none are merged.
         utility_range: Replaces the game's `min_utility()` and `max_utility()`. A return beyond
             the range counts as its nearer end.
+        hidden: Accept imperfect information and simultaneous moves, which are then made in turn.
+            The game gets a method `information_state`, for `equilibrium`.
 
     Attributes:
-        spiel: The `pyspiel.Game`.
+        spiel: The `pyspiel.Game`. For simultaneous moves, it is OpenSpiel's turn-based form of it.
         players: The number of seats.
         utility_range: The range in which every utility and estimate lies.
 
@@ -89,8 +91,13 @@ class OpenSpielGame:
         *,
         key: Callable[[Any], Hashable] | None = None,
         utility_range: tuple[float, float] | None = None,
+        hidden: bool = False,
     ) -> None:
-        _check_kind(game)
+        _check_kind(game, hidden)
+        if hidden:
+            self.information_state = _information_state
+            if game.get_type().dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
+                game = pyspiel.convert_to_turn_based(game)
         if key is not None and not callable(key):
             raise UsageError(f"key= must be a function of a pyspiel.State, not {shown(key)}.")
         self.spiel = game
@@ -241,6 +248,41 @@ class OpenSpielBot(pyspiel.Bot):  # type: ignore[misc]
         return [(action, 1.0)], action
 
 
+class _Observations(NamedTuple):
+    """An information state, where OpenSpiel has none: all that a player has observed and done."""
+
+    player: int
+    history: tuple[str | int, ...]
+
+    def __str__(self) -> str:
+        return str(self.history[-1]) if self.history else ""
+
+
+def _information_state(state: OpenSpielState, player: int, /) -> Hashable:
+    if state.player == CHANCE:  # some games cannot say, in the middle of a deal
+        return _observations(state, player)
+    if state.spiel.get_game().get_type().provides_information_state_string:
+        return str(state.spiel.information_state_string(player))
+    return _observations(state, player)
+
+
+def _observations(state: OpenSpielState, player: int) -> _Observations:
+    spiel, history = state._root.clone(), list[str | int]()
+    for action in [*state.history[len(spiel.history()) :], None]:
+        if not spiel.is_chance_node():
+            history.append(_observation(spiel, player))
+        if action is not None:
+            history += [action] * (spiel.current_player() == player)
+            spiel.apply_action(action)
+    return _Observations(player, tuple(history))
+
+
+def _observation(spiel: Any, player: int) -> str:
+    if spiel.get_game().get_type().provides_observation_string:
+        return str(spiel.observation_string(player))
+    return str(spiel.information_state_string(player))
+
+
 def _at_root(root: Any, setup: str) -> OpenSpielState:
     return _state(root.clone(), tuple(root.history()), root, setup)
 
@@ -304,20 +346,25 @@ def _nodes(game: Any) -> list[object]:
     ]
 
 
-def _check_kind(game: Any) -> None:
+def _check_kind(game: Any, hidden: bool) -> None:
     if not isinstance(game, pyspiel.Game):
         raise UsageError(
             f'Pass a pyspiel.Game, such as pyspiel.load_game("connect_four"), not {shown(game)}.'
         )
     kind, kinds = game.get_type(), pyspiel.GameType
+    pointer = "To solve it with equilibrium, pass hidden=True"
     if kind.dynamics == kinds.Dynamics.MEAN_FIELD:
         reason = "it is a mean-field game, whose play depends on a whole population"
-    elif kind.dynamics != kinds.Dynamics.SEQUENTIAL:
-        reason = "its moves are simultaneous, and a search needs one player to move at a time"
-    elif kind.information != kinds.Information.PERFECT_INFORMATION:
-        reason = "it has imperfect information, and a search would see what is hidden"
+    elif kind.dynamics != kinds.Dynamics.SEQUENTIAL and not hidden:
+        reason = f"its moves are simultaneous, and a search needs one mover at a time. {pointer}"
+    elif kind.information != kinds.Information.PERFECT_INFORMATION and not hidden:
+        reason = f"it has imperfect information, and a search would see what is hidden. {pointer}"
     elif kind.chance_mode == kinds.ChanceMode.SAMPLED_STOCHASTIC:
         reason = "its chance is sampled inside the game, so the outcomes and odds cannot be listed"
+    elif hidden and not (
+        kind.provides_information_state_string or kind.provides_observation_string
+    ):
+        reason = "it does not say what each player can see"
     else:
         return
     raise UsageError(f"OpenSpiel's {kind.short_name} cannot be searched: {reason}.")

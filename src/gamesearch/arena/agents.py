@@ -99,6 +99,11 @@ def _game_of(engine: object) -> Game[Any, Any] | None:
     return game if callable(getattr(game, "actions", None)) else None
 
 
+def cannot_cheat(agent: object) -> bool:
+    """Whether it is one of ours that sees only the mover's information state."""
+    return not getattr(getattr(agent, "engine", agent), "_sees_everything", True)
+
+
 def agent_name(agent: object) -> str:
     """The name of an agent that the user has not named, such as `AlphaBeta(depth=2)`."""
     if not isinstance(agent, Searcher):

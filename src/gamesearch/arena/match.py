@@ -11,7 +11,7 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
-from gamesearch.arena.agents import agent_name, check_name_count, numbered
+from gamesearch.arena.agents import agent_name, cannot_cheat, check_name_count, numbered
 from gamesearch.arena.file_format import Contest, GameFile, appending
 from gamesearch.arena.fingerprints import library_version
 from gamesearch.arena.records import header_of
@@ -60,7 +60,7 @@ def match(
         seed: Decides every start, roll and random choice.
         executor: Where to play. The result is the same on any, and it is left running.
         opening: How many random decisions begin each pair. By default none if the game has a
-            `random_start`, and otherwise a few.
+            `random_start` or an agent is `ISMCTS` or a `Strategy`, and otherwise a few.
         sprt: A sequential test that may stop the match early.
         record: A file to add each game to as it ends. If it holds part of this match, the match
             resumes.
@@ -148,7 +148,8 @@ def _play_matches(
 
     matches = [tally.match(board) for tally in tallies.values()]
     for result, tally in zip(matches, tallies.values(), strict=True):
-        if 3 * tally.repeated_blocks > tally.blocks:
+        # Agents that mix their moves are fairly sampled, even where a game has few ways to go.
+        if 3 * tally.repeated_blocks > tally.blocks and not any(map(cannot_cheat, setup.agents)):
             warnings.warn(
                 f"Only {result.distinct:,} of the {result.games:,} games between "
                 f"{' and '.join(result.names)} were distinct. The rest repeat them, so the result "
@@ -175,6 +176,8 @@ def _setup(
         check_agent(f"number {place}", agent)
     names = list(map(agent_name, agents)) if names is None else names
     check_name_count(names, len(agents))
+    if opening is None and any(map(cannot_cheat, agents)):
+        opening = 0  # a strategy is safe only from the true start
     block_size = games_per_block(Rules(game).players)
     contest = Contest(
         agents=numbered(list(map(str, names))),

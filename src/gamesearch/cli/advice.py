@@ -12,17 +12,18 @@ from random import Random
 from typing import Any, NamedTuple
 
 from gamesearch.analysis import table_of_moves
-from gamesearch.arena.agents import Searcher
+from gamesearch.arena.agents import Searcher, cannot_cheat
 from gamesearch.budget import Budget
 from gamesearch.cli.alternatives import Alternatives
 from gamesearch.engines.alphabeta.engine import AlphaBeta
-from gamesearch.engines.mcts.engine import MCTS
+from gamesearch.engines.mcts.base import MonteCarloEngine
 from gamesearch.engines.minimax import Expectiminimax
-from gamesearch.errors import shown
+from gamesearch.errors import UsageError, shown
 from gamesearch.protocols import Game
 from gamesearch.result import Result
-from gamesearch.rules import players_of
-from gamesearch.text import counted, tabulated, wrapped
+from gamesearch.rules import move_name, players_of
+from gamesearch.solving.cfr.strategy import Strategy
+from gamesearch.text import counted, printable, tabulated, wrapped
 
 # Valuing every move takes more than finding the best, so `why` may spend more than the move did.
 _MORE_NODES, _LEAST_NODES = 20, 10_000
@@ -39,7 +40,10 @@ class Decision(NamedTuple):
 
 
 class Advice:
-    """Takes `Dialogue`'s arguments, and its methods `analyse` and `seat_name`."""
+    """Takes `Dialogue`'s arguments, and its methods `analyse` and `seat_name`.
+
+    If the game `is_secret`, it takes advice only from an agent that cannot cheat.
+    """
 
     def __init__(
         self,
@@ -48,7 +52,9 @@ class Advice:
         adviser: Callable[[], Any],
         analyse: Callable[[Any, Any, Result[Any] | None], list[Result[Any]]],
         seat_name: Callable[[int], str],
+        is_secret: bool,
     ) -> None:
+        self._is_secret = is_secret
         self._game, self._agents, self._adviser = game, agents, cache(adviser)
         self._analyse, self._seat_name = analyse, seat_name
 
@@ -62,6 +68,8 @@ class Advice:
     def explain(self, decision: Decision, *, everything: bool) -> str:
         game, (state, action, result, agent) = self._game, decision
         twin = self._twin(agent, "analyse")
+        if isinstance(twin, Strategy):
+            return probability_table(twin, state)
         if not _can(twin, "analyse"):
             return "No engine here can value the other moves."
         is_own = result is not None and _can(agent, "analyse")
@@ -87,6 +95,8 @@ class Advice:
         said = wrapped(" ".join(filter(None, notes)))
         if everything:
             return f"{tabulated(table_of_moves(game, state, results), left={0, 4})}\n{said}"
+        if self._is_secret:  # the features of the true state would give it away
+            return f"{few.table()}\n{said}"
         features = self._features(few, getattr(twin.engine, "evaluator", None), state.player)
         return "\n".join(filter(None, [few.table(), said, features]))
 
@@ -102,12 +112,22 @@ class Advice:
 
     def _twin(self, agent: Any, method: str) -> Any:
         """Copy `agent`, or else the first opponent, whose engine has `method`."""
-        for original in (each for each in (agent, *self._agents) if _can(each, method)):
+        trusted = [each for each in (agent, *self._agents) if self._trusts(each)]
+        for original in (each for each in trusted if _can(each, method)):
             # Only what the agent may change needs copying, and an evaluator can be large.
             shared = self._game, getattr(original.engine, "evaluator", None)
             with suppress(Exception):  # it may hold a lock, say, which cannot be copied
                 return copy.deepcopy(original, {id(each): each for each in shared})
-        return self._adviser()
+        adviser = next((each for each in trusted if isinstance(each, Strategy)), None)
+        if adviser is None and not self._trusts(adviser := self._adviser()):
+            raise UsageError(
+                "the adviser would see what is hidden. Give the game a determinize, or play "
+                "against a strategy."
+            )
+        return adviser
+
+    def _trusts(self, agent: object) -> bool:
+        return cannot_cheat(agent) or not self._is_secret
 
 
 def _can(agent: object, method: str) -> bool:
@@ -115,14 +135,33 @@ def _can(agent: object, method: str) -> bool:
 
 
 def _decide(agent: Any, state: Any) -> Decision:
-    action = agent.choose(state, Random(0))
+    is_mixed = isinstance(agent, Strategy)
+    action = _ranked(agent, state)[0][0] if is_mixed else agent.choose(state, Random(0))
     return Decision(state, action, getattr(agent, "last_result", None), agent)
+
+
+def _ranked(strategy: Strategy[Any, Any], state: Any) -> list[tuple[Any, float]]:
+    game: Any = strategy.game
+    shares = strategy.probabilities(game.information_state(state, state.player))
+    return sorted(shares.items(), key=lambda pair: -pair[1])
+
+
+def named_probabilities(strategy: Strategy[Any, Any], state: Any) -> list[tuple[str, float]]:
+    """Each move's name and probability, with the likeliest first."""
+    return [(move_name(strategy.game, state, each), p) for each, p in _ranked(strategy, state)]
+
+
+def probability_table(strategy: Strategy[Any, Any], state: Any) -> str:
+    rows = [
+        (printable(name), f"{share:.1%}") for name, share in named_probabilities(strategy, state)
+    ]
+    return tabulated([("Move", "How often the strategy plays it"), *rows], left={0})
 
 
 def closer_look(agent: Any, result: Result[Any] | None) -> Budget:
     """The budget with which to value every move, where `agent` found the best in `result`."""
     budget: Budget = agent.budget
-    if result is None or isinstance(agent.engine, MCTS):
+    if result is None or isinstance(agent.engine, MonteCarloEngine):
         return budget
     # At the same depth the chosen move keeps its value, and a proof holds at any depth.
     depth = budget.depth if result.exact else max(1, result.depth)
@@ -135,7 +174,7 @@ def no_evaluator(agent: object, name: str) -> str:
     engine = getattr(agent, "engine", None)
     if getattr(engine, "evaluator", "unknown") is not None:
         return ""
-    if isinstance(engine, MCTS):
+    if isinstance(engine, MonteCarloEngine):
         return f"{name} has no evaluator, so it judges a position by playing it out."
     return f"{name} has no evaluator, so it rates all unfinished positions alike."
 

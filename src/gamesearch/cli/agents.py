@@ -29,23 +29,29 @@ from gamesearch.cli.specs import (
     parse_file_spec,
     parse_spec,
 )
-from gamesearch.errors import UsageError
+from gamesearch.errors import GameSearchError, UsageError
 from gamesearch.protocols import Agent, Evaluator, Game, S
+from gamesearch.rules import can_determinize, hides_information
+from gamesearch.solving.cfr.sequence_form import Walk
+from gamesearch.solving.cfr.strategy import Strategy
 from gamesearch.solving.solution import Solution
 from gamesearch.values import squashed
 
-# Each name stands for `module:Class`, which is imported only when it is used. The class is either
-# an agent (it has `choose`), or an engine (it has `search`), which is then given a budget.
+# Each name stands for `module:Class`, which is imported only when it is used. It either makes an
+# agent (which has `choose`), or is an engine (which has `search`), and is then given a budget.
 AGENTS = {
     "alphabeta": "gamesearch.engines.alphabeta.engine:AlphaBeta",
+    "equilibrium": "gamesearch.solving.cfr.equilibrium:equilibrium",
     "expectiminimax": "gamesearch.engines.minimax:Expectiminimax",
+    "ismcts": "gamesearch.engines.mcts.ismcts:ISMCTS",
     "maxn": "gamesearch.engines.maxn:MaxN",
     "mcts": "gamesearch.engines.mcts.engine:MCTS",
     "minimax": "gamesearch.engines.minimax:Minimax",
     "random": "gamesearch.arena.agents:RandomAgent",
 }
 HUMAN = "human"
-SOLUTION = "solution"  # as in solution:FILE
+SOLUTION, STRATEGY = "solution", "strategy"  # as in solution:FILE
+_SMALL_GAME = 100_000  # histories, which can be solved while a person waits
 _DEFAULT_BUDGET = Budget(nodes=10_000)
 _BUDGET_OPTIONS = ("nodes", "seconds", "depth")
 _CODE_OPTIONS = ("evaluator", "chance", "shortlist", "extend", "priors", "rollout")
@@ -73,7 +79,8 @@ class ChosenGame:
 def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent[Any, Any]]:
     """Build the agent that a spec describes, with any `more` options, and return its name too."""
     names = {HUMAN, *AGENTS, *chosen.agents}
-    saved = None if SOLUTION in names else parse_file_spec(text, SOLUTION)
+    files = (parse_file_spec(text, kind) for kind in (SOLUTION, STRATEGY) if kind not in names)
+    saved = next(filter(None, files), None)
     spec = parse_spec(text, names) if saved is None else saved[1]
     options = dict(spec.options)
     name = str(options.pop("name", spec.text))
@@ -88,7 +95,10 @@ def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent
 
     if spec.target == HUMAN:
         raise UsageError("A person can take a seat only in gamesearch play.")
-    if saved is not None:
+    if saved is not None and spec.target == STRATEGY:
+        path = saved[0]
+        agent = build(spec, lambda: Strategy.load(path, chosen.game), _also=["name"], **options)
+    elif saved is not None:
         agent = _perfect_player(spec, _solution(saved[0], chosen), options)
     elif spec.target in chosen.agents:
         builder = chosen.agents[spec.target]
@@ -97,11 +107,22 @@ def choose_agent(text: str, chosen: ChosenGame, **more: Any) -> tuple[str, Agent
     elif spec.target in AGENTS:
         agent = _agent_from(resolve_name(AGENTS[spec.target]), spec, chosen, options)
     else:
-        agent = _agent_from(
-            load_unlisted("agent", spec, {*names, f"{SOLUTION}:FILE"}), spec, chosen, options
-        )
+        known = {*names, f"{SOLUTION}:FILE", f"{STRATEGY}:FILE"}
+        agent = _agent_from(load_unlisted("agent", spec, known), spec, chosen, options)
     check_agent(spec.text, agent)
     return name, agent
+
+
+def usual_opponent(chosen: ChosenGame) -> str:
+    """In a game with something to hide, the default gives way to an agent that cannot cheat."""
+    if chosen.opponent != "alphabeta" or not hides_information(chosen.game):
+        return chosen.opponent
+    if can_determinize(chosen.game):
+        return "ismcts"
+    with suppress(GameSearchError):
+        Walk(chosen.game, _SMALL_GAME, "equilibrium").run()
+        return "equilibrium"
+    return chosen.opponent  # which will say that it sees everything
 
 
 def _solution(file: str | Path, chosen: ChosenGame) -> Solution[Any, Any]:

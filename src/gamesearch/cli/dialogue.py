@@ -4,7 +4,8 @@
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from random import Random
 from typing import Any, Generic
 
@@ -16,7 +17,8 @@ from gamesearch.cli.terminal import Terminal
 from gamesearch.errors import GameSearchError, shown
 from gamesearch.protocols import CHANCE, A, Agent, Game, S
 from gamesearch.result import Result
-from gamesearch.rules import Rules, move_name, render
+from gamesearch.rules import Rules, hides_information, move_name, render
+from gamesearch.solving.cfr.strategy import Strategy
 from gamesearch.text import listed, wrapped
 
 
@@ -26,6 +28,9 @@ class _Undo(Exception):  # noqa: N818 (a request, not an error)
 
 class Dialogue(Generic[S, A]):
     """One game at the terminal. To word it in your own way, override the methods from `show` on.
+
+    If the game has hidden information, a person is shown only their own information state. Then no
+    step is told, there is no `undo`, and `why` explains only a hint.
 
     Args:
         game: The rules.
@@ -63,7 +68,11 @@ class Dialogue(Generic[S, A]):
         self._names = names or ["human" if each is None else agent_name(each) for each in agents]
         check_name_count(self._names, len(agents))
         self._referee = Referee(self._rules, seed, max_steps)
-        self._advice = Advice(game, agents, adviser, self.analyse, self.seat_name)
+        self._people = [seat for seat, agent in enumerate(agents) if agent is None]
+        self._is_secret = bool(self._people) and hides_information(game)
+        self._viewer: int | None = None  # the seat whose secrets are on the screen
+        self._new_advice = partial(Advice, game, agents, adviser, self.analyse, self.seat_name)
+        self._advice = self._new_advice(self._is_secret)
         self._hinted: Decision | None = None  # in the current state
         self.steps: list[Step[S, A]] = []
         self.state, self.seed, self.terminal = game.initial(), self._referee.seed, Terminal()
@@ -92,6 +101,7 @@ class Dialogue(Generic[S, A]):
         Raises:
             Quit: The person left before the end.
         """
+        self._is_secret, self._advice = False, self._new_advice(False)  # that game is past
         self._go_to(start, steps)
         ends = [0, *(n for n, step in enumerate(steps[:-1], 1) if self.pauses(step)), len(steps)]
         place, last = 0, len(ends) - 1 if steps else 0
@@ -125,7 +135,14 @@ class Dialogue(Generic[S, A]):
 
     def show(self, state: S) -> None:
         """Print the position, before a person's move or at a pause in a replay."""
-        self.terminal.say(f"\n{render(self._rules.game, state)}\n")
+        if not self._is_secret:
+            self.terminal.say(f"\n{render(self._rules.game, state)}\n")
+        elif not self._rules.is_terminal(state):
+            self._show_view(state, state.player)
+        else:
+            for seat in self._people:
+                with suppress(Exception):  # no engine asks about a finished game, so it may fail
+                    self._show_view(state, seat)
 
     def offer(self, state: S) -> None:
         """Print the moves that a person can make."""
@@ -143,7 +160,8 @@ class Dialogue(Generic[S, A]):
 
     def tell(self, step: Step[S, A]) -> None:
         """Print what happened in a step."""
-        self.terminal.say(step_text(self._rules.game, step, self._names))
+        if not self._is_secret:  # even the number of steps may be a secret
+            self.terminal.say(step_text(self._rules.game, step, self._names))
 
     def pauses(self, step: Step[S, A]) -> bool:
         """Whether a replay waits after this step. By default it does unless a roll comes next."""
@@ -155,7 +173,7 @@ class Dialogue(Generic[S, A]):
 
     def help(self) -> None:
         """Answer the command `help`."""
-        self.say("Type hint, why, undo, quit or a move.")
+        self.say(f"Type hint, why, {'' if self._is_secret else 'undo, '}quit or a move.")
         self.offer(self.state)
 
     def hint(self, state: S, action: A, result: Result[A] | None) -> None:
@@ -190,10 +208,20 @@ class Dialogue(Generic[S, A]):
         self.state, self.steps = state, list(steps)
         self._referee.go_on_from(steps)
 
+    def _show_view(self, state: S, seat: int) -> None:
+        view = self._rules.information_function(state, seat)
+        if len(self._people) > 1 and seat != self._viewer:
+            self.terminal.hand_over(f"Pass the screen to seat {seat}, and press Enter: ")
+        self._viewer = seat
+        self.terminal.say(f"\n{view}\n")
+
     def _is_persons(self, step: Step[S, A]) -> bool:
         return step.before.player != CHANCE and self._agents[step.before.player] is None
 
     def _undo(self) -> None:
+        if self._is_secret:
+            self.say("There is no undo in this game, since you could keep what you have seen.")
+            return
         own = [index for index, step in enumerate(self.steps) if self._is_persons(step)]
         if not own:
             self.say("You have no move to undo.")
@@ -231,6 +259,8 @@ class Dialogue(Generic[S, A]):
         self._hinted = hint = self._advice.hint(self.state)
         self.hint(self.state, hint.action, hint.result)
         is_proven = hint.result is not None and hint.result.exact
+        if isinstance(hint.agent, Strategy):
+            self.say("That is the strategy's likeliest move. Type why to see how it mixes them.")
         if not is_proven and (note := no_evaluator(hint.agent, "The search")):
             self.say(note)
 
@@ -257,6 +287,8 @@ class Dialogue(Generic[S, A]):
 
     def _latest_turn(self) -> list[Step[S, A]]:
         """The latest run of decisions by agents, or with no agents, by any one seat."""
+        if self._is_secret:
+            return []
         has_agents, turn = any(each is not None for each in self._agents), list[Step[S, A]]()
         for step in (step for step in reversed(self.steps) if step.before.player != CHANCE):
             if has_agents:

@@ -1,8 +1,10 @@
 """Finding the game that the user names, or that a saved file was played with.
 
-A game is registered by an entry point, or else written as `file.py:Class` or `module:Class`.
+A game is registered by an entry point, or else written as `file.py:Class` or `module:Class`, or is
+a file in Gambit's format.
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib import metadata
 from typing import Any
@@ -32,7 +34,8 @@ class Listing:
         evaluator: Gives a game's default evaluator, which the engines use unless told otherwise.
         agents: The game's own agents, by name. Each is built from the game, and from the options
             after its name. They take the place of any general agent of the same name.
-        opponent: The agent that plays a person, gives hints and analyses, unless one is named.
+        opponent: The agent that plays a person, gives hints and analyses, unless one is named. If
+            the game has hidden information, the default is `ismcts` or `equilibrium`.
     """
 
     game: Callable[..., Game[Any, Any]]
@@ -52,6 +55,12 @@ def registered() -> dict[str, metadata.EntryPoint]:
 def choose_game(text: str) -> ChosenGame:
     """Build the game that a spec describes, such as `pig:goal=50`."""
     entries = registered()
+    if text.lower().endswith(".efg") and "=" not in text:
+        from gamesearch import trees
+
+        return ChosenGame(
+            trees.read(os.path.expanduser(text), hidden=True), None, {}, "ismcts", text
+        )
     spec = parse_spec(text, entries)
     if spec.target in entries:
         found = entries[spec.target].load()

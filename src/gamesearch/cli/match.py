@@ -52,7 +52,7 @@ OpeningMoves = Annotated[
     int | None,
     typer.Option(
         help="How many random moves begin each pair.",
-        show_default="a few; none if the game has random_start",
+        show_default="a few; none with random_start, ismcts or a strategy",
     ),
 ]
 RecordFile = Annotated[

@@ -11,7 +11,7 @@ GameText = Annotated[
     typer.Argument(
         metavar="GAME",
         help="A registered game, such as connect-three:columns=5 or pig:players=3; or your own, "
-        "as file.py:Class or module:Class.",
+        "as file.py:Class, module:Class or a Gambit .efg file.",
         show_default=False,
     ),
 ]
@@ -22,7 +22,8 @@ AGENT_HELP = (
     "minimax) and batch (for mcts, with batch_size) name your code, as file.py:name or a method "
     "of the game. The evaluator may be a file that gamesearch learn saved. You can also "
     "name one of the game's own agents, your own class as file.py:Class, or a file that "
-    "gamesearch solve saved as solution:FILE."
+    "gamesearch solve saved as solution:FILE or strategy:FILE. Where something is hidden, only "
+    "ismcts, equilibrium and a strategy cannot cheat."
 )
 CODE_HELP = "file.py:name, or just a name from the game or its file"
 EVALUATOR_HELP = f"A file that gamesearch learn saved; or {CODE_HELP}"

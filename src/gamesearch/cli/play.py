@@ -14,8 +14,8 @@ from gamesearch.analysis import line_states, table_of_moves
 from gamesearch.arena import records, referee
 from gamesearch.arena.file_format import SavedGame
 from gamesearch.budget import Budget
-from gamesearch.cli.advice import no_evaluator, paranoia
-from gamesearch.cli.agents import HUMAN, ChosenGame, choose_agent
+from gamesearch.cli.advice import named_probabilities, no_evaluator, paranoia, probability_table
+from gamesearch.cli.agents import HUMAN, ChosenGame, choose_agent, usual_opponent
 from gamesearch.cli.dialogue import Dialogue
 from gamesearch.cli.games import StoredGame, choose_game, stored_game
 from gamesearch.cli.moves import after_moves, step_text
@@ -24,6 +24,7 @@ from gamesearch.cli.terminal import Quit, Terminal, print_json, print_text
 from gamesearch.errors import UsageError
 from gamesearch.protocols import CHANCE, Agent, Game
 from gamesearch.rules import Rules, action_name, players_of, render
+from gamesearch.solving.cfr.strategy import Strategy
 from gamesearch.text import counted, printable, tabulated
 
 
@@ -88,7 +89,7 @@ def _seated(texts: list[str], chosen: ChosenGame) -> tuple[list[str], list[Agent
         )
     seats = [
         (HUMAN, None) if text.lower() == HUMAN else choose_agent(text, chosen)
-        for text in texts + [chosen.opponent] * (players - len(texts))
+        for text in texts + [usual_opponent(chosen) for _ in range(players - len(texts))]
     ]
     return [name for name, _ in seats], [agent for _, agent in seats]
 
@@ -98,8 +99,8 @@ def _usual_opponent(chosen: ChosenGame, seated: Sequence[object] = ()) -> Agent[
     owners = (getattr(each, "engine", each) for each in seated)
     for evaluator in filter(callable, (getattr(each, "evaluator", None) for each in owners)):
         with suppress(UsageError):  # the usual opponent may take no evaluator
-            return choose_agent(chosen.opponent, chosen, evaluator=evaluator)[1]
-    return choose_agent(chosen.opponent, chosen)[1]
+            return choose_agent(usual_opponent(chosen), chosen, evaluator=evaluator)[1]
+    return choose_agent(usual_opponent(chosen), chosen)[1]
 
 
 def analyse(
@@ -131,7 +132,10 @@ def analyse(
         raise UsageError("The game is over in this position, so there is no move to value.")
     if state.player == CHANCE:
         raise UsageError("Chance moves next in this position. Add its outcome to the moves.")
-    name, searcher = choose_agent(agent or chosen.opponent, chosen)
+    name, searcher = choose_agent(agent or usual_opponent(chosen), chosen)
+    if isinstance(searcher, Strategy):
+        _print_probabilities(searcher, state, json)
+        return
     engine = getattr(searcher, "engine", None)
     if engine is None or not hasattr(engine, "analyse"):
         raise UsageError(f"{name} cannot analyse. Name an engine, such as --agent alphabeta.")
@@ -153,6 +157,15 @@ def analyse(
         f"{counted(results[0].nodes, 'node')} in {results[0].seconds:.2f} s; "
         f"stopped: {results[0].stopped}."
     )
+
+
+def _print_probabilities(strategy: Strategy[Any, Any], state: Any, json: bool) -> None:
+    if json:
+        shares = named_probabilities(strategy, state)
+        moves = [{"action": name, "probability": share} for name, share in shares]
+        print_json({"player": int(state.player), "moves": moves})
+    else:
+        print_text(f"{render(strategy.game, state)}\n\n{probability_table(strategy, state)}")
 
 
 def replay(

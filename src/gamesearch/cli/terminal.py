@@ -57,6 +57,12 @@ class Terminal:
             raise Quit
         return answer
 
+    def hand_over(self, prompt: str) -> None:
+        """Clear the screen and wait, so that people who share it see nothing of each other's."""
+        if self._console.is_terminal and sys.stdin is not None and sys.stdin.isatty():
+            self._console.clear()
+            self.ask(prompt)
+
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[..., None] | None]:

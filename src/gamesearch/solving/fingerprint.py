@@ -41,9 +41,9 @@ def of(policy: Policy[Any, Any], start: Any, options: dict[str, object]) -> Fing
     contradicted = (_contradicts(policy, s, _backed_up(policy, s, moves)) for s, moves in trial)
     if options != options_of(game) or any(contradicted):
         raise UsageError(
-            f"The solution cannot be saved, because its values do not fit {name_with_options(game)}. Either "
-            "the game has been changed since it was solved, or its key merges states that do not "
-            "play alike. gamesearch check looks for such a key."
+            "The solution cannot be saved, because its values do not fit "
+            f"{name_with_options(game)}. Either the game has been changed since it was solved, or "
+            "its key merges states that do not play alike. gamesearch check looks for such a key."
         )
     start_trial, initial = _digest(rules, trial), game.initial()
     initial_trial = None
@@ -84,8 +84,8 @@ def check(solved: Fingerprint, policy: Policy[Any, Any], file: str) -> Any:
 def different_game(solved: Fingerprint, game: object, file: str) -> FormatError:
     return FormatError(
         f"{file} is the solution of a different game. It was solved for {solved.name}, and this "
-        f"{name_with_options(game)} has other rules, options or keys. Give the game that was solved, or solve "
-        "this one."
+        f"{name_with_options(game)} has other rules, options or keys. Give the game that was "
+        "solved, or solve this one."
     )
 
 

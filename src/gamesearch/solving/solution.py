@@ -8,7 +8,7 @@ from typing import Any, Generic, Self
 
 from gamesearch.analysis import Analysis
 from gamesearch.budget import UNTIL_SOLVED, Budget
-from gamesearch.engines.base import Halt, Meter, check_rng
+from gamesearch.engines.base import Halt, Meter, check_rng, warn_if_hidden
 from gamesearch.errors import FormatError, UsageError, bad_player, shown
 from gamesearch.files import AnyPath, as_path
 from gamesearch.protocols import A, Game, S
@@ -161,6 +161,7 @@ class Solution(Generic[S, A]):
         tables, solved, checksum = file_format.read(path)
         if players_of(game) > 2:
             raise fingerprint.different_game(solved, game, file)
+        warn_if_hidden(game, "A solution")
         solution = cls(game, tables)
         solution._start = fingerprint.check(solved, solution._policy, file)
         solution._file = as_path(path).resolve(), checksum

@@ -1,13 +1,15 @@
 """Checking a game: `check_game` looks for mistakes in the rules, and `perft` counts their lines.
 
 `check_game` walks through the game, and has `state_checks` look at every state and move on the way.
-Then `hook_checks` compares the optional members with solved values, and `evaluator_checks` tests
-the evaluator. The first fault ends the check, and is shrunk to as few moves as will show it.
+`information_checks` looks at what is hidden. Then `hook_checks` compares the optional members with
+solved values, and `evaluator_checks` tests the evaluator. The first fault ends the check, and is
+shrunk to as few moves as will show it.
 """
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import cycle
 from random import Random
 from typing import Any
 
@@ -93,6 +95,8 @@ def check_game(
         walk.explore(games)
         notes = list(_oddities(rules, list(states), walk.endings))
         notes += unused_members(rules, states)
+        if check.information.applies:
+            notes += _check_information(check, walk, steps)
         notes += _check_hooks(check, walk, steps * _NODES_PER_STEP)
         if evaluator is not None:
             shrinkable = False  # from here on, a fault rests on many games and not on one line
@@ -232,6 +236,14 @@ def _oddities(rules: Rules[Any, Any], states: list[Trace], endings: list[Trace])
                 action_name(rules.game, chance.state, outcome)
         except Exception as error:
             yield f"The commands name chance outcomes too, for which action_name raised {error!r}."
+
+
+def _check_information(check: StateCheck, walk: _Walk, steps: int) -> Iterator[str]:
+    for ending in cycle(walk.endings):
+        steps -= check.information.vary(ending)
+        if steps <= 0:
+            break
+    return check.information.finish(check.states if walk.complete else None)
 
 
 def _check_hooks(check: StateCheck, walk: _Walk, nodes: int) -> Iterator[str]:

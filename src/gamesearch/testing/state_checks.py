@@ -33,6 +33,7 @@ from gamesearch.testing.hook_checks import (
     check_names,
     check_repetition_keys,
 )
+from gamesearch.testing.information_checks import InformationCheck
 
 _STATES_IN_FULL = 100  # after so many, no state is rendered, and only two names in each are parsed
 _STATES_COMPARED_IN_PAIRS, _SIMILAR_STATES_KEPT = 300, 8
@@ -60,6 +61,7 @@ class StateCheck:
         self._keys = KeyCheck(rules), FutureKeyCheck(rules)
         self._equality = _EqualityCheck(rules, self.states)
         self._sample = SampleCheck(rules, self._rng)
+        self.information = InformationCheck(rules, Random(f"{seed} information"))
         self._copies_are_equal = True
 
     @property
@@ -100,6 +102,9 @@ class StateCheck:
         if first is trace and trace.player is not None:
             self._check_new_state(trace)
             unchanged("One of the optional members")
+        if self.information.applies and trace.player not in (None, CHANCE):
+            self.information.check(trace)
+            unchanged("information_state or determinize")
         if self.rules.has_repetition_keys:  # engines ask it about finished games too
             check_repetition_keys(self.rules, trace)
             unchanged("repetition_keys")

@@ -6,12 +6,15 @@ Start with `tree.py`, which has `Tree` and the ways to make one. The algorithms 
 
 from gamesearch.trees.branches import Chance, Decision, Leaf, Max, Min
 from gamesearch.trees.drawing import draw
+from gamesearch.trees.hidden_tree import HiddenTree
 from gamesearch.trees.report import explain
-from gamesearch.trees.tree import Node, Tree, parse, read, unfold, write
+from gamesearch.trees.tree import Tree, parse, read, unfold, write
+from gamesearch.trees.tree_game import Node
 
 __all__ = [
     "Chance",
     "Decision",
+    "HiddenTree",
     "Leaf",
     "Max",
     "Min",

@@ -21,7 +21,7 @@ from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from attrs import define
 
@@ -58,16 +58,26 @@ class _OpenNode:
     earned: Payoffs  # the sum of the outcomes from the root to here; empty if there are none
 
 
+class _PlayerSet(NamedTuple):
+    start: int  # of its first node
+    name: str
+    moves: list[_Move]
+
+
 class EfgReader(Scanner):
-    def __init__(self, source: str, file_name: str) -> None:
+    """With `hidden`, a player's information set may have several nodes, and `sets` says which."""
+
+    def __init__(self, source: str, file_name: str, hidden: bool = False) -> None:
         super().__init__(source, file_name, _TOKENS)
+        self._hidden = hidden
+        self.sets: dict[int, tuple[int, str]] = {}  # each node's, as its number and its name
         self._builder = storage.TableBuilder()
         self._table = self._builder.table
         self._has_escapes = False
         self._open: list[_OpenNode] = []
         self._outcomes: dict[int, Payoffs] = {}
         self._chance_sets: dict[int, list[_Move]] = {}
-        self._player_sets: dict[tuple[int, int], tuple[int, str]] = {}  # the offset and the name
+        self._player_sets: dict[tuple[int, int], _PlayerSet] = {}  # by player and number
 
     def read(self) -> NodeTable:
         # Counting the lines that start a node is far quicker than reading up to the limit.
@@ -134,17 +144,31 @@ class EfgReader(Scanner):
         if not 1 <= player <= self._table.players:
             raise UsageError(f"There is no player {player}. Use 1 to {self._table.players}.")
         number = self._read_integer("the information set's number")
-        if (player, number) in self._player_sets:
-            first, name = self._player_sets[player, number]
+        known = self._player_sets.get((player, number))
+        if known is not None and not self._hidden:
             raise UsageError(
-                f"Information set {number}{f' ({shown(name, 80)})' if name else ''} of player "
-                f"{player} ({shown(self._table.player_names[player - 1], 80)}) also holds the node "
-                f"at {self.place(first)}, so the game has imperfect information. A tree needs "
-                "perfect information: give each node a set of its own."
+                f"Information set {number}{f' ({shown(known.name, 80)})' if known.name else ''} of "
+                f"player {player} ({shown(self._table.player_names[player - 1], 80)}) also holds "
+                f"the node at {self.place(known.start)}, so the game has imperfect information. A "
+                "tree needs perfect information: give each node a set of its own. To solve the "
+                "game as it is, use gamesearch solve FILE, or equilibrium(read(path, hidden=True))."
             )
-        name = self._read_text("the information set's name")
-        self._player_sets[player, number] = node_start, name
-        return player - 1, self._read_list(self._read_action, storage.MAX_NODES, "actions")
+        if known is None or self.kind == "quoted":
+            start, name = self.start, self._read_text("the information set's name")
+            if known is None or self.token == "{":
+                moves = self._read_list(self._read_action, storage.MAX_NODES, "actions")
+                known = self._player_sets.setdefault(
+                    (player, number), _PlayerSet(node_start, name, moves)
+                )
+                if known.moves != moves:
+                    raise self.error(
+                        f"Information set {number} of player {player} had other actions at "
+                        f"{self.place(known.start)}. List the same ones, in the same order.",
+                        start,
+                    )
+        if self._hidden:
+            self.sets[len(self._table.movers)] = number, known.name
+        return player - 1, known.moves
 
     def _read_action(self) -> _Move:
         return self._read_text("an action's name"), None

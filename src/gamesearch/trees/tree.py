@@ -11,7 +11,7 @@ from collections.abc import Generator, Hashable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, overload
 
 from gamesearch import files, protocols
 from gamesearch.engines.minimax import recurse
@@ -20,25 +20,15 @@ from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import PROBABILITY_TOLERANCE, Rules, action_name
 from gamesearch.trees import efg, notation, notebook, solve, storage
 from gamesearch.trees.branches import Subtree, flatten
-from gamesearch.trees.storage import LEAF, NodeTable, Payoffs, to_fraction
+from gamesearch.trees.hidden_tree import HiddenTree
+from gamesearch.trees.storage import NodeTable, Payoffs, to_fraction
+from gamesearch.trees.tree_game import Node, TreeGame
 from gamesearch.values import clamp
 
 MAX_BYTES = 200 * 10**6  # in the text of a tree
 
 
-class Node(NamedTuple):
-    """A state of a `Tree`.
-
-    Attributes:
-        number: Its place in preorder (a node, then each of its subtrees), from 0 at the root.
-        player: The seat to move, or `CHANCE`. At a leaf it is 0.
-    """
-
-    number: int
-    player: int
-
-
-class Tree:
+class Tree(TreeGame):
     """An explicit game tree. It is a `Game`, so any engine can search it.
 
     An action, or a chance outcome, is the index of a branch. Iterating gives every `Node` in
@@ -53,19 +43,6 @@ class Tree:
 
     def __init__(self, root: Subtree) -> None:
         self._table = flatten(root)
-
-    @property
-    def players(self) -> int:
-        """The number of seats, which is 2 for a tree of Max and Min."""
-        return self._table.players
-
-    @cached_property
-    def utility_range(self) -> tuple[float, float]:
-        """The lowest and the highest payoff of any player, moved apart if they are equal."""
-        payoffs = [payoff for row in self._utilities for payoff in row]
-        lowest, highest = min(payoffs), max(payoffs)
-        margin = 0.0 if lowest < highest else abs(lowest) + 1
-        return lowest - margin, highest + margin
 
     def payoffs(self, node: Node | None = None) -> tuple[Fraction, ...]:
         """What `node`, by default the root, is worth to each player, exactly.
@@ -83,30 +60,6 @@ class Tree:
     def label(self, node: Node) -> str:
         """The name of the move or outcome that leads to `node`, or "" if it has none."""
         return self._table.labels.get(self._number(node), "")
-
-    def initial(self) -> Node:
-        return Node(0, self._seats[0])
-
-    def actions(self, state: Node) -> range:
-        return range(len(self._children[state.number]))
-
-    def outcomes(self, state: Node) -> list[tuple[int, float]]:
-        children = self._children[state.number]
-        return [(index, self._odds[child]) for index, child in enumerate(children)]
-
-    def apply(self, state: Node, action: int) -> Node:
-        child = self._children[state.number][action]
-        return Node(child, self._seats[child])
-
-    def is_terminal(self, state: Node) -> bool:
-        return len(self._children[state.number]) == 0
-
-    def utility(self, state: Node, player: int) -> float:
-        return self._utilities[state.number][player]
-
-    def action_name(self, state: Node, action: int) -> str:
-        """The branch's label, or else its place, counted from 1."""
-        return self.label(self.apply(state, action)) or str(action + 1)
 
     def __len__(self) -> int:
         return len(self._table.movers)
@@ -145,24 +98,6 @@ class Tree:
     def _solution(self) -> solve.Solution:
         return solve.backward_induction(self._table)
 
-    # The rules above read these plain lists of ints and floats, which native mode can compile.
-
-    @cached_property
-    def _seats(self) -> list[int]:
-        return [0 if mover == LEAF else mover for mover in self._table.movers]
-
-    @cached_property
-    def _children(self) -> list[tuple[int, ...]]:
-        return list(map(tuple, self._table.children))
-
-    @cached_property
-    def _odds(self) -> list[float]:
-        return [float(self._table.odds.get(node, 0)) for node in range(len(self))]
-
-    @cached_property
-    def _utilities(self) -> list[tuple[float, ...]]:
-        return [tuple(map(float, self._table.leaves.get(node, ()))) for node in range(len(self))]
-
 
 def table_of(tree: Tree) -> NodeTable:
     if not isinstance(tree, Tree):
@@ -176,8 +111,14 @@ def _tree_of(table: NodeTable) -> Tree:
     return tree
 
 
-def parse(text: str) -> Tree:
+@overload
+def parse(text: str, *, hidden: Literal[False] = False) -> Tree: ...
+@overload
+def parse(text: str, *, hidden: Literal[True]) -> HiddenTree: ...
+def parse(text: str, *, hidden: bool = False) -> Tree | HiddenTree:
     """The tree that `text` holds, in the text notation or in Gambit's format.
+
+    With `hidden`, it must be in Gambit's format, and may have information sets of several nodes.
 
     Raises:
         FormatError: The text is wrong, ambiguous or past a limit.
@@ -186,16 +127,22 @@ def parse(text: str) -> Tree:
         raise UsageError(f"parse needs a str, not {shown(text)}. For a file, use read(path).")
     if len(text) > MAX_BYTES:
         raise FormatError(f"The text is longer than the limit of {MAX_BYTES:,} characters.")
-    return _parse(text, file_name="")
+    return _parse(text, "", hidden)
 
 
-def read(path: files.AnyPath) -> Tree:
+@overload
+def read(path: files.AnyPath, *, hidden: Literal[False] = False) -> Tree: ...
+@overload
+def read(path: files.AnyPath, *, hidden: Literal[True]) -> HiddenTree: ...
+def read(path: files.AnyPath, *, hidden: bool = False) -> Tree | HiddenTree:
     """The tree in a file. Its content decides the format, and its encoding is detected.
+
+    With `hidden`, it must be in Gambit's format, and may have information sets of several nodes.
 
     Raises:
         FormatError: The file cannot be read, or is wrong, ambiguous or past a limit.
     """
-    return _parse(files.read_text(path, MAX_BYTES), str(path))
+    return _parse(files.read_text(path, MAX_BYTES), str(path), hidden)
 
 
 def write(tree: Tree, path: files.AnyPath) -> None:
@@ -205,10 +152,12 @@ def write(tree: Tree, path: files.AnyPath) -> None:
     files.write_file(path, f"{text}\n".encode(errors="backslashreplace"))
 
 
-def _parse(text: str, file_name: str) -> Tree:
-    reader = (efg.EfgReader if efg.is_efg(text) else notation.NotationReader)(text, file_name)
+def _parse(text: str, file_name: str, hidden: bool) -> Tree | HiddenTree:
+    gambit = efg.EfgReader(text, file_name, hidden) if hidden or efg.is_efg(text) else None
+    reader = gambit or notation.NotationReader(text, file_name)
     try:
-        return _tree_of(reader.read())
+        table = reader.read()
+        return HiddenTree(table, gambit.sets) if gambit and hidden else _tree_of(table)
     except UsageError as error:  # it gives only the cause, so add the place
         raise reader.error(str(error), reader.item_start) from None
 

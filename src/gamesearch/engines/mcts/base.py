@@ -137,7 +137,7 @@ class MonteCarloEngine(BaseEngine[S, A], ABC):
 
     def _kernels(self) -> list[Any]:
         """One for each thread."""
-        return self._kernel.kernels if self._native else [self._kernel]  # type: ignore[no-any-return]
+        return self._kernel.kernels if self._native else [self._kernel]
 
     def _forget(self) -> None:
         self._kernel.clear()

@@ -59,11 +59,18 @@ class HiddenRules(MCTSRules[S, A]):
 
     def world(self, information: Any, seed: int) -> S:
         state: S = self.determinize_function(information, seeded(seed))
-        if not self.fits(state, information):
-            raise misfit(state, information)
+        if not self._fits(state, information):
+            raise _misfit(state, information)
         return state
 
-    def fits(self, state: S, information: Any) -> bool:
+    def drawn(self, information: Any, seat: int, seed: int) -> S:
+        """As `world`, with the checks that cost too much to make in every simulation."""
+        state: S = self.determinize_function(information, seeded(seed))
+        if getattr(state, "player", None) != seat or not self._fits(state, information):
+            raise _misfit(state, information)
+        return state
+
+    def _fits(self, state: S, information: Any) -> bool:
         if state is None or self.is_terminal(state) or self.mover(state) == CHANCE:
             return False
         return bool(self.information(state) == information)
@@ -76,7 +83,7 @@ class HiddenRules(MCTSRules[S, A]):
         raise self.differing_actions(state)
 
 
-def misfit(state: object, information: object) -> RulesError:
+def _misfit(state: object, information: object) -> RulesError:
     return RulesError(
         f"determinize gave {shown(state)} for {shown(information)}, which it does not fit. It must "
         "give a state in which the same player is to move, and has that very information_state."
@@ -87,7 +94,8 @@ class InformationSetSearch(Generic[S, A, V]):
     """Call `start`, and then `advance` for as long as the budget lasts. The answer is in `tree`."""
 
     rules: HiddenRules[S, A]
-    tree: Tree[V, A]  # a node's `state` is an information state, and its `depth` is the seat
+    # A node's `state` is an information state here, and its `depth` is the seat.
+    tree: Tree[V, A]  # type: ignore[type-var]
     exploration: float  # in units of utility
     rollout_steps: int
     random: int
@@ -223,7 +231,7 @@ class InformationSetSearch(Generic[S, A, V]):
         if self.rollout_steps_left == _IN_TREE:
             self.rollout_steps_left = self.rollout_steps
 
-    def best_edge(self, node: Node[V]) -> int:
+    def best_edge(self, node: Node[V]) -> int:  # type: ignore[type-var]
         """The action with the highest score, after each has had one visit.
 
         Ties are broken at random. Otherwise, two seats that move at once would go through their

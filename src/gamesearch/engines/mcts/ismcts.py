@@ -11,12 +11,12 @@ from typing import Any, Generic
 from gamesearch.budget import UNTIL_SOLVED, Budget
 from gamesearch.engines.base import guess, require_native_extra
 from gamesearch.engines.mcts.base import MonteCarloEngine
-from gamesearch.engines.mcts.information_sets import HiddenRules, InformationSetSearch, misfit
+from gamesearch.engines.mcts.information_sets import HiddenRules, InformationSetSearch
 from gamesearch.engines.mcts.results import MCTSResult, Run
 from gamesearch.engines.mcts.search import NO_LIMIT
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE
 from gamesearch.errors import UsageError, shown
-from gamesearch.generator import FIRST_SEED, MODULUS, seeded
+from gamesearch.generator import FIRST_SEED, MODULUS
 from gamesearch.protocols import A, Evaluator, Game, S
 from gamesearch.rules import require_hashable
 
@@ -113,9 +113,7 @@ class ISMCTS(MonteCarloEngine[S, A]):
         rules = self._rules
         seat, information = rules.deciding_seat(state), rules.information(state)
         require_hashable("information state", information)
-        world = rules.determinize_function(information, seeded(FIRST_SEED))
-        if getattr(world, "player", None) != seat or not rules.fits(world, information):
-            raise misfit(world, information)
+        world = rules.drawn(information, seat, FIRST_SEED)
         return super()._new_run(world, budget, rng, stop, every_action=every_action)
 
     def _root_actions(self, run: Run[S, A]) -> list[A]:

@@ -105,7 +105,7 @@ class Run(Generic[S, A]):
         return Strategy(self.walk, twin.average, kernel.value, self.exploitability, self.done)
 
     def _run(self, kernel: Any, report: Callable[[], object]) -> None:
-        """The iterations at which it measures are fixed, so a tolerance gives the same each time."""
+        """It measures at fixed iterations, so that a tolerance gives the same each time."""
         stretch = 1 + _ENDS_AT_A_TIME[self._native] // self.walk.form.ends
         began = reported = monotonic()
         kernel.measure_at = 1

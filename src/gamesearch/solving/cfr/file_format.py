@@ -56,14 +56,23 @@ class Saved:
         return all(min(each) >= 0 and math.isclose(sum(each), 1) for each in shares)
 
 
-def write(path: AnyPath, facts: Facts, sets: Sets, strategy: Sequence[float]) -> None:
-    order, digest = _in_order(sets, packer := Packer())
+def check_savable(sets: Sets) -> None:
+    _in_order(sets, packer := Packer())
+    _require_data(packer)
+
+
+def _require_data(packer: Packer) -> None:
     if (name := packer.unsavable()) is not None:
         raise UsageError(
             "The strategy cannot be saved, because the game's information states or actions hold "
             f"{name.split()[0].rstrip('?')} objects, which another process could not tell apart. "
             "Make them of ints, floats, strings, tuples, sets, Enums and dataclasses."
         )
+
+
+def write(path: AnyPath, facts: Facts, sets: Sets, strategy: Sequence[float]) -> None:
+    order, digest = _in_order(sets, packer := Packer())
+    _require_data(packer)
     header = msgspec.json.encode(_Header(facts, packer.names, digest))
     body = struct.pack(f"<{len(order)}d", *(strategy[sequence] for sequence in order))
     replace_file(path, *FORMAT.encoded(header, body))

@@ -32,6 +32,8 @@ class Strategy(Generic[S, A]):
         iterations: How many iterations found it.
     """
 
+    _sees_everything = False
+
     def __init__(
         self,
         walk: Walk[S, A],

@@ -1,0 +1,203 @@
+"""Checking a game's hidden information: `information_state`, and `determinize` if it has one.
+
+The states in which the mover has the same information are one information set. Most faults show
+only between two states of one set, which random play in a large game never finds. So `vary` also
+changes a move or two of a game that was played, and plays the rest of it again.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from gamesearch.arena.referee import offered_in, roll
+from gamesearch.engines.mcts.information_sets import HiddenRules
+from gamesearch.errors import shown
+from gamesearch.generator import MODULUS
+from gamesearch.protocols import CHANCE
+from gamesearch.rules import Rules, can_determinize, hides_information, require_hashable
+from gamesearch.testing.faults import Fault, Trace, errors_as_faults
+
+_FORGETS = "An information state forgets the past"
+_DIFFER = "States with one information state differ in"
+_MISFIT = "A state from determinize does not fit"
+_SETS_DRAWN_OFTEN, _MANY_DRAWS = 60, 30  # for each seat
+_WORLDS_PLAYED, _LONGEST_PLAYOUT = 60, 300
+
+
+class InformationCheck:
+    def __init__(self, rules: Rules[Any, Any], rng: Random) -> None:
+        self._rules, self._rng = rules, rng
+        self._hidden = HiddenRules(rules.game, None, None) if can_determinize(rules.game) else None
+        self.applies = self._hidden is not None or hides_information(rules.game)
+        self._sets: dict[Hashable, Trace] = {}  # the first trace that reached each
+        self._ambiguous: dict[Hashable, Trace] = {}  # those that are known to have several states
+        self._worlds: dict[Any, Hashable] = {}  # that were drawn, and for what
+        self._forgetting: Fault | None = None
+
+    def check(self, trace: Trace) -> None:
+        """Call this for each way of reaching a state in which a player moves."""
+        information = self._information(trace)
+        first = self._sets.setdefault(information, trace)
+        if first is trace:
+            if self._information(trace) != information:
+                raise Fault(
+                    "information_state gives different results",
+                    f"In {shown(trace.state)} it gave {shown(information)}, and then a value that "
+                    "is not equal to that. Build it from tuples, NamedTuples or frozen classes.",
+                    trace,
+                )
+            if self._hidden is not None:
+                self._check_world(self._hidden, trace, information)
+            return
+        if first.state != trace.state:
+            self._ambiguous[information] = first
+        self._compare(information, first, trace)
+        # An older game that hides nothing may have a method of this name for another purpose.
+        if self._forgetting is not None and (self._ambiguous or self._hidden is not None):
+            raise self._forgetting
+
+    def _information(self, trace: Trace) -> Hashable:
+        with errors_as_faults("A bad information state", trace, "information_state"):
+            information = self._rules.information(trace.state)
+            require_hashable("information state", information)
+        return information
+
+    def _compare(self, information: Hashable, first: Trace, trace: Trace) -> None:
+        both = f"The information state is {shown(information)} in both"
+        if first.player != trace.player:
+            detail = f"{both}, for seats {first.player} and {trace.player}. Put the seat in it."
+            raise Fault(f"{_DIFFER} mover", detail, first, trace)
+        pasts = self._last_decision(first), self._last_decision(trace)
+        if pasts[0] != pasts[1] and self._forgetting is None:
+            one, other = (
+                f"last chose {shown(each[1])} at {shown(each[0])}" if each else "has not yet moved"
+                for each in pasts
+            )
+            detail = (
+                f"{both}. But in one the player {one}, and in the other {other}. Put in it all "
+                "that the player has seen and done, in order."
+            )
+            self._forgetting = Fault(_FORGETS, detail, first, trace)
+        if set(first.legal) != set(trace.legal):
+            detail = (
+                f"{both}, but the actions are {shown(first.legal)} and {shown(trace.legal)}. "
+                "Players can see what they may do, so put in it all that decides the actions."
+            )
+            raise Fault(f"{_DIFFER} legal actions", detail, first, trace)
+
+    def _last_decision(self, trace: Trace) -> tuple[Hashable, Any] | None:
+        """What the mover knew at their turn before this one, and what they chose there."""
+        later = trace
+        while (earlier := later.parent) is not None:
+            if earlier.state.player == trace.player:
+                return self._information(earlier), later.move
+            later = earlier
+        return None
+
+    def _draw(self, rules: HiddenRules[Any, Any], trace: Trace, seed: int) -> Any:
+        with errors_as_faults(_MISFIT, trace, "determinize"):
+            world = rules.drawn(rules.information(trace.state), trace.state.player, seed)
+            rules.check_state(world)
+        return world
+
+    def _check_world(self, rules: HiddenRules[Any, Any], trace: Trace, known: Hashable) -> None:
+        seed = self._rng.randrange(1, MODULUS)
+        world, again = self._draw(rules, trace, seed), self._draw(rules, trace, seed)
+        gave = f"For {shown(known)} it gave {shown(world)}"
+        if world != again:
+            detail = f"{gave}, and then {shown(again)}. Draw only from the rng that it is given."
+            raise Fault("determinize gives different results", detail, trace)
+        self._worlds[world] = known
+        try:
+            actions = rules.legal_actions(world)
+            if len(self._worlds) <= _WORLDS_PLAYED:
+                self._play_out(world)
+        except Exception as error:
+            detail = f"{gave}, and play from there raised {shown(error, 300)}."
+            raise Fault(_MISFIT, detail, trace) from error
+        if set(actions) != set(trace.legal):
+            detail = (
+                f"{gave}, whose actions are {shown(actions)} and not {shown(trace.legal)}. Put all "
+                "that decides the actions in the information state."
+            )
+            raise Fault(f"{_DIFFER} legal actions", detail, trace)
+
+    def _play_out(self, state: Any) -> None:
+        rules, rng = self._rules, self._rng
+        for _ in range(_LONGEST_PLAYOUT):
+            if rules.is_terminal(state):
+                rules.payoff(state, 0)
+                return
+            is_chance = rules.mover(state) == CHANCE
+            move = roll(rules, state, rng) if is_chance else rng.choice(rules.legal_actions(state))
+            state = rules.apply(state, move)
+
+    def vary(self, ending: Trace) -> int:
+        """Change one move of a game, or swap two of one seat's. Gives the steps that it took."""
+        history, moves = ending.history(), list(ending.moves)
+        if not moves:
+            return 1
+        place = self._rng.randrange(len(moves))
+        trace = history[place]
+        own = [n for n in range(place + 1, len(moves)) if history[n].player == trace.player]
+        if own and self._rng.random() < 0.5:
+            other = self._rng.choice(own[:3])
+            moves[place], moves[other] = moves[other], moves[place]
+        else:
+            moves[place] = self._rng.choice(trace.legal)
+        for move in moves[place:]:
+            if move not in trace.legal or (following := self._after(trace, move)) is None:
+                break
+            if (trace := following).player != CHANCE:
+                self.check(trace)
+        return 1 + trace.length - place
+
+    def _after(self, parent: Trace, move: Any) -> Trace | None:
+        """None if the game ends. Its other faults are for the other checks to find."""
+        rules, trace = self._rules, parent.then(move)
+        with suppress(Exception):
+            trace.state = state = rules.apply(parent.state, move)
+            if not rules.is_terminal(state):
+                trace.player, trace.legal = rules.mover(state), offered_in(rules, state)
+                if trace.player == CHANCE:
+                    trace.legal = [each for each, odds in rules.outcomes(state) if odds > 0]
+                return trace
+        return None
+
+    def finish(self, all_states: Mapping[Any, Trace] | None) -> Iterator[str]:
+        """The checks that need every game. Yields notes. `all_states` is None if not known."""
+        if self._hidden is None:
+            yield "The game has information_state but no determinize, which ISMCTS would need."
+            if self._forgetting is not None:
+                yield f"{_FORGETS}, but it seems to hide nothing."
+            return
+        ambiguous = list(self._ambiguous.values())
+        for seat in range(self._rules.players):
+            self._check_variety(self._hidden, [each for each in ambiguous if each.player == seat])
+        if not ambiguous:
+            self._check_variety(self._hidden, list(self._sets.values()))
+        for world, information in self._worlds.items():
+            if all_states is not None and world not in all_states:
+                yield (
+                    f"For {shown(information)}, determinize gave {shown(world)}, which play never "
+                    "reaches. See that it deals nothing twice, and nothing that has been ruled out."
+                )
+                break
+
+    def _check_variety(self, rules: HiddenRules[Any, Any], traces: Sequence[Trace]) -> None:
+        for trace in self._some(traces):
+            seeds = (self._rng.randrange(1, MODULUS) for _ in range(_MANY_DRAWS))
+            if len({self._draw(rules, trace, seed) for seed in seeds}) > 1:
+                return
+        if traces:
+            raise Fault(
+                "determinize never gives a different state",
+                f"It always gave the same one for {shown(self._information(traces[-1]))}, and "
+                "likewise for all else that was tried. Draw what is hidden from the rng. Leave out "
+                "of information_state whatever the player cannot see.",
+                traces[-1],
+            )
+
+    def _some(self, traces: Sequence[Trace]) -> Iterable[Trace]:
+        return self._rng.sample(traces, min(len(traces), _SETS_DRAWN_OFTEN))
