@@ -84,15 +84,20 @@ class OhHell:
     Attributes:
         players: The number of seats, from 2 to 7.
         cards: How many each is dealt.
+        ranks: How many of each suit are in the deck, from the ace down.
     """
 
     players: int = 3
     cards: int = 5
+    ranks: int = 13
 
     def __attrs_post_init__(self) -> None:
         if type(self.players) is not int or not 2 <= self.players <= 7:
             raise UsageError(f"Oh Hell is for 2 to 7 players, not {self.players!r}.")
-        if type(self.cards) is not int or not 1 <= self.cards <= (most := 51 // self.players):
+        if type(self.ranks) is not int or not 2 <= self.ranks <= 13:
+            raise UsageError(f"A suit can have 2 to 13 ranks, not {self.ranks!r}.")
+        most = (4 * self.ranks - 1) // self.players
+        if type(self.cards) is not int or not 1 <= self.cards <= most:
             raise UsageError(f"Each player can have 1 to {most} cards, not {self.cards!r}.")
 
     @property
@@ -103,8 +108,11 @@ class OhHell:
         return Deal(((),) * self.players, Table(_NO_CARD, (), (), (0,)), CHANCE)
 
     def outcomes(self, state: Deal) -> list[tuple[int, float]]:
-        deck = [card for card in range(52) if not any(card in hand for hand in state.hands)]
+        deck = self._deck_without({card for hand in state.hands for card in hand})
         return [(card, 1 / len(deck)) for card in deck]
+
+    def _deck_without(self, cards: set[int]) -> list[int]:
+        return [card for card in range(52) if card % 13 >= 13 - self.ranks and card not in cards]
 
     def actions(self, state: Deal) -> list[int]:
         bids, played, hand = state.table.bids, state.table.played, state.hands[state.player]
@@ -161,7 +169,7 @@ class OhHell:
         seen = {table.turned_up, *view.hand, *table.played}
         others = [seat for seat in range(self.players) if seat != view.seat]
         while True:  # one hand may take cards that another needed, and then we deal again
-            deck, hands = [card for card in range(52) if card not in seen], [view.hand] * len(sizes)
+            deck, hands = self._deck_without(seen), [view.hand] * len(sizes)
             for seat in sorted(others, key=lambda seat: -len(voids[seat])):
                 possible = [card for card in deck if card // 13 not in voids[seat]]
                 if len(possible) < sizes[seat]:

@@ -95,8 +95,14 @@ class OpenSpielGame:
     ) -> None:
         _check_kind(game, hidden)
         if hidden:
-            self.information_state = _information_state
-            if game.get_type().dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
+            kind, kinds = game.get_type(), pyspiel.GameType
+            # Where only simultaneous moves are hidden, the text is often just the position.
+            is_open = kind.information == kinds.Information.PERFECT_INFORMATION
+            forgets = is_open or not kind.provides_information_state_string
+            self.information_state = (
+                _remembering_information_state if forgets else _information_state
+            )
+            if kind.dynamics == kinds.Dynamics.SIMULTANEOUS:
                 game = pyspiel.convert_to_turn_based(game)
         if key is not None and not callable(key):
             raise UsageError(f"key= must be a function of a pyspiel.State, not {shown(key)}.")
@@ -248,39 +254,38 @@ class OpenSpielBot(pyspiel.Bot):  # type: ignore[misc]
         return [(action, 1.0)], action
 
 
-class _Observations(NamedTuple):
-    """An information state, where OpenSpiel has none: all that a player has observed and done."""
+class _Information(NamedTuple):
+    """OpenSpiel's text may be the same for two seats, or may tell only of the present."""
 
     player: int
-    history: tuple[str | int, ...]
+    text: str
+    past: tuple[str | int, ...] = ()  # earlier texts and the player's own actions, if needed
 
     def __str__(self) -> str:
-        return str(self.history[-1]) if self.history else ""
+        return self.text
 
 
 def _information_state(state: OpenSpielState, player: int, /) -> Hashable:
-    if state.player == CHANCE:  # some games cannot say, in the middle of a deal
-        return _observations(state, player)
-    if state.spiel.get_game().get_type().provides_information_state_string:
-        return str(state.spiel.information_state_string(player))
-    return _observations(state, player)
+    return _Information(player, _text(state.spiel, player))
 
 
-def _observations(state: OpenSpielState, player: int) -> _Observations:
-    spiel, history = state._root.clone(), list[str | int]()
-    for action in [*state.history[len(spiel.history()) :], None]:
+def _remembering_information_state(state: OpenSpielState, player: int, /) -> Hashable:
+    spiel, past = state._root.clone(), list[str | int]()
+    for action in state.history[len(spiel.history()) :]:
         if not spiel.is_chance_node():
-            history.append(_observation(spiel, player))
-        if action is not None:
-            history += [action] * (spiel.current_player() == player)
-            spiel.apply_action(action)
-    return _Observations(player, tuple(history))
+            past.append(_text(spiel, player))
+        if spiel.current_player() == player:
+            past.append(action)
+        spiel.apply_action(action)
+    return _Information(player, _text(spiel, player), tuple(past))
 
 
-def _observation(spiel: Any, player: int) -> str:
-    if spiel.get_game().get_type().provides_observation_string:
-        return str(spiel.observation_string(player))
-    return str(spiel.information_state_string(player))
+def _text(spiel: Any, player: int) -> str:
+    if spiel.is_chance_node():
+        return ""  # some games cannot say, in the middle of a deal
+    if spiel.get_game().get_type().provides_information_state_string:
+        return str(spiel.information_state_string(player))
+    return str(spiel.observation_string(player))
 
 
 def _at_root(root: Any, setup: str) -> OpenSpielState:

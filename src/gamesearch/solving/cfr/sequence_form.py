@@ -8,7 +8,6 @@ only three numbers: each seat's sequence, and the utility times the odds that ch
 import math
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import repeat
 from random import Random
 from typing import Any, Generic, NamedTuple
 
@@ -80,6 +79,7 @@ class Walk(Generic[S, A]):
 
     def run(self, report: Callable[[], object] = lambda: None) -> None:
         rules, start = self.rules, self._start()
+        self._look_ahead(start)
         waiting: list[Iterator[_Branch]] = [iter([(start, (0, 1), 1.0)])]
         while waiting:
             for state, sequences, odds in waiting[-1]:
@@ -87,7 +87,6 @@ class Walk(Generic[S, A]):
                 if self.histories > self._most_histories:
                     raise self._too_large()
                 if self.histories % _HISTORIES_BETWEEN_REPORTS == 0:
-                    self._look_ahead(start)
                     report()
                 if rules.is_terminal(state):
                     self._add_end(state, sequences, odds)
@@ -178,12 +177,13 @@ class Walk(Generic[S, A]):
         """Refuse at once a game that is far too large.
 
         Each probe is right on average, so at most a quarter can be 4 times too high (Markov's
-        inequality). The odds that their median is so high are below one in ten million.
+        inequality). The odds that most of them are so high are below one in ten million.
         """
-        if self.histories == _HISTORIES_BETWEEN_REPORTS:
-            probes = sorted(map(self._probe, repeat(start), map(Random, range(_PROBES))))
-            if probes[_PROBES // 2] > _SAFETY * self._most_histories:
-                raise self._too_large()
+        rng, votes = Random(0), [0, 0]
+        while max(votes) <= _PROBES // 2:
+            votes[self._probe(start, rng) > _SAFETY * self._most_histories] += 1
+        if votes[True] > votes[False]:
+            raise self._too_large()
 
     def _probe(self, state: S, rng: Random) -> float:
         """Knuth's estimate of the size of a tree: suppose that every path is like a random one."""
@@ -194,7 +194,7 @@ class Walk(Generic[S, A]):
             if rules.mover(state) == CHANCE:
                 moves = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
             else:
-                moves = list(rules.options(state))
+                moves = rules.legal_actions(state)
             level *= len(moves)
             histories, state = histories + level, rules.apply(state, rng.choice(moves))
         return histories
