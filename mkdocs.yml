@@ -23,6 +23,7 @@ nav:
       - Levels of strength: levels.md
       - Solving a whole game: solving.md
       - Learning an evaluator: learning.md
+      - Card games and simultaneous moves: hidden.md
       - Native mode: native.md
       - Using every core: threads.md
       - A neural network in MCTS: neural-networks.md

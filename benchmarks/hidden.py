@@ -192,11 +192,11 @@ def against_openspiel(deals: int, simulations: int) -> None:
     """In Oh Hell, OpenSpiel's sampler knows which cards were dealt. With 4 ranks, all are."""
     games = [(Leduc(), 5 * deals), (OhHell(ranks=4), deals), (OhHell(), deals // 5)]
     for game, count in games:
-        ours = simulator(game, simulations)
+        ours, name = simulator(game, simulations), "Leduc" if isinstance(game, Leduc) else game
         for exploration in 2.0, 6.0, 15.0:
             result = lead(game, ours, spiel_bot(game, simulations, exploration), count)
             print(
-                f"{'Leduc' if isinstance(game, Leduc) else game}, against uct_c={exploration:g}: {result}",
+                f"{name}, against uct_c={exploration:g}: {result}",
                 flush=True,
             )
 

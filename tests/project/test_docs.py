@@ -157,7 +157,7 @@ def test_the_reference_lists_every_public_name():
     for name in "cli", "files", "trees", "testing", "testing.strategies", *adapters:
         listed = re.findall(rf"::: gamesearch\.{name}\.(\w+)\n", reference)
         assert set(listed) == set(import_module(f"gamesearch.{name}").__all__), name
-    for name in "connect_three", "pig", "risk":
+    for name in "connect_three", "kuhn", "oh_hell", "pig", "risk":
         listed = re.findall(rf"::: examples\.{name}\.(\w+)\n", reference)
         exported = import_module(f"gamesearch.examples.{name}").__all__
         constants = [each for each in exported if each.isupper() and f"`{each}`" in reference]

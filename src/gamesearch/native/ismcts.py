@@ -124,8 +124,8 @@ class CompiledInformationSetSearch(Driver):
         reserve_heap(machine, size * kept + 1)
         kernel.exploration, kernel.rollout_steps = self._settings
         allocate(machine, kernel, "path", LONGEST_PATH)
-        allocate(machine, kernel, "values", players)
-        allocate(machine, kernel, "has_left", players)
+        for name in "values", "has_left", "means", "variances":
+            allocate(machine, kernel, name, players)
         kernel.floor = machine.context.top
 
     def start(self, information: object, max_depth: int, seed: int) -> None:

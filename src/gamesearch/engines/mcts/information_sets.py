@@ -12,6 +12,7 @@ seat can see, and none can act on another's secret. A simulation has four phases
 This is the kernel: native mode compiles it as it stands. It is never given the true state.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic
@@ -105,6 +106,8 @@ class InformationSetSearch(Generic[S, A, V]):
     max_depth: int
     nodes: int
     simulations: int
+    means: list[float]  # of each seat's results, on a scale from -1 to 1
+    variances: list[float]
 
     # The simulation under way. It can pause before any node, so it is held in fields.
     is_under_way: bool
@@ -123,7 +126,8 @@ class InformationSetSearch(Generic[S, A, V]):
         self.rules, self.tree = rules, Tree(tree_size, rules.players)
         self.exploration, self.rollout_steps = exploration, rollout_steps
         self.path = defaultdict(Step)  # type: ignore[assignment]
-        self.has_left, self.values = [False] * rules.players, [0.0] * rules.players
+        self.has_left = [False] * rules.players
+        self.values, self.means, self.variances = ([0.0] * rules.players for _ in range(3))
 
     def clear(self) -> None:
         self.tree.clear()
@@ -132,6 +136,8 @@ class InformationSetSearch(Generic[S, A, V]):
         """An earlier tree is no use: it took for granted what another seat, or turn, knew."""
         self.tree.forget()
         self.nodes = self.simulations = 0
+        for seat in range(self.rules.players):
+            self.means[seat], self.variances[seat] = 0.0, 1.0
         self.max_depth, self.random, self.is_under_way = max_depth, seed, False
         self.information = information
 
@@ -234,11 +240,16 @@ class InformationSetSearch(Generic[S, A, V]):
     def best_edge(self, node: Node[V]) -> int:  # type: ignore[type-var]
         """The action with the highest score, after each has had one visit.
 
+        The root explores by the whole utility range, to be sure of its answer. Below it, every
+        experiment also blurs the root's values, so a seat explores only as far as its results vary.
+
         Ties are broken at random. Otherwise, two seats that move at once would go through their
         actions in step, and each action would only ever meet one reply.
         """
         policy, first = self.rules.selection, self.draw() % node.width
         rate = self.exploration * policy.exploration_rate(node.visits)
+        if self.length > 0:
+            rate *= math.sqrt(self.variances[node.player])
         best, best_score = NONE, LOSS
         for place in range(first, first + node.width):
             index = node.first_edge + (place if place < node.width else place - node.width)
@@ -263,6 +274,17 @@ class InformationSetSearch(Generic[S, A, V]):
             edge.value += (self.values[node.player] - edge.value) / edge.visits
         self.simulations += 1
         self.is_under_way = False
+        for seat in range(self.rules.players):
+            self.count_result(seat)
+
+    def count_result(self, seat: int) -> None:
+        """Welford's running variance. It begins at its highest, which counts as one result."""
+        rules = self.rules
+        result = 2 * (self.values[seat] - rules.middle) / (rules.top - rules.bottom)
+        surprise = result - self.means[seat]
+        self.means[seat] += surprise / self.simulations
+        square = surprise * (result - self.means[seat])
+        self.variances[seat] += (square - self.variances[seat]) / (self.simulations + 1)
 
     def roll_dice(self, state: S) -> A:
         if self.rules.samples_chance:

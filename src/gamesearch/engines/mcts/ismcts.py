@@ -39,7 +39,7 @@ class ISMCTS(MonteCarloEngine[S, A]):
         rollout_steps: How many steps a rollout may take. The default is 1,000, or 0 if there is an
             evaluator and no `rollout`.
         exploration: How much to favour moves with few visits, as a share of the utility range.
-            The default is 0.6.
+            Below the root, it is scaled down if the results vary little. The default is 0.6.
         tree_size: The most moves to keep. The default is 300,000, or when compiled, as many as fit
             in 256 MB.
 
