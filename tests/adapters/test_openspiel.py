@@ -23,6 +23,7 @@ from gamesearch import (
     RandomAgent,
     Searcher,
     UsageError,
+    equilibrium,
     match,
     play,
 )
@@ -285,3 +286,25 @@ def test_a_state_of_another_game_that_was_read_from_text_is_refused():
     assert game.wrap(loaded(1).new_initial_state()) == game.initial()
     with pytest.raises(UsageError, match="a state of another efg_game"):
         game.wrap(loaded(-1).new_initial_state())
+
+
+@pytest.mark.parametrize(
+    ("name", "sets"),
+    [
+        ("goofspiel(num_cards=4,points_order=descending)", 2 * (1 + 4**2 + 12**2)),
+        ("markov_soccer(horizon=2)", 4),
+    ],
+)
+def test_a_game_whose_text_tells_only_of_the_present_forgets_nothing(name, sets):
+    with pytest.raises(UsageError, match="hidden=True"):
+        OpenSpielGame(pyspiel.load_game(name))
+    game = pickle.loads(pickle.dumps(OpenSpielGame(pyspiel.load_game(name), hidden=True)))
+    assert len(equilibrium(game, iterations=1)) == sets
+    assert not hasattr(game, "determinize")
+
+
+def test_the_seats_are_told_apart_and_imperfect_recall_is_left_as_it_is():
+    game = OpenSpielGame(pyspiel.load_game("phantom_ttt"), hidden=True)
+    assert len({game.information_state(game.initial(), seat) for seat in (0, 1)}) == 2
+    with pytest.raises(UsageError, match="imperfect recall"):
+        equilibrium(OpenSpielGame(pyspiel.load_game("dark_hex_ir(board_size=2)"), hidden=True))

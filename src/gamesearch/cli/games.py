@@ -55,7 +55,7 @@ def registered() -> dict[str, metadata.EntryPoint]:
 def choose_game(text: str) -> ChosenGame:
     """Build the game that a spec describes, such as `pig:goal=50`."""
     entries = registered()
-    if text.lower().endswith(".efg") and "=" not in text:
+    if text.lower().endswith(".efg") and ("=" not in text or os.path.isfile(text)):
         from gamesearch import trees
 
         return ChosenGame(

@@ -136,7 +136,7 @@ class InformationSetSearch(Generic[S, A, V]):
         """An earlier tree is no use: it took for granted what another seat, or turn, knew."""
         self.tree.forget()
         self.nodes = self.simulations = 0
-        for seat in range(self.rules.players):
+        for seat in range(self.tree.players):
             self.means[seat], self.variances[seat] = 0.0, 1.0
         self.max_depth, self.random, self.is_under_way = max_depth, seed, False
         self.information = information

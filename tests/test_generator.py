@@ -1,0 +1,35 @@
+"""The generator that `determinize` is given."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from gamesearch.generator import MODULUS, MULTIPLIER, seeded
+
+
+def shuffled(rng):
+    rng.shuffle(items := [0, 1, 2])
+    return tuple(items)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        shuffled,
+        lambda rng: tuple(rng.sample("abcd", 2)),
+        lambda rng: tuple(rng.sample("ab", 2, counts=[1, 3])),
+        lambda rng: tuple(rng.choices("abc", [0, 1, 3], k=2)),
+        lambda rng: rng.choices("abc", cum_weights=[1, 1, 4])[0],
+        lambda rng: (rng.randint(-1, 1), rng.choice("ab")),
+        lambda rng: rng.randrange(9, 0, -4),
+        lambda rng: rng.randrange(3 * 2**70) >> 70,
+        lambda rng: (int(rng.uniform(2, 4)), rng.gauss() > 1),
+    ],
+)
+def test_it_draws_as_pythons_does_from_the_seeds_that_a_kernel_gives(draw):
+    seeds = [pow(MULTIPLIER, n, MODULUS) for n in range(1, 4_001)]
+    ours, rng = Counter(draw(seeded(seed)) for seed in seeds), Random(0)
+    theirs = Counter(draw(rng) for _ in seeds)
+    assert ours.keys() == theirs.keys()
+    assert all(abs(ours[each] - count) < 6 * count**0.5 for each, count in theirs.items())

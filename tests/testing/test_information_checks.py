@@ -1,0 +1,100 @@
+"""The checker's search for mistakes in `information_state` and `determinize`."""
+
+import random
+
+import pytest
+from hidden_games import Guess, Matrix, kuhn_with
+
+from benchmarks.leduc import Leduc
+from gamesearch.examples.kuhn import Hand, Kuhn
+from gamesearch.examples.oh_hell import OhHell
+from gamesearch.examples.pig import Pig
+from gamesearch.testing import CheckError, check_game
+
+
+@pytest.mark.parametrize("game", [Kuhn(), Leduc(), Matrix(), Guess(), OhHell(4, 3)])
+def test_a_sound_game_passes(game):
+    assert check_game(game, games=20).notes == ()
+
+
+def seeing(view):
+    return kuhn_with(
+        information_state=lambda game, state, seat: view(state, seat), determinize=None
+    )
+
+
+def drawing(draw):
+    return kuhn_with(determinize=lambda game, view, rng: draw(view, rng))
+
+
+def fair(view, rng):
+    return Kuhn().determinize(view, rng)
+
+
+class Unordered(OhHell):
+    """It remembers which cards were played, but not when."""
+
+    determinize = None
+
+    def information_state(self, state, player):
+        view, laid = super().information_state(state, player), len(state.table.played) % 3
+        trick = state.table.played[len(state.table.played) - laid :]
+        return player, view.hand, view.table._replace(played=frozenset(view.table.played)), trick
+
+
+class Peeking(OhHell):
+    """The actions depend on another hand."""
+
+    determinize = None
+
+    def actions(self, state):
+        return super().actions(state)[: 1 + (51 in state.hands[state.player - 1])]
+
+
+@pytest.mark.parametrize(
+    ("game", "fault"),
+    [
+        (seeing(lambda state, seat: (state.cards[seat], "bet" in state.moves)), "differ in mover"),
+        (Peeking(), "differ in legal actions"),
+        (seeing(lambda s, seat: (seat, s.moves, s.cards[seat] * (len(s.moves) < 2))), "forgets"),
+        (Unordered(), "forgets the past"),
+        (seeing(lambda state, seat: object()), "different results"),
+        (seeing(lambda state, seat: state.cards[5]), "exception in information_state"),
+        (drawing(lambda view, rng: fair(view, rng)._replace(moves=())), "does not fit"),
+        (drawing(lambda view, rng: fair(view, rng)._replace(player=0)), "does not fit"),
+        (
+            drawing(
+                lambda v, rng: Hand(
+                    ("A", v.card)[1 - v.seat] + ("A", v.card)[v.seat], v.moves, v.seat
+                )
+            ),
+            "does not fit",
+        ),
+        (drawing(lambda view, rng: fair(view, random.Random(0))), "never gives a different"),
+        (drawing(lambda v, rng: fair(v, random.Random(0) if v.seat else rng)), "never gives"),
+        (drawing(lambda view, rng, own=random.Random(0): fair(view, own)), "different results"),  # noqa: B008
+        (
+            kuhn_with(
+                information_state=lambda game, state, seat: (seat, state),
+                determinize=lambda game, information, rng: information[1],
+            ),
+            "never gives a different",
+        ),
+    ],
+)
+def test_a_fault_is_found(game, fault):
+    with pytest.raises(CheckError) as caught:
+        check_game(game, games=40)
+    assert fault in caught.value.fault
+
+
+def test_a_deal_that_cannot_happen_gets_a_note():
+    game = drawing(lambda v, rng: rng.choice([fair(v, rng), Hand(v.card * 2, v.moves, v.seat)]))
+    assert "play never reaches" in check_game(game).notes[0]
+
+
+def test_an_older_game_that_hides_nothing_passes():
+    game = type("Older", (Pig,), {"information_state": lambda game, state, seat: str(state)})(
+        goal=6
+    )
+    assert "seems to hide nothing" in " ".join(check_game(game, games=20).notes)
