@@ -41,6 +41,10 @@ class Table(NamedTuple):
     def tricks_won(self, seat: int) -> int:
         return self.leaders[1:].count(seat)
 
+    def points(self, seat: int) -> int:
+        tricks = self.tricks_won(seat)
+        return tricks + _BONUS * (tricks == self.bids[seat])
+
 
 class Deal(NamedTuple):
     """A state of Oh Hell, as the referee sees it.
@@ -73,8 +77,9 @@ class View(NamedTuple):
 
     def __str__(self) -> str:
         names = ["you" if seat == self.seat else f"seat {seat}" for seat in range(self.players)]
+        is_over = not self.hand and len(self.table.played) % self.players == 0
         hand = [f"Your hand: {_hand_text(self.hand)}"] if self.hand else []
-        return "\n".join([*_table_lines(self.table, names), *hand])
+        return "\n".join([*_table_lines(self.table, names, is_over), *hand])
 
 
 @frozen
@@ -150,8 +155,7 @@ class OhHell:
         return len(state.table.leaders) > self.cards
 
     def utility(self, state: Deal, player: int) -> float:
-        tricks = state.table.tricks_won(player)
-        return tricks + _BONUS * (tricks == state.table.bids[player])
+        return state.table.points(player)
 
     def information_state(self, state: Deal, player: int) -> View:
         return View(player, self.players, state.hands[player], state.table)
@@ -182,7 +186,7 @@ class OhHell:
     def render(self, state: Deal) -> str:
         names = [f"seat {seat}" for seat in range(self.players)]
         hands = [f"Seat {seat} holds {_hand_text(h)}" for seat, h in enumerate(state.hands) if h]
-        return "\n".join([*_table_lines(state.table, names), *hands])
+        return "\n".join([*_table_lines(state.table, names, self.is_terminal(state)), *hands])
 
     def action_name(self, state: Deal, action: int) -> str:
         return str(action - BID) if action >= BID else _card_name(action)
@@ -206,7 +210,7 @@ def _hand_text(hand: Hand) -> str:
     return "   ".join(" ".join(cards) for cards in suits if cards)
 
 
-def _table_lines(table: Table, names: list[str]) -> list[str]:
+def _table_lines(table: Table, names: list[str], is_over: bool) -> list[str]:
     if table.turned_up == _NO_CARD:
         return ["The cards are being dealt."]
     players, trumps = len(names), _SUITS[table.turned_up // 13]
@@ -219,7 +223,10 @@ def _table_lines(table: Table, names: list[str]) -> list[str]:
             lines.append(f"Trick {trick + 1}: {', '.join(plays)}.{winner}")
     for seat, bid in enumerate(table.bids):
         won = f", and won {table.tricks_won(seat)}" if len(table.leaders) > 1 else ""
-        lines.append(f"{names[seat].capitalize()} bid {bid}{won}.")
+        points = f" Points: {table.points(seat)}." if is_over else ""
+        lines.append(f"{names[seat].capitalize()} bid {bid}{won}.{points}")
     if len(table.bids) < players:
         lines.append("Bid the tricks that you will win. Each scores 1, and a true bid 10 more.")
+    elif len(table.leaders) == 1:
+        lines.append("Follow suit if you can. The best trump wins, or else the best of that suit.")
     return lines

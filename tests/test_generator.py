@@ -1,6 +1,7 @@
 """The generator that `determinize` is given."""
 
 from collections import Counter
+from copy import deepcopy
 from random import Random
 
 import pytest
@@ -33,3 +34,12 @@ def test_it_draws_as_pythons_does_from_the_seeds_that_a_kernel_gives(draw):
     theirs = Counter(draw(rng) for _ in seeds)
     assert ours.keys() == theirs.keys()
     assert all(abs(ours[each] - count) < 6 * count**0.5 for each, count in theirs.items())
+
+
+def test_its_state_can_be_kept_and_copied():
+    rng = seeded(5)
+    state, twin, first = rng.getstate(), deepcopy(rng), rng.random()
+    rng.setstate(state)
+    assert rng.random() == twin.random() == first
+    with pytest.raises(ValueError, match="does not match"):
+        rng.choices("abc", cum_weights=[1, 2])

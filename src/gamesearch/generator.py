@@ -78,7 +78,9 @@ class Generator:
     ) -> list[T]:
         if counts is None:
             return [population[place] for place in self._places(len(population), k)]
-        totals = _running_totals(counts, len(population))
+        if len(counts) != len(population):
+            raise ValueError("The number of counts does not match the population")
+        totals = list(accumulate(counts))
         return [population[bisect_right(totals, place)] for place in self._places(sum(counts), k)]
 
     def _places(self, count: int, k: int) -> list[int]:
@@ -102,28 +104,35 @@ class Generator:
         k: int = 1,
     ) -> list[T]:
         if weights is not None:
-            return self._weighted(population, _running_totals(weights, len(population)), k)
+            return self._weighted(population, list(accumulate(weights)), k)
         if cum_weights is not None:
             return self._weighted(population, cum_weights, k)
         return [self.choice(population) for _ in range(k)]
 
     def _weighted(self, population: Sequence[T], totals: Sequence[float], k: int) -> list[T]:
+        if len(totals) != len(population):
+            raise ValueError("The number of weights does not match the population")
         if not totals[-1] > 0:
             raise ValueError("Total of weights must be greater than zero")
         return [population[bisect_right(totals, self.random() * totals[-1])] for _ in range(k)]
-
-
-def _running_totals(weights: Sequence[float], count: int) -> list[float]:
-    totals = list(accumulate(weights))
-    if len(totals) != count:
-        raise ValueError("The number of weights does not match the population")
-    return totals
 
 
 class _WholeGenerator(Generator, Random):  # type: ignore[misc]
     """`Random` builds its other methods, such as `gauss`, on those above."""
 
     gauss_next = None
+
+    def seed(self, a: Any = None, version: int = 2) -> None:
+        self._state = Random(a).randrange(1, MODULUS)
+
+    def getstate(self) -> tuple[Any, ...]:
+        return self._state, self.gauss_next
+
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        self._state, self.gauss_next = state
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return seeded, (self._state,), self.getstate()
 
 
 def seeded(seed: int) -> Random:

@@ -239,8 +239,8 @@ class Rules(Generic[S, A]):
         if self.information_function is None:
             raise UsageError(
                 f"{caller} needs to know what each player can see, but {type(self.game).__name__} "
-                "has no method information_state(state, player). Add it. If nothing is hidden, "
-                "use AlphaBeta, MCTS or solve."
+                "has no method information_state(state, player), with just those parameters. If "
+                "nothing is hidden, use AlphaBeta, MCTS or solve."
             )
 
     def differing_actions(self, state: S) -> RulesError:
@@ -366,25 +366,6 @@ def fitting_method(game: object, member: str, arguments: int) -> Any:
     except (TypeError, ValueError):
         return None
     return method
-
-
-def hides_information(game: Any) -> bool:
-    """Whether it has `information_state`. An older game's may be a tensor, or the whole state."""
-    if (information_state := fitting_method(game, "information_state", arguments=2)) is None:
-        return False
-    try:
-        information = information_state(start := game.initial(), 0)
-    except Exception:  # it need not work before the deal
-        return True
-    try:
-        hash(information)
-    except TypeError:
-        return can_determinize(game)
-    return not (type(information) is type(start) and information == start)
-
-
-def can_determinize(game: object) -> bool:
-    return all(fitting_method(game, name, 2) for name in ("information_state", "determinize"))
 
 
 def kept_arguments(value: object) -> dict[str, object]:

@@ -24,6 +24,8 @@ def test_a_saved_strategy_plays_analyses_and_advises(tmp_path):
     assert "Seat 1 holds J. Seat 0 checks.\n    check 66.7%, bet 33.3%" in output
     agent = f"strategy:{file}"
     assert agent in gamesearch("match", "kuhn", agent, "ismcts:nodes=20", "--games", 8, "--jobs", 2)
+    with pytest.raises(UsageError, match="write strategy:"):
+        play("kuhn", [f"solution:{file}"])
     moves = json.loads(typed("", analyse, "kuhn", ["JK", "bet"], agent=agent, json=True))["moves"]
     assert moves[0] == {"action": "call", "probability": pytest.approx(1)}
     assert "How often the strategy" in typed("hint, why", play, "kuhn", ["human", agent])

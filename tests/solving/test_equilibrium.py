@@ -31,7 +31,7 @@ from gamesearch.examples.kuhn import Hand, Kuhn, View
 from gamesearch.examples.oh_hell import OhHell
 from gamesearch.examples.pig import Pig
 
-DEALS = cycle(["JQ", "QJ"])
+DEALS = cycle(["JQ", "QJ", "JK", "KJ", "QK"])
 ROOT = Path(__file__).parents[2]
 
 
@@ -126,6 +126,24 @@ def test_ctrl_c_keeps_the_strategy_so_far():
     assert reports == [(strategy.iterations, 10**9), (strategy.iterations,) * 2]
 
 
+class Auction(Matrix):
+    """Random play soon ends, so few of its 2**30 lines look long. Walking it would be an error."""
+
+    def actions(self, state):
+        return range(max(state.made, default=0) + 1, 31)
+
+    def is_terminal(self, state):
+        return 30 in state.made
+
+    def utility(self, state, player):
+        raise AssertionError
+
+
+def test_a_tolerance_that_is_not_reached_gets_a_warning():
+    with pytest.warns(UserWarning, match="After 100,000 iterations"):
+        equilibrium(Kuhn(), tolerance=1e-12, native=True)
+
+
 def endless(game, state, action):
     return state._replace(cards=str(int(state.cards or 0) + 1))
 
@@ -136,6 +154,14 @@ def endless(game, state, action):
         (Pig(), UsageError, "no method information_state"),
         (OhHell(), UsageError, "3 seats"),
         (OhHell(2), LimitError, "10,000,000 histories"),
+        (Auction(), LimitError, "10,000,000 histories"),
+        (kuhn_with(information_state=lambda g, state, seat: object()), RulesError, "Two calls"),
+        (
+            kuhn_with(apply=lambda g, s, a: Kuhn.apply(g, s, a)._replace(cards=next(DEALS))),
+            RulesError,
+            "Two calls",
+        ),
+        (kuhn_with(outcomes=None, sample=lambda g, state, rng: "JQ"), UsageError, "no outcomes"),
         (
             kuhn_with(utility=lambda g, state, seat: len(state.moves) / 2),
             UsageError,

@@ -6,6 +6,7 @@ import pytest
 from hidden_games import Guess, Matrix, kuhn_with
 
 from benchmarks.leduc import Leduc
+from gamesearch import UsageError
 from gamesearch.examples.kuhn import Hand, Kuhn
 from gamesearch.examples.oh_hell import OhHell
 from gamesearch.examples.pig import Pig
@@ -58,8 +59,11 @@ class Peeking(OhHell):
         (Peeking(), "differ in legal actions"),
         (seeing(lambda s, seat: (seat, s.moves, s.cards[seat] * (len(s.moves) < 2))), "forgets"),
         (Unordered(), "forgets the past"),
-        (seeing(lambda state, seat: object()), "different results"),
-        (seeing(lambda state, seat: state.cards[5]), "exception in information_state"),
+        (kuhn_with(information_state=lambda game, state, seat: object()), "different results"),
+        (
+            kuhn_with(information_state=lambda game, state, seat: state.cards[5]),
+            "exception in information_state",
+        ),
         (drawing(lambda view, rng: fair(view, rng)._replace(moves=())), "does not fit"),
         (drawing(lambda view, rng: fair(view, rng)._replace(player=0)), "does not fit"),
         (
@@ -97,4 +101,20 @@ def test_an_older_game_that_hides_nothing_passes():
     game = type("Older", (Pig,), {"information_state": lambda game, state, seat: str(state)})(
         goal=6
     )
-    assert "seems to hide nothing" in " ".join(check_game(game, games=20).notes)
+    assert "hides nothing" in " ".join(check_game(game, games=20).notes)
+
+
+@pytest.mark.parametrize(
+    ("view", "note"),
+    [
+        (lambda s, seat: (s.cards[s.player :][:1], s.moves), "every seat the same"),
+        (lambda s, seat: (s.cards[seat], s.moves, 1 / (len(s.moves) - 3)), "At the end of a game"),
+    ],
+)
+def test_what_only_a_person_would_be_shown_gets_a_note(view, note):
+    assert note in check_game(seeing(view)).notes[0]
+
+
+def test_information_state_must_take_the_player_if_there_is_a_determinize():
+    with pytest.raises(UsageError, match="just those parameters"):
+        check_game(kuhn_with(information_state=lambda game, state: 0))

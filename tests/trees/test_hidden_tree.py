@@ -45,6 +45,8 @@ def test_a_node_is_drawn_by_its_odds():
 def test_the_command_solves_a_file(tmp_path):
     (path := tmp_path / "a, b=c.efg").write_text(BLUFF.replace("AGAIN", ""), "utf-16")
     assert "check 88.9%, bet 11.1%" in typed("", solve, str(path), native=False)
+    path.write_text(BLUFF.replace("2 1 AGAIN", '2 2 "" { "fold" "call" }'))
+    assert "-0.5 to seat 0 and 0.5 to seat 1, exactly" in typed("", solve, str(path), native=False)
 
 
 def test_what_is_wrong_is_refused():

@@ -63,6 +63,9 @@ class Advice:
         if isinstance(twin, Searcher) and twin.temperature:
             twin = copy.copy(twin)  # the adviser may be the opponent itself
             twin.temperature = 0.0  # a weak opponent errs on purpose, but its advice must not
+        if self._is_secret and isinstance(twin, Searcher):
+            result = twin.engine.search(state, twin.budget)  # with no rng, `why` draws the same
+            return Decision(state, result.action, result, twin)
         return _decide(twin, state)
 
     def explain(self, decision: Decision, *, everything: bool) -> str:
@@ -85,7 +88,7 @@ class Advice:
             notes.append("No search is on record for this move, so that is a second opinion.")
         elif isinstance(agent, Searcher) and agent.temperature:
             notes.append(f"With temperature {agent.temperature}, it may play a worse move.")
-        elif results[0].action != action:
+        elif results[0].action != action and not self._is_secret:
             notes.append("This closer look prefers another move.")
         if not everything and len(few.shown) < len(results):
             notes.append(f"Type why all to see all {len(results):,} moves.")
@@ -172,7 +175,7 @@ def closer_look(agent: Any, result: Result[Any] | None) -> Budget:
 def no_evaluator(agent: object, name: str) -> str:
     """A sentence about `name` if the agent's engine has no evaluator, and otherwise nothing."""
     engine = getattr(agent, "engine", None)
-    if getattr(engine, "evaluator", "unknown") is not None:
+    if getattr(engine, "evaluator", "unknown") is not None or cannot_cheat(agent):
         return ""
     if isinstance(engine, MonteCarloEngine):
         return f"{name} has no evaluator, so it judges a position by playing it out."

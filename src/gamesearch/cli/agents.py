@@ -29,9 +29,10 @@ from gamesearch.cli.specs import (
     parse_file_spec,
     parse_spec,
 )
-from gamesearch.errors import GameSearchError, UsageError
+from gamesearch.errors import FormatError, GameSearchError, UsageError
+from gamesearch.hidden import can_determinize, hides_information
 from gamesearch.protocols import Agent, Evaluator, Game, S
-from gamesearch.rules import can_determinize, hides_information
+from gamesearch.solving.cfr.file_format import FORMAT as STRATEGY_FORMAT
 from gamesearch.solving.cfr.sequence_form import Walk
 from gamesearch.solving.cfr.strategy import Strategy
 from gamesearch.solving.solution import Solution
@@ -126,6 +127,9 @@ def usual_opponent(chosen: ChosenGame) -> str:
 
 
 def _solution(file: str | Path, chosen: ChosenGame) -> Solution[Any, Any]:
+    with suppress(FormatError):
+        if STRATEGY_FORMAT.read(os.path.expanduser(file))[0].startswith(STRATEGY_FORMAT.magic):
+            raise UsageError(f"{file} is a strategy. To play it, write {STRATEGY}:{file}")
     return Solution.load(os.path.expanduser(file), chosen.game)
 
 

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from random import Random
 from typing import Any, Generic
@@ -15,9 +15,10 @@ from gamesearch.cli.advice import Advice, Decision, closer_look, no_evaluator
 from gamesearch.cli.moves import outlook, read_action, spellings, step_text
 from gamesearch.cli.terminal import Terminal
 from gamesearch.errors import GameSearchError, shown
+from gamesearch.hidden import hides_information
 from gamesearch.protocols import CHANCE, A, Agent, Game, S
 from gamesearch.result import Result
-from gamesearch.rules import Rules, hides_information, move_name, render
+from gamesearch.rules import Rules, move_name, render
 from gamesearch.solving.cfr.strategy import Strategy
 from gamesearch.text import listed, wrapped
 
@@ -70,6 +71,8 @@ class Dialogue(Generic[S, A]):
         self._referee = Referee(self._rules, seed, max_steps)
         self._people = [seat for seat, agent in enumerate(agents) if agent is None]
         self._is_secret = bool(self._people) and hides_information(game)
+        if self._is_secret:
+            self._rules.require_information("A game with determinize")
         self._viewer: int | None = None  # the seat whose secrets are on the screen
         self._new_advice = partial(Advice, game, agents, adviser, self.analyse, self.seat_name)
         self._advice = self._new_advice(self._is_secret)
@@ -141,8 +144,9 @@ class Dialogue(Generic[S, A]):
             self._show_view(state, state.player)
         else:
             for seat in self._people:
-                with suppress(Exception):  # no engine asks about a finished game, so it may fail
-                    self._show_view(state, seat)
+                if seat != self._people[0]:
+                    self.terminal._pause("Press Enter to hide this: ")
+                self._show_view(state, seat)
 
     def offer(self, state: S) -> None:
         """Print the moves that a person can make."""
@@ -180,6 +184,8 @@ class Dialogue(Generic[S, A]):
         """Print the move that the adviser would make."""
         game = self._rules.game
         reasons = "" if result is None else f" ({outlook(game, result)})"
+        if result is not None and self._is_secret:  # a search of drawn states has no depth to tell
+            reasons = f" (it expects {result.value:.3g})"
         self.say(f"Hint: {move_name(game, state, action)}{reasons}")
 
     def command(self, text: str) -> bool:
@@ -209,11 +215,11 @@ class Dialogue(Generic[S, A]):
         self._referee.go_on_from(steps)
 
     def _show_view(self, state: S, seat: int) -> None:
-        view = self._rules.information_function(state, seat)
         if len(self._people) > 1 and seat != self._viewer:
-            self.terminal.hand_over(f"Pass the screen to seat {seat}, and press Enter: ")
+            self.terminal._pause(f"Pass the screen to seat {seat}, and press Enter: ", clear=True)
         self._viewer = seat
-        self.terminal.say(f"\n{view}\n")
+        with self._surviving("view") if self._rules.is_terminal(state) else nullcontext():
+            self.terminal.say(f"\n{self._rules.information_function(state, seat)}\n")
 
     def _is_persons(self, step: Step[S, A]) -> bool:
         return step.before.player != CHANCE and self._agents[step.before.player] is None

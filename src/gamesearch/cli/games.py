@@ -56,11 +56,7 @@ def choose_game(text: str) -> ChosenGame:
     """Build the game that a spec describes, such as `pig:goal=50`."""
     entries = registered()
     if text.lower().endswith(".efg") and ("=" not in text or os.path.isfile(text)):
-        from gamesearch import trees
-
-        return ChosenGame(
-            trees.read(os.path.expanduser(text), hidden=True), None, {}, "ismcts", text
-        )
+        return _gambit_game(text)
     spec = parse_spec(text, entries)
     if spec.target in entries:
         found = entries[spec.target].load()
@@ -76,6 +72,12 @@ def choose_game(text: str) -> ChosenGame:
     check_methods(game)
     source = spec.target.rpartition(":")[0] or None
     return ChosenGame(game, listing.evaluator, listing.agents, listing.opponent, spec.text, source)
+
+
+def _gambit_game(file: str) -> ChosenGame:
+    from gamesearch.trees.tree import read_game_tree  # other games need not wait for it
+
+    return ChosenGame(read_game_tree(os.path.expanduser(file)), None, {}, "alphabeta", file)
 
 
 def _which_class(file: str) -> str:

@@ -12,6 +12,7 @@ import typer
 
 from gamesearch.analysis import line_states, table_of_moves
 from gamesearch.arena import records, referee
+from gamesearch.arena.agents import cannot_cheat
 from gamesearch.arena.file_format import SavedGame
 from gamesearch.budget import Budget
 from gamesearch.cli.advice import named_probabilities, no_evaluator, paranoia, probability_table
@@ -151,8 +152,9 @@ def analyse(
         ]
         print_json({"player": int(state.player), "moves": found})
         return
+    whose = f", as {name} judges them from what that seat can see" if cannot_cheat(searcher) else ""
     print_text(
-        f"{render(rules, state)}\n\nValues are for seat {state.player}.\n"
+        f"{render(rules, state)}\n\nValues are for seat {state.player}{whose}.\n"
         f"{tabulated(table_of_moves(rules, state, results), left={0, 4})}\n"
         f"{counted(results[0].nodes, 'node')} in {results[0].seconds:.2f} s; "
         f"stopped: {results[0].stopped}."

@@ -17,8 +17,9 @@ from gamesearch.cli.options import GameText, Json, Native
 from gamesearch.cli.play import line_names
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
 from gamesearch.errors import UsageError
+from gamesearch.hidden import hides_information
 from gamesearch.protocols import CHANCE, Game
-from gamesearch.rules import Rules, hides_information, players_of
+from gamesearch.rules import Rules, players_of
 from gamesearch.solving import solve as solving
 from gamesearch.solving.cfr import file_format as strategy_files
 from gamesearch.solving.cfr.equilibrium import Run

@@ -14,6 +14,7 @@ import attrs
 from gamesearch.text import INVISIBLE, printable_lines
 
 _QUIT = ("q", "quit", "exit")
+_CLEAR_SCROLLBACK = "\x1b[3J"
 
 
 class Quit(Exception):  # noqa: N818 (a request, not an error)
@@ -57,11 +58,17 @@ class Terminal:
             raise Quit
         return answer
 
-    def hand_over(self, prompt: str) -> None:
-        """Clear the screen and wait, so that people who share it see nothing of each other's."""
-        if self._console.is_terminal and sys.stdin is not None and sys.stdin.isatty():
-            self._console.clear()
-            self.ask(prompt)
+    def _pause(self, prompt: str, *, clear: bool = False) -> None:
+        """For people who share a screen. There is nobody to wait for at the end of a pipe."""
+        console = self._console
+        if not (console.is_terminal and sys.stdin is not None and sys.stdin.isatty()):
+            return
+        if clear and console.is_dumb_terminal:
+            console.line(console.height)
+        elif clear:
+            console.clear()
+            console.file.write(_CLEAR_SCROLLBACK * (not console.legacy_windows))
+        self.ask(prompt)
 
 
 @contextmanager

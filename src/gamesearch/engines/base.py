@@ -28,9 +28,10 @@ from gamesearch.errors import (
     positive_count,
     shown,
 )
+from gamesearch.hidden import hides_information
 from gamesearch.protocols import A, Engine, Evaluator, S
 from gamesearch.result import Stopped
-from gamesearch.rules import Rules, hides_information
+from gamesearch.rules import Rules
 
 T = TypeVar("T")
 

@@ -9,8 +9,9 @@ joins a game's rules to an engine's kernel, `driver` runs the result, and module
 from typing import TYPE_CHECKING
 
 from gamesearch.engines.base import require_native_extra
+from gamesearch.hidden import can_determinize
 from gamesearch.protocols import A, Evaluator, Game, S
-from gamesearch.rules import Rules, can_determinize
+from gamesearch.rules import Rules
 
 if TYPE_CHECKING:
     from gamesearch.native.compiler.inference import Gap

@@ -257,10 +257,7 @@ class _Runaway(BaseException):
 
 
 class _WatchedGame:
-    """The same game, except that it announces each call of `apply`.
-
-    Nothing is hidden in it, and it says so, for an engine that searches from information.
-    """
+    """The same game, except that it announces each call of `apply`."""
 
     def __init__(self, game: Any, before_apply: Callable[[Any], None]) -> None:
         self._game, self._before_apply = game, before_apply
@@ -269,14 +266,18 @@ class _WatchedGame:
         self._before_apply(state)
         return self._game.apply(state, action)
 
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self).get("_game"), name)  # a copy has no `_game` at first
+
+
+class _OpenGame(_WatchedGame):
+    """For an engine that searches from information: every player sees the whole state."""
+
     def information_state(self, state: Any, player: int) -> Any:
         return state
 
     def determinize(self, information: Any, rng: Random) -> Any:
         return information
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(vars(self).get("_game"), name)  # a copy has no `_game` at first
 
 
 class _WatchedEngine:
@@ -285,7 +286,10 @@ class _WatchedEngine:
     def __init__(self, game: Any, build: Build) -> None:
         self._game, self.nodes, self._most_nodes = game, 0, _NODES_WITHOUT_LIMIT
         self._watch: _Watch = None
-        self._engine = build(_WatchedGame(game, self._count), game.estimate)
+        try:
+            self._engine = build(_WatchedGame(game, self._count), game.estimate)
+        except UsageError:
+            self._engine = build(_OpenGame(game, self._count), game.estimate)
 
     def _count(self, state: Any) -> None:
         self.nodes += 1

@@ -18,6 +18,7 @@ from attrs import frozen
 from gamesearch.arena.referee import dealt, offered_in
 from gamesearch.engines.base import MAX_STEPS, line_too_long
 from gamesearch.errors import positive_count, whole_number
+from gamesearch.hidden import can_determinize
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import Rules, action_name, optional_method
 from gamesearch.testing.evaluator_checks import check_evaluator, is_cooperative
@@ -97,6 +98,11 @@ def check_game(
         notes += unused_members(rules, states)
         if check.information.applies:
             notes += _check_information(check, walk, steps)
+        elif rules.information_function is not None:
+            notes.append(
+                "information_state hides nothing, or fails, or is not hashable. So the commands "
+                "and engines take the game to have perfect information."
+            )
         notes += _check_hooks(check, walk, steps * _NODES_PER_STEP)
         if evaluator is not None:
             shrinkable = False  # from here on, a fault rests on many games and not on one line
@@ -229,7 +235,7 @@ def _oddities(rules: Rules[Any, Any], states: list[Trace], endings: list[Trace])
             "makes searching slow. Hash all that == compares."
         )
     if chance := next((trace for trace in states if trace.player == CHANCE), None):
-        if not rules.has_chance:
+        if not rules.has_chance and not can_determinize(rules.game):
             yield "The game has sample but no outcomes, so an engine needs chance= to search it."
         try:
             for outcome in chance.legal:
@@ -243,7 +249,7 @@ def _check_information(check: StateCheck, walk: _Walk, steps: int) -> Iterator[s
         steps -= check.information.vary(ending)
         if steps <= 0:
             break
-    return check.information.finish(check.states if walk.complete else None)
+    return check.information.finish(walk.endings, check.states if walk.complete else None)
 
 
 def _check_hooks(check: StateCheck, walk: _Walk, nodes: int) -> Iterator[str]:

@@ -5,35 +5,39 @@ only between two states of one set, which random play in a large game never find
 changes a move or two of a game that was played, and plays the rest of it again.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Iterator, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from random import Random
+from time import monotonic
 from typing import Any
 
 from gamesearch.arena.referee import offered_in, roll
 from gamesearch.engines.mcts.information_sets import HiddenRules
 from gamesearch.errors import shown
 from gamesearch.generator import MODULUS
+from gamesearch.hidden import can_determinize, hides_information
 from gamesearch.protocols import CHANCE
-from gamesearch.rules import Rules, can_determinize, hides_information, require_hashable
+from gamesearch.rules import Rules, require_hashable
 from gamesearch.testing.faults import Fault, Trace, errors_as_faults
 
-_FORGETS = "An information state forgets the past"
 _DIFFER = "States with one information state differ in"
 _MISFIT = "A state from determinize does not fit"
 _SETS_DRAWN_OFTEN, _MANY_DRAWS = 60, 30  # for each seat
+_SETS_DRAWN, _DRAWING_SECONDS = 2_000, 10  # a draw that rejects and tries again can be slow
 _WORLDS_PLAYED, _LONGEST_PLAYOUT = 60, 300
 
 
 class InformationCheck:
     def __init__(self, rules: Rules[Any, Any], rng: Random) -> None:
         self._rules, self._rng = rules, rng
+        if can_determinize(rules.game):
+            rules.require_information("determinize")
         self._hidden = HiddenRules(rules.game, None, None) if can_determinize(rules.game) else None
-        self.applies = self._hidden is not None or hides_information(rules.game)
+        self.applies = hides_information(rules.game)
         self._sets: dict[Hashable, Trace] = {}  # the first trace that reached each
         self._ambiguous: dict[Hashable, Trace] = {}  # those that are known to have several states
         self._worlds: dict[Any, Hashable] = {}  # that were drawn, and for what
-        self._forgetting: Fault | None = None
 
     def check(self, trace: Trace) -> None:
         """Call this for each way of reaching a state in which a player moves."""
@@ -47,15 +51,10 @@ class InformationCheck:
                     "is not equal to that. Build it from tuples, NamedTuples or frozen classes.",
                     trace,
                 )
-            if self._hidden is not None:
-                self._check_world(self._hidden, trace, information)
             return
         if first.state != trace.state:
             self._ambiguous[information] = first
         self._compare(information, first, trace)
-        # An older game that hides nothing may have a method of this name for another purpose.
-        if self._forgetting is not None and (self._ambiguous or self._hidden is not None):
-            raise self._forgetting
 
     def _information(self, trace: Trace) -> Hashable:
         with errors_as_faults("A bad information state", trace, "information_state"):
@@ -69,7 +68,7 @@ class InformationCheck:
             detail = f"{both}, for seats {first.player} and {trace.player}. Put the seat in it."
             raise Fault(f"{_DIFFER} mover", detail, first, trace)
         pasts = self._last_decision(first), self._last_decision(trace)
-        if pasts[0] != pasts[1] and self._forgetting is None:
+        if pasts[0] != pasts[1]:
             one, other = (
                 f"last chose {shown(each[1])} at {shown(each[0])}" if each else "has not yet moved"
                 for each in pasts
@@ -78,7 +77,7 @@ class InformationCheck:
                 f"{both}. But in one the player {one}, and in the other {other}. Put in it all "
                 "that the player has seen and done, in order."
             )
-            self._forgetting = Fault(_FORGETS, detail, first, trace)
+            raise Fault("An information state forgets the past", detail, first, trace)
         if set(first.legal) != set(trace.legal):
             detail = (
                 f"{both}, but the actions are {shown(first.legal)} and {shown(trace.legal)}. "
@@ -97,12 +96,12 @@ class InformationCheck:
 
     def _draw(self, rules: HiddenRules[Any, Any], trace: Trace, seed: int) -> Any:
         with errors_as_faults(_MISFIT, trace, "determinize"):
-            world = rules.drawn(rules.information(trace.state), trace.state.player, seed)
+            world = rules.checked_world(rules.information(trace.state), trace.state.player, seed)
             rules.check_state(world)
         return world
 
-    def _check_world(self, rules: HiddenRules[Any, Any], trace: Trace, known: Hashable) -> None:
-        seed = self._rng.randrange(1, MODULUS)
+    def _check_world(self, rules: HiddenRules[Any, Any], trace: Trace) -> None:
+        known, seed = self._information(trace), self._rng.randrange(1, MODULUS)
         world, again = self._draw(rules, trace, seed), self._draw(rules, trace, seed)
         gave = f"For {shown(known)} it gave {shown(world)}"
         if world != again:
@@ -165,18 +164,24 @@ class InformationCheck:
                 return trace
         return None
 
-    def finish(self, all_states: Mapping[Any, Trace] | None) -> Iterator[str]:
-        """The checks that need every game. Yields notes. `all_states` is None if not known."""
-        if self._hidden is None:
+    def finish(self, endings: Sequence[Trace], all_states: Container[Any] | None) -> Iterator[str]:
+        """The checks that come after all the games. Yields notes. `all_states` may be unknown."""
+        yield from self._notes_on_other_seats(endings)
+        if (rules := self._hidden) is None:
             yield "The game has information_state but no determinize, which ISMCTS would need."
-            if self._forgetting is not None:
-                yield f"{_FORGETS}, but it seems to hide nothing."
             return
-        ambiguous = list(self._ambiguous.values())
-        for seat in range(self._rules.players):
-            self._check_variety(self._hidden, [each for each in ambiguous if each.player == seat])
+        began, reached = monotonic(), 0
+        for trace in sorted(self._some(self._sets.values(), _SETS_DRAWN), key=attrgetter("length")):
+            if monotonic() - began > _DRAWING_SECONDS:
+                yield f"determinize is slow, so it was tried only up to move {reached}."
+                break
+            self._check_world(rules, trace)
+            reached = trace.length
+        ambiguous = [each for each in self._ambiguous.values() if each.length <= reached]
+        for seat in range(rules.players):
+            self._check_variety(rules, [each for each in ambiguous if each.player == seat])
         if not ambiguous:
-            self._check_variety(self._hidden, list(self._sets.values()))
+            self._check_variety(rules, [t for t in self._sets.values() if t.length <= reached])
         for world, information in self._worlds.items():
             if all_states is not None and world not in all_states:
                 yield (
@@ -186,7 +191,7 @@ class InformationCheck:
                 break
 
     def _check_variety(self, rules: HiddenRules[Any, Any], traces: Sequence[Trace]) -> None:
-        for trace in self._some(traces):
+        for trace in self._some(traces, _SETS_DRAWN_OFTEN):
             seeds = (self._rng.randrange(1, MODULUS) for _ in range(_MANY_DRAWS))
             if len({self._draw(rules, trace, seed) for seed in seeds}) > 1:
                 return
@@ -199,5 +204,25 @@ class InformationCheck:
                 traces[-1],
             )
 
-    def _some(self, traces: Sequence[Trace]) -> Iterable[Trace]:
-        return self._rng.sample(traces, min(len(traces), _SETS_DRAWN_OFTEN))
+    def _some(self, traces: Collection[Trace], most: int) -> list[Trace]:
+        return self._rng.sample(list(traces), min(len(traces), most))
+
+    def _notes_on_other_seats(self, endings: Sequence[Trace]) -> Iterator[str]:
+        """Engines ask only about the mover. `play` also shows each person the finished game."""
+        rules = self._rules
+        try:
+            views = [
+                {rules.information_function(ending.state, seat) for seat in range(rules.players)}
+                for ending in endings
+                if ending.player is None
+            ]
+        except Exception as error:
+            yield f"At the end of a game, information_state raised {shown(error)}."
+            return
+        with suppress(Exception):
+            views += [
+                {rules.information_function(trace.state, seat) for seat in range(rules.players)}
+                for trace in self._some(self._sets.values(), _SETS_DRAWN_OFTEN)
+            ]
+            if rules.players > 1 and all(len(each) == 1 for each in views):
+                yield "information_state gave every seat the same. See that it uses player."

@@ -40,6 +40,7 @@ class HiddenTree(TreeGame):
     def __init__(self, table: NodeTable, sets: dict[int, tuple[int, str]]) -> None:
         self._table = table
         self._sets = {node: Information(table.movers[node], *each) for node, each in sets.items()}
+        self._hides_something = len(set(self._sets.values())) < len(sets)
 
     def information_state(self, state: Node, player: int) -> Information:
         """The information set that the node is in."""

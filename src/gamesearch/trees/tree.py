@@ -145,6 +145,12 @@ def read(path: files.AnyPath, *, hidden: bool = False) -> Tree | HiddenTree:
     return _parse(files.read_text(path, MAX_BYTES), str(path), hidden)
 
 
+def read_game_tree(path: files.AnyPath) -> Tree | HiddenTree:
+    """A Gambit file for the commands: a plain tree, unless something in it is hidden."""
+    tree = read(path, hidden=True)
+    return tree if tree._hides_something else _tree_of(tree._table)
+
+
 def write(tree: Tree, path: files.AnyPath) -> None:
     """Save a tree in UTF-8: in Gambit's format if `path` ends in `.efg`, or else as `str(tree)`."""
     is_efg = files.as_path(path).suffix.lower() == ".efg"

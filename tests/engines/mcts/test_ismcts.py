@@ -179,12 +179,3 @@ def test_what_sees_everything_says_so(build):
     with pytest.warns(UserWarning, match="sees the whole state") as caught:
         build(Kuhn())
     assert caught[0].filename == __file__
-
-
-@pytest.mark.parametrize(
-    "member",
-    [3, lambda game, state: 0, lambda game, state, seat: [0], lambda game, state, _: state],
-)
-def test_an_older_game_may_use_the_name_for_something_else(member):
-    game = type("Older", (Pig,), {"information_state": member})(goal=5)
-    assert AlphaBeta(game).search(game.initial(), Budget(depth=1)).nodes > 0

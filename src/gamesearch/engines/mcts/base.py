@@ -43,6 +43,7 @@ class MonteCarloEngine(BaseEngine[S, A], ABC):
         exploration: float,
         rollout_steps: int | None,
         tree_size: int | None,
+        guesses: tuple[object, ...],
         **options: object,
     ) -> None:
         if not (is_number(exploration) and 0 <= exploration <= 1e6):
@@ -59,7 +60,7 @@ class MonteCarloEngine(BaseEngine[S, A], ABC):
         self._tree_size = None if tree_size is None else positive_count("tree_size", tree_size)
         super().__init__(
             rules,
-            guesses=options.pop("guesses"),  # saved matches use this name, and this order
+            guesses=guesses,  # saved matches use this name, and this order
             native=native or None,
             rollout_steps=self._rollout_steps,
             exploration=self._exploration,

@@ -64,7 +64,7 @@ class HiddenRules(MCTSRules[S, A]):
             raise _misfit(state, information)
         return state
 
-    def drawn(self, information: Any, seat: int, seed: int) -> S:
+    def checked_world(self, information: Any, seat: int, seed: int) -> S:
         """As `world`, with the checks that cost too much to make in every simulation."""
         state: S = self.determinize_function(information, seeded(seed))
         if getattr(state, "player", None) != seat or not self._fits(state, information):

@@ -113,7 +113,7 @@ class ISMCTS(MonteCarloEngine[S, A]):
         rules = self._rules
         seat, information = rules.deciding_seat(state), rules.information(state)
         require_hashable("information state", information)
-        world = rules.drawn(information, seat, FIRST_SEED)
+        world = rules.checked_world(information, seat, FIRST_SEED)
         return super()._new_run(world, budget, rng, stop, every_action=every_action)
 
     def _root_actions(self, run: Run[S, A]) -> list[A]:

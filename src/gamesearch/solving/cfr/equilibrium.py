@@ -2,12 +2,13 @@
 
 import math
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 from typing import Any, Generic
 
-from gamesearch.engines.base import require_native_extra
+from gamesearch.engines.base import callers_level, require_native_extra
 from gamesearch.errors import UsageError, positive_count, positive_number, shown
 from gamesearch.protocols import A, Game, S
 from gamesearch.solving.cfr.regret import RegretMinimiser
@@ -41,9 +42,9 @@ def equilibrium(
         game: The rules, with the method `information_state`.
         iterations: How many iterations to make.
         seconds: How long to iterate. Walking through the game once, beforehand, takes more.
-        tolerance: Stop once the exploitability is no more than this. If there is no other limit,
-            the default is 0.00001 of the gap between the lowest and highest utilities, and it gives
-            up after 100,000 iterations.
+        tolerance: Stop once the exploitability is no more than this. With no limit at all, it is
+            0.00001 of the gap between the lowest and highest utilities. If it is the only limit,
+            the search for it ends with a warning after 100,000 iterations.
         native: Compile the iterations. This needs the extra `native`.
         max_histories: Refuse a game with more histories. A history is one way to reach a state.
         progress: Is called about ten times a second, with the iterations done and the number that
@@ -98,10 +99,18 @@ class Run(Generic[S, A]):
             kernel = compiled_minimiser(twin)
         with suppress(KeyboardInterrupt):
             self._run(kernel, report)
-        self._most = self.done = kernel.measure_at = kernel.iterations
-        kernel.advance(self.done)
+        gave_up = self._is_open_ended and kernel.iterations == self._most
+        self._most = self.done = kernel.iterations
+        kernel.measure_at = self.done
+        kernel.advance(self.done)  # which only measures
         self.exploitability = kernel.exploitability
         report()
+        if gave_up and self._tolerance and self.exploitability > self._tolerance:
+            warnings.warn(
+                f"After {self.done:,} iterations the exploitability is {self.exploitability:.2g}, "
+                f"and not yet {self._tolerance:.2g}. To go on, give iterations or seconds.",
+                stacklevel=callers_level(),
+            )
         return Strategy(self.walk, twin.average, kernel.value, self.exploitability, self.done)
 
     def _run(self, kernel: Any, report: Callable[[], object]) -> None:

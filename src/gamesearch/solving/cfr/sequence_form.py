@@ -6,6 +6,7 @@ only three numbers: each seat's sequence, and the utility times the odds that ch
 """
 
 import math
+import sys
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
@@ -24,7 +25,9 @@ MOST_HISTORIES = 10_000_000
 LONGEST_GAME = 10_000  # steps
 _HISTORIES_BETWEEN_REPORTS = 20_000
 _DEALS = 20  # initial states that must be alike, for it not to count as random
-_PROBES, _SAFETY = 101, 4
+_INSTEAD = "ISMCTS can play it, if it has a determinize."
+_SAMPLE, _REPEATED = 100, 5  # of the moves at one level, in estimating the size of a game
+_MOST_ESTIMATES, _CERTAIN = 40, 1e9
 
 
 @struct
@@ -70,11 +73,16 @@ class Walk(Generic[S, A]):
             raise UsageError(
                 f"{type(game).__name__} has {counted(rules.players, 'seat')}, and an equilibrium "
                 "can be found only for one or two. With more, no strategy is safe against all the "
-                "others. Use ISMCTS."
+                f"others. {_INSTEAD}"
+            )
+        if not rules.has_chance and optional_method(game, "sample"):
+            raise UsageError(
+                f"{type(game).__name__} has sample but no outcomes, and an equilibrium must weigh "
+                f"every outcome by its odds. List them in outcomes(state). {_INSTEAD}"
             )
         self.form = SequenceForm(rules.players)
         self.sets: dict[Hashable, InformationSet] = {}  # by information state
-        self.histories, self._most_histories = 0, most_histories
+        self.histories, self._most_histories = 0, min(most_histories, sys.maxsize)
         self._lowest, self._highest = math.inf, -math.inf
 
     def run(self, report: Callable[[], object] = lambda: None) -> None:
@@ -88,6 +96,8 @@ class Walk(Generic[S, A]):
                     raise self._too_large()
                 if self.histories % _HISTORIES_BETWEEN_REPORTS == 0:
                     report()
+                    if (self.histories // _HISTORIES_BETWEEN_REPORTS).bit_count() == 1:
+                        self._look_ahead(start)  # again, each time that the count has doubled
                 if rules.is_terminal(state):
                     self._add_end(state, sequences, odds)
                     continue
@@ -135,7 +145,9 @@ class Walk(Generic[S, A]):
             require_hashable("information state", information)
             raise
         if found is None:
-            actions = tuple(dict.fromkeys(rules.legal_actions(state)))
+            if rules.information_function(state, seat) != information:
+                raise _unrepeatable("information_state", state)
+            actions = tuple(self._moves(state))
             found = self.sets[information] = InformationSet(seat, parent, form.first[-1], actions)
             form.seats.append(seat)
             form.parents.append(parent)
@@ -170,40 +182,53 @@ class Walk(Generic[S, A]):
                 f"The game is not zero-sum, so no equilibrium is safe to play. The utilities are "
                 f"{first:.15g} and {second:.15g} in {shown(state)}, but at another end they add up "
                 f"to {form.total:.15g}. One player's gain must be the other's loss, as it is if "
-                f"utility gives a player's lead. Otherwise, use ISMCTS. {IF_ALONE}"
+                f"utility gives a player's lead. {_INSTEAD} {IF_ALONE}"
             )
 
     def _look_ahead(self, start: S) -> None:
         """Refuse at once a game that is far too large.
 
-        Each probe is right on average, so at most a quarter can be 4 times too high (Markov's
-        inequality). The odds that most of them are so high are below one in ten million.
+        Each estimate is right on average. So if the game is within the limit, the product of their
+        ratios to the limit will hardly ever reach `_CERTAIN` (Ville's inequality).
         """
-        rng, votes = Random(0), [0, 0]
-        while max(votes) <= _PROBES // 2:
-            votes[self._probe(start, rng) > _SAFETY * self._most_histories] += 1
-        if votes[True] > votes[False]:
-            raise self._too_large()
+        rng, evidence = Random(self.histories), 1.0
+        for _ in range(_MOST_ESTIMATES):
+            evidence *= self._estimate(start, rng) / self._most_histories
+            if evidence >= _CERTAIN:
+                raise self._too_large()
+            if evidence <= 1:
+                return
 
-    def _probe(self, state: S, rng: Random) -> float:
-        """Knuth's estimate of the size of a tree: suppose that every path is like a random one."""
-        rules, histories, level = self.rules, 1, 1
+    def _estimate(self, start: S, rng: Random) -> float:
+        """Knuth's estimate of a tree's size, with a sample of each level standing for all of it."""
+        rules, level, weight, histories = self.rules, [start], 1.0, 1.0
         for _ in range(LONGEST_GAME):
-            if rules.is_terminal(state) or histories > _SAFETY * self._most_histories:
+            moves = [
+                (s, move) for s in level if not rules.is_terminal(s) for move in self._moves(s)
+            ]
+            histories += weight * len(moves)
+            if not moves or histories >= _CERTAIN * self._most_histories:
                 break
-            if rules.mover(state) == CHANCE:
-                moves = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
-            else:
-                moves = rules.legal_actions(state)
-            level *= len(moves)
-            histories, state = histories + level, rules.apply(state, rng.choice(moves))
+            sample = rng.sample(moves, min(len(moves), _SAMPLE))
+            level, weight = (
+                [rules.apply(*each) for each in sample],
+                weight * len(moves) / len(sample),
+            )
+            for (state, move), child in zip(sample[:_REPEATED], level, strict=False):
+                if rules.apply(state, move) != child:
+                    raise _unrepeatable(f"apply, for {shown(move)},", state)
         return histories
+
+    def _moves(self, state: S) -> list[A]:
+        if self.rules.mover(state) == CHANCE:
+            return [outcome for outcome, odds in self.rules.outcomes(state) if odds > 0]
+        return list(dict.fromkeys(self.rules.legal_actions(state)))
 
     def _too_large(self) -> LimitError:
         return LimitError(
             f"The game has more than {self._most_histories:,} histories, or ways to reach a state, "
-            "which is all that max_histories allows. Use ISMCTS, or solve a smaller version of the "
-            "game, such as one with fewer cards."
+            "which is all that max_histories (or --max-states) allows. See that every game ends, "
+            f"or solve a smaller version, such as one with fewer cards. {_INSTEAD}"
         )
 
     def _forgetful(self, information: Hashable, *parents: int) -> UsageError:
@@ -223,6 +248,13 @@ class Walk(Generic[S, A]):
 
 def _are_same(actions: Sequence[A], known: tuple[A, ...]) -> bool:
     return tuple(actions) == known or set(actions) == set(known)
+
+
+def _unrepeatable(member: str, state: object) -> RulesError:
+    return RulesError(
+        f"Two calls of {member} in {shown(state)} did not give equal results. Make it return a "
+        "tuple, a NamedTuple or a frozen dataclass, and leave all chance to outcomes."
+    )
 
 
 def _too_long(state: object) -> LimitError:

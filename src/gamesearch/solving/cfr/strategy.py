@@ -55,7 +55,7 @@ class Strategy(Generic[S, A]):
         return iter(self._sets)
 
     def __contains__(self, information: object) -> bool:
-        return isinstance(information, Hashable) and information in self._sets
+        return information in self._sets
 
     def __repr__(self) -> str:
         return (
