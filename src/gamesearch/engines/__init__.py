@@ -1,6 +1,6 @@
 """The engines.
 
 `minimax`, `maxn` and `alphabeta` search depth first. They share `iterative_deepening`, which picks
-each depth, and `root`, which compares the moves at the root. `mcts` grows a tree instead. What all
-four share is in `base`.
+each depth, and `root`, which compares the moves at the root. `mcts` grows a tree instead. What they
+all share is in `base`.
 """

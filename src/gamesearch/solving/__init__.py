@@ -7,4 +7,6 @@
    one: by `retrograde` analysis, or by `value_iteration` where a cycle has chance in it.
 4. The result is a set of `tables`. `policy` reads moves from them, for the public `solution`.
 5. `file_format` saves them, and `fingerprint` tells whether a file belongs to a game.
+
+A game that has hidden information is solved in another way, in `cfr`.
 """

@@ -1,6 +1,7 @@
 """Explicit game trees: built, read or unfolded from a game, then solved, explained and drawn.
 
 Start with `tree.py`, which has `Tree` and the ways to make one. The algorithms are in `solve.py`.
+`hidden_tree.py` has the game that a Gambit file with information sets becomes.
 `page.py` makes the web page that steps through a search, and `notebook.py` a notebook's picture.
 """
 

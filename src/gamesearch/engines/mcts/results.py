@@ -27,7 +27,7 @@ _TIMED_MOVES_IN_ALL = 1_000
 
 @frozen
 class MCTSResult(Result[A_co]):
-    """A `Result` from `MCTS`. Its `depth` is the length of `line`.
+    """A `Result` from `MCTS` or `ISMCTS`. Its `depth` is the length of `line`.
 
     If one of the root's moves is still untried, and the result is not proven, `depth` is 0.
 
