@@ -71,6 +71,8 @@ def time_equilibrium() -> None:
         for name, native in ("Interpreted", False), ("Compiled, once built", True):
             solve = partial(equilibrium, Leduc(), tolerance=TARGET, native=native)
             times[name].append(_timed(solve))
+        walk = partial(equilibrium, Leduc(), iterations=1, native=True)
+        times["The walk, with one iteration"].append(_timed(walk))
         with tempfile.TemporaryDirectory() as folder:
             for name in "With building, the first time", "With building, from a warm cache":
                 times[name].append(_in_new_process(folder))

@@ -73,7 +73,7 @@ def test_games_and_agents_are_built_from_their_specs():
 @pytest.mark.parametrize(
     ("game", "agent", "message"),
     [
-        ("chess", "", "no game 'chess'. Choose from connect-three, pig, risk"),
+        ("chess", "", "no game 'chess'. Choose from connect-three, kuhn, oh-hell"),
         ("pig:seats=3", "", "seats.*Its options are players, goal"),
         ("connect-three:scored=off", "", "scored must be true or false"),
         ("pig:goal=5,goal=6", "", "given twice"),

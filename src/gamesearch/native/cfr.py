@@ -16,6 +16,8 @@ from gamesearch.solving.cfr.regret import RegretMinimiser
 
 @cache
 def _compiled() -> tuple[Executable, Instance]:
+    for name in "follow", "add_up_payoffs", "take_average", "measure", "best_response":
+        classes.outline(getattr(RegretMinimiser, name))  # which makes it quicker to compile
     kernel = classes.declared(RegretMinimiser, {})
     return executable(Program(Constants()), {"advance": advancing(kernel)}), kernel
 
