@@ -118,9 +118,10 @@ def searcher(game: Any, nodes: int) -> Player:
 def simulator(game: Any, simulations: int) -> Player:
     """A budget counts nodes, so we look for one that gives nearly so many simulations, or fewer."""
     engine = ISMCTS(game, native=True)
+    moves = game.players * (1 + game.cards) if isinstance(game, OhHell) else 0
 
     def choose(state: Any, history: History, rng: Random) -> int:
-        seed, nodes = rng.random(), 20 * simulations
+        seed, nodes = rng.random(), max(20, moves) * simulations
         while True:
             result = engine.search(state, Budget(nodes=nodes), rng=Random(seed))
             if result.simulations <= simulations:
@@ -191,16 +192,14 @@ def spiel_bot(game: Any, simulations: int, exploration: float) -> Player:
 
 
 def against_openspiel(deals: int, simulations: int) -> None:
-    """In Oh Hell, OpenSpiel's sampler knows which cards were dealt. With 4 ranks, all are."""
-    games = [(Leduc(), 5 * deals), (OhHell(ranks=4), deals), (OhHell(), deals // 5)]
+    """In Oh Hell, OpenSpiel's sampler knows which cards were dealt, so it cheats in the last."""
+    games = [(Leduc(), 5 * deals), (OhHell(ranks=4), deals)]
+    games += [(OhHell(cards=17), deals // 5), (OhHell(), deals // 5)]
     for game, count in games:
         ours, name = simulator(game, simulations), "Leduc" if isinstance(game, Leduc) else game
         for exploration in 2.0, 6.0, 15.0:
             result = lead(game, ours, spiel_bot(game, simulations, exploration), count)
-            print(
-                f"{name}, against uct_c={exploration:g}: {result}",
-                flush=True,
-            )
+            print(f"{name}, against uct_c={exploration:g}: {result}", flush=True)
 
 
 def against_sampling(deals: int, nodes: int, samples: Sequence[int]) -> None:
