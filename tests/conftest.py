@@ -1,3 +1,4 @@
+import compileall
 import os
 import signal
 import tempfile
@@ -18,6 +19,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["PYTHONIOENCODING"] = "utf-8"  # of the commands' pipes, which on Windows would not be
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("commands", "sabotage")
+
+
+def pytest_sessionstart(session):
+    """Many tests start Python. Where it may not write bytecode, each would compile the library."""
+    compileall.compile_dir(session.config.rootpath / "src", quiet=2)
 
 
 @pytest.fixture(scope="session", autouse=True)
