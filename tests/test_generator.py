@@ -43,3 +43,9 @@ def test_its_state_can_be_kept_and_copied():
     assert rng.random() == twin.random() == first
     with pytest.raises(ValueError, match="does not match"):
         rng.choices("abc", cum_weights=[1, 2])
+
+
+def test_seeding_it_again_repeats_its_draws():
+    rng = seeded(5)
+    first, second = ((rng.seed(3), rng.gauss()) for _ in range(2))
+    assert first == second

@@ -1,11 +1,15 @@
 """Telling a game that hides something from an older one that only uses the name."""
 
+from itertools import count
 from random import Random
 
 import pytest
-from hidden_games import Matrix, kuhn_with
+from commands import typed
+from hidden_games import Guess, Matrix, Throws, kuhn_with
 
-from gamesearch import AlphaBeta, Budget
+from gamesearch import CHANCE, AlphaBeta, Budget
+from gamesearch.cli.play import play
+from gamesearch.cli.solve import solve
 from gamesearch.examples.oh_hell import OhHell
 from gamesearch.examples.pig import Pig
 from gamesearch.hidden import hides_information
@@ -24,9 +28,49 @@ class OnlyAfterTheDeal(OhHell):
         return super().information_state(state, player)
 
 
+class LateDeal(Guess):
+    """The coin is tossed after many open moves, each with many choices."""
+
+    determinize = None
+
+    def initial(self):
+        return Throws((), 0)
+
+    def actions(self, state):
+        return range(300)
+
+    def apply(self, state, action):
+        return Throws((*state.made, action), CHANCE if len(state.made) == 150 else 0)
+
+    def is_terminal(self, state):
+        return len(state.made) > 152
+
+    def information_state(self, state, player):
+        return state.made[:151]
+
+
+class FixedCoin(Guess):
+    determinize = None
+
+    def initial(self):
+        return Throws((1,), 0)
+
+
+def coin_with(**members):
+    return type("Coin", (FixedCoin,), members)()
+
+
+def random_start(game, rng):
+    return Throws((rng.randrange(2),), 0)
+
+
 @pytest.mark.parametrize(
     "game",
     [
+        LateDeal(),
+        coin_with(random_start=random_start),
+        coin_with(initial=lambda game, coins=count(): Throws((next(coins),), 0)),  # noqa: B008
+        kuhn_with(determinize=None, apply=lambda game, state, action: 1 / 0),
         kuhn_with(information_state=masked),
         kuhn_with(information_state=masked, determinize=None),
         kuhn_with(determinize=None, outcomes=None, sample=lambda game, state, rng: "JQ"),
@@ -53,3 +97,35 @@ def test_an_older_game_may_use_the_name_for_something_else(member):
     game = type("Older", (Pig,), {"information_state": member})(goal=5)
     assert AlphaBeta(game).search(game.initial(), Budget(depth=1)).nodes > 0
     assert check_game(game, games=2, steps=50).states > 0
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        coin_with(information_state=lambda game, state, seat: state, random_start=random_start),
+        coin_with(actions=lambda game, state: range(3, 500)),
+    ],
+)
+def test_a_random_start_or_many_moves_need_not_hide_anything(game):
+    assert not hides_information(game)
+
+
+class Misspelt(FixedCoin):
+    def information_state(self, state, player):
+        return state.maid
+
+
+class Listed(FixedCoin):
+    def information_state(self, state, player):
+        return list(state.made)
+
+
+@pytest.mark.parametrize(
+    ("game", "reason"), [(FixedCoin, "hid nothing"), (Misspelt, "maid"), (Listed, "unhashable")]
+)
+def test_the_commands_say_why_they_show_the_whole_state(game, reason):
+    assert reason in " ".join(check_game(game()).notes)
+    with pytest.warns(UserWarning, match=reason):
+        typed("quit", play, f"{__name__}:{game.__name__}")
+    with pytest.warns(UserWarning, match=reason):
+        typed("", solve, f"{__name__}:{game.__name__}", native=False)

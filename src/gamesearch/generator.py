@@ -123,7 +123,7 @@ class _WholeGenerator(Generator, Random):  # type: ignore[misc]
     gauss_next = None
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        self._state = Random(a).randrange(1, MODULUS)
+        self._state, self.gauss_next = Random(a).randrange(1, MODULUS), None
 
     def getstate(self) -> tuple[Any, ...]:
         return self._state, self.gauss_next

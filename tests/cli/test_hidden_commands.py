@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+from io import StringIO
 
 import pytest
 from commands import gamesearch, typed
@@ -70,6 +72,24 @@ def test_in_oh_hell_a_card_is_named_only_if_it_is_your_own_or_has_been_played():
     dealt = game.players * game.cards
     known = {*moves[game.cards : 2 * game.cards], moves[dealt], *moves[dealt + 1 + game.players :]}
     assert set(re.findall(r"\b(?:\d+|[JQKA])[cdhs]\b", output)) == known
+
+
+def test_a_shared_screen_is_cleared_before_each_hand_is_shown(monkeypatch, capsys):
+    keys = StringIO("\ncheck\n\nquit\n")
+    keys.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", keys)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    play("kuhn", ["human", "human"], seed=0)
+    screens = capsys.readouterr().out.split("\x1b[2J")
+    assert [re.findall(r"Seat (.) holds", screen) for screen in screens] == [[], ["0"], ["1"]]
+
+
+def test_why_gives_the_value_that_the_hint_did():
+    output = typed("hint, why all", play, "oh-hell", ["human", *["ismcts:nodes=900"] * 2], seed=1)
+    bid, value = re.search(r"Hint: (.) \(it expects (.*)\)", output).groups()
+    listed = re.search(rf"^\W*{bid} +([\d.+]+)", output, re.MULTILINE)[1]
+    assert float(listed) == pytest.approx(float(value), abs=0.051)
 
 
 def test_no_hint_comes_from_an_engine_that_sees_everything():

@@ -101,7 +101,7 @@ def test_an_older_game_that_hides_nothing_passes():
     game = type("Older", (Pig,), {"information_state": lambda game, state, seat: str(state)})(
         goal=6
     )
-    assert "hides nothing" in " ".join(check_game(game, games=20).notes)
+    assert "hid nothing" in " ".join(check_game(game, games=20).notes)
 
 
 @pytest.mark.parametrize(

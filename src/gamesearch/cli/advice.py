@@ -88,7 +88,9 @@ class Advice:
             notes.append("No search is on record for this move, so that is a second opinion.")
         elif isinstance(agent, Searcher) and agent.temperature:
             notes.append(f"With temperature {agent.temperature}, it may play a worse move.")
-        elif results[0].action != action and not self._is_secret:
+        elif results[0].action != action and self._is_secret:
+            notes.append("It hints the move that it tried most, as another may be high by luck.")
+        elif results[0].action != action:
             notes.append("This closer look prefers another move.")
         if not everything and len(few.shown) < len(results):
             notes.append(f"Type why all to see all {len(results):,} moves.")

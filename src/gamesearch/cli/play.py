@@ -1,6 +1,7 @@
 """The commands that show one game: `gamesearch play`, `analyse` and `replay`."""
 
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout, suppress
 from functools import partial
@@ -23,6 +24,7 @@ from gamesearch.cli.moves import after_moves, step_text
 from gamesearch.cli.options import AGENT_HELP, GameText, Json
 from gamesearch.cli.terminal import Quit, Terminal, print_json, print_text
 from gamesearch.errors import UsageError
+from gamesearch.hidden import unused_information
 from gamesearch.protocols import CHANCE, Agent, Game
 from gamesearch.rules import Rules, action_name, players_of, render
 from gamesearch.solving.cfr.strategy import Strategy
@@ -49,6 +51,8 @@ def play(
 ) -> None:
     """Play one game yourself, or watch agents play it."""
     chosen = choose_game(game)
+    if note := unused_information(chosen.game):
+        warnings.warn(note, stacklevel=1)
     names, seated = _seated(agents or [HUMAN], chosen)
     recorder = None if record is None else records.Recorder(record, chosen.game, title=chosen.title)
     adviser = partial(_usual_opponent, chosen, seated)

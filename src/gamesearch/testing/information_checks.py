@@ -32,7 +32,7 @@ class InformationCheck:
     def __init__(self, rules: Rules[Any, Any], rng: Random) -> None:
         self._rules, self._rng = rules, rng
         if can_determinize(rules.game):
-            rules.require_information("determinize")
+            rules.require_information("A game with determinize")
         self._hidden = HiddenRules(rules.game, None, None) if can_determinize(rules.game) else None
         self.applies = hides_information(rules.game)
         self._sets: dict[Hashable, Trace] = {}  # the first trace that reached each
