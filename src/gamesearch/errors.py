@@ -65,6 +65,19 @@ def shown(value: object, width: int = 300) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+def first_difference(name: str, found: Any, wanted: Any) -> str:
+    """Where two unequal values differ, which `shown` might cut off: "a.b[0] is 1, and not 2"."""
+    if type(found) is type(wanted):
+        fields = getattr(found, "__match_args__", ())  # of a NamedTuple, dataclass or attrs class
+        parts = [(f".{n}", getattr(found, n, 0), getattr(wanted, n, 0)) for n in fields]
+        if type(found) is tuple and len(found) == len(wanted):
+            parts = [(f"[{n}]", part, wanted[n]) for n, part in enumerate(found)]
+        for place, one, other in parts:
+            if one != other:
+                return first_difference(name + place, one, other)
+    return f"{name} is {shown(found)}, and not {shown(wanted)}"
+
+
 def missing_extra(feature: str, extra: str, error: ImportError) -> str:
     return (
         f"{feature} needs a package that did not load ({error}). Install the extra "

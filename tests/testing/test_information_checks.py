@@ -108,11 +108,12 @@ def test_an_older_game_that_hides_nothing_passes():
     ("view", "note"),
     [
         (lambda s, seat: (s.cards[s.player :][:1], s.moves), "every seat the same"),
+        (lambda s, seat: (seat, s.cards[s.player :][:1], s.moves), "not state.player"),
         (lambda s, seat: (s.cards[seat], s.moves, 1 / (len(s.moves) - 3)), "At the end of a game"),
     ],
 )
 def test_what_only_a_person_would_be_shown_gets_a_note(view, note):
-    assert note in check_game(seeing(view)).notes[0]
+    assert note in " ".join(check_game(seeing(view)).notes)
 
 
 def test_information_state_must_take_the_player_if_there_is_a_determinize():

@@ -14,7 +14,7 @@ from typing import Any
 
 from gamesearch.arena.referee import offered_in, roll
 from gamesearch.engines.mcts.information_sets import HiddenRules
-from gamesearch.errors import shown
+from gamesearch.errors import RulesError, first_difference, shown
 from gamesearch.generator import MODULUS
 from gamesearch.hidden import can_determinize, hides_information
 from gamesearch.protocols import CHANCE
@@ -37,6 +37,7 @@ class InformationCheck:
         self.applies = hides_information(rules.game)
         self._sets: dict[Hashable, Trace] = {}  # the first trace that reached each
         self._ambiguous: dict[Hashable, Trace] = {}  # those that are known to have several states
+        self._seen_while_waiting = ""  # a note
         self._worlds: dict[Any, Hashable] = {}  # that were drawn, and for what
 
     def check(self, trace: Trace) -> None:
@@ -55,6 +56,8 @@ class InformationCheck:
         if first.state != trace.state:
             self._ambiguous[information] = first
         self._compare(information, first, trace)
+        with suppress(Exception):  # it need work only for the mover
+            self._compare_while_waiting(first, trace)
 
     def _information(self, trace: Trace) -> Hashable:
         with errors_as_faults("A bad information state", trace, "information_state"):
@@ -85,6 +88,20 @@ class InformationCheck:
             )
             raise Fault(f"{_DIFFER} legal actions", detail, first, trace)
 
+    def _compare_while_waiting(self, first: Trace, trace: Trace) -> None:
+        """What a player cannot tell apart now, they could not tell apart a move ago either."""
+        seat, earlier = trace.player, [each.parent for each in (first, trace) if each.parent]
+        if self._seen_while_waiting or first.length != trace.length or not earlier:
+            return
+        if earlier[0].state.player == earlier[1].state.player not in (CHANCE, seat):
+            one, other = (self._rules.information_function(each.state, seat) for each in earlier)
+            if one != other:
+                self._seen_while_waiting = (
+                    f"While it waits, seat {seat} sees something that it does not at its turn: "
+                    f"{first_difference('information', one, other)}. See that information_state "
+                    "uses player, and not state.player."
+                )
+
     def _last_decision(self, trace: Trace) -> tuple[Hashable, Any] | None:
         """What the mover knew at their turn before this one, and what they chose there."""
         later = trace
@@ -114,7 +131,9 @@ class InformationCheck:
                 self._play_out(world)
         except Exception as error:
             detail = f"{gave}, and play from there raised {shown(error, 300)}."
-            raise Fault(_MISFIT, detail, trace) from error
+            raise Fault(_MISFIT, detail, trace) from (
+                None if isinstance(error, RulesError) else error
+            )
         if set(actions) != set(trace.legal):
             detail = (
                 f"{gave}, whose actions are {shown(actions)} and not {shown(trace.legal)}. Put all "
@@ -186,7 +205,8 @@ class InformationCheck:
             if all_states is not None and world not in all_states:
                 yield (
                     f"For {shown(information)}, determinize gave {shown(world)}, which play never "
-                    "reaches. See that it deals nothing twice, and nothing that has been ruled out."
+                    "reaches. See that it deals nothing twice, and nothing that has been ruled "
+                    "out. It may leave out a hidden part of the past that no longer matters."
                 )
                 break
 
@@ -210,6 +230,8 @@ class InformationCheck:
     def _notes_on_other_seats(self, endings: Sequence[Trace]) -> Iterator[str]:
         """Engines ask only about the mover. `play` also shows each person the finished game."""
         rules = self._rules
+        if self._seen_while_waiting:
+            yield self._seen_while_waiting
         try:
             views = [
                 {rules.information_function(ending.state, seat) for seat in range(rules.players)}

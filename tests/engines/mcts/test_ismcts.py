@@ -141,8 +141,10 @@ def test_it_beats_random_play_at_oh_hell():
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"determinize": lambda game, view, rng: None}, "does not fit"),
-        ({"determinize": lambda game, view, rng: Hand("JQ", (), 0)}, "does not fit"),
+        ({"determinize": lambda game, view, rng: None}, "does not fit. That is not a state"),
+        ({"determinize": lambda game, view, rng: Hand("JQ", (), 0)}, "card is 'J', and not 'K'"),
+        ({"determinize": lambda game, view, rng: Hand("KJ", (), 1)}, "The wrong player, 1,"),
+        ({"determinize": lambda game, view, rng: Hand("KJ", ("check",) * 2, 0)}, "game is over"),
         (
             {"determinize": lambda game, view, rng: Hand(rng.choice(["KJ"] * 9 + ["JK"]), (), 0)},
             "fit",

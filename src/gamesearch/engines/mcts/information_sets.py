@@ -21,7 +21,7 @@ from gamesearch.engines.layout import Kept
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.search import Step
 from gamesearch.engines.mcts.tree import NONE, Node, Tree
-from gamesearch.errors import RulesError, UsageError, shown
+from gamesearch.errors import RulesError, UsageError, first_difference, shown
 from gamesearch.generator import MODULUS, MULTIPLIER, seeded
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S, V
 from gamesearch.rules import fitting_method
@@ -61,14 +61,14 @@ class HiddenRules(MCTSRules[S, A]):
     def world(self, information: Any, seed: int) -> S:
         state: S = self.determinize_function(information, seeded(seed))
         if not self._fits(state, information):
-            raise _misfit(state, information)
+            raise self._misfit(state, information)
         return state
 
     def checked_world(self, information: Any, seat: int, seed: int) -> S:
         """As `world`, with the checks that cost too much to make in every simulation."""
         state: S = self.determinize_function(information, seeded(seed))
         if getattr(state, "player", None) != seat or not self._fits(state, information):
-            raise _misfit(state, information)
+            raise self._misfit(state, information, seat)
         return state
 
     def _fits(self, state: S, information: Any) -> bool:
@@ -83,12 +83,23 @@ class HiddenRules(MCTSRules[S, A]):
     def refuse_actions(self, state: S) -> bool:
         raise self.differing_actions(state)
 
-
-def _misfit(state: object, information: object) -> RulesError:
-    return RulesError(
-        f"determinize gave {shown(state)} for {shown(information)}, which it does not fit. It must "
-        "give a state in which the same player is to move, and has that very information_state."
-    )
+    def _misfit(self, state: S, information: Any, seat: int | None = None) -> RulesError:
+        """`seat` is the one that should be to move, if that is known."""
+        if not hasattr(state, "player"):
+            cause = "That is not a state."
+        elif self.is_terminal(state):
+            cause = "The game is over there."
+        elif state.player == CHANCE or seat not in (None, state.player):
+            cause = f"The wrong player, {state.player}, is to move there."
+        else:
+            cause = (
+                f"There, {first_difference('information', self.information(state), information)}. "
+                "If the player cannot see that, leave it out of information_state."
+            )
+        return RulesError(
+            f"determinize gave {shown(state)} for {shown(information)}, which it does not fit. "
+            f"{cause}"
+        )
 
 
 class InformationSetSearch(Generic[S, A, V]):
