@@ -92,20 +92,22 @@ def _seated(texts: list[str], chosen: ChosenGame) -> tuple[list[str], list[Agent
         raise UsageError(
             f"The game has {counted(players, 'seat')}, but {len(texts)} agents are named."
         )
+    if len(texts) < players:
+        texts = texts + [usual_opponent(chosen)] * (players - len(texts))
     seats = [
-        (HUMAN, None) if text.lower() == HUMAN else choose_agent(text, chosen)
-        for text in texts + [usual_opponent(chosen) for _ in range(players - len(texts))]
+        (HUMAN, None) if text.lower() == HUMAN else choose_agent(text, chosen) for text in texts
     ]
     return [name for name, _ in seats], [agent for _, agent in seats]
 
 
 def _usual_opponent(chosen: ChosenGame, seated: Sequence[object] = ()) -> Agent[Any, Any]:
     """It advises if no opponent can. One that has an evaluator still lends it."""
+    opponent = usual_opponent(chosen)
     owners = (getattr(each, "engine", each) for each in seated)
     for evaluator in filter(callable, (getattr(each, "evaluator", None) for each in owners)):
         with suppress(UsageError):  # the usual opponent may take no evaluator
-            return choose_agent(usual_opponent(chosen), chosen, evaluator=evaluator)[1]
-    return choose_agent(usual_opponent(chosen), chosen)[1]
+            return choose_agent(opponent, chosen, evaluator=evaluator)[1]
+    return choose_agent(opponent, chosen)[1]
 
 
 def analyse(

@@ -18,7 +18,7 @@ from attrs import frozen
 from gamesearch.arena.referee import dealt, offered_in
 from gamesearch.engines.base import MAX_STEPS, line_too_long
 from gamesearch.errors import positive_count, whole_number
-from gamesearch.hidden import can_determinize, unused_information
+from gamesearch.hidden import can_determinize, hides_information, unused_information
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import Rules, action_name, optional_method
 from gamesearch.testing.evaluator_checks import check_evaluator, is_cooperative
@@ -89,14 +89,14 @@ def check_game(
     rules = Rules(game, evaluator, hooks=True)
     games, steps = _effort(games, steps)
     seed = whole_number("seed", seed)
-    check = StateCheck(rules, evaluator is not None, seed)
+    check = StateCheck(rules, evaluator is not None, hides_information(game), seed)
     walk, states = _Walk(check, steps, seed), check.states.values()
     shrinkable = True
     try:
         walk.explore(games)
         notes = list(_oddities(rules, list(states), walk.endings))
         notes += unused_members(rules, states)
-        if check.information.applies:
+        if check.is_hidden:
             notes += _check_information(check, walk, steps)
         elif note := unused_information(game):
             notes.append(note)

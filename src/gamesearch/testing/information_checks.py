@@ -16,7 +16,7 @@ from gamesearch.arena.referee import offered_in, roll
 from gamesearch.engines.mcts.information_sets import HiddenRules
 from gamesearch.errors import RulesError, first_difference, shown
 from gamesearch.generator import MODULUS
-from gamesearch.hidden import can_determinize, hides_information
+from gamesearch.hidden import can_determinize
 from gamesearch.protocols import CHANCE
 from gamesearch.rules import Rules, require_hashable
 from gamesearch.testing.faults import Fault, Trace, errors_as_faults
@@ -31,10 +31,10 @@ _WORLDS_PLAYED, _LONGEST_PLAYOUT = 60, 300
 class InformationCheck:
     def __init__(self, rules: Rules[Any, Any], rng: Random) -> None:
         self._rules, self._rng = rules, rng
+        self._hidden: HiddenRules[Any, Any] | None = None
         if can_determinize(rules.game):
             rules.require_information("A game with determinize")
-        self._hidden = HiddenRules(rules.game, None, None) if can_determinize(rules.game) else None
-        self.applies = hides_information(rules.game)
+            self._hidden = HiddenRules(rules.game, None, None)
         self._sets: dict[Hashable, Trace] = {}  # the first trace that reached each
         self._ambiguous: dict[Hashable, Trace] = {}  # those that are known to have several states
         self._seen_while_waiting = ""  # a note

@@ -53,8 +53,11 @@ _MEND_RANDOMNESS = {
 class StateCheck:
     """Makes the moves that it is told to, and raises a `Fault` at the first mistake."""
 
-    def __init__(self, rules: Rules[Any, Any], has_evaluator: bool, seed: int) -> None:
+    def __init__(
+        self, rules: Rules[Any, Any], has_evaluator: bool, is_hidden: bool, seed: int
+    ) -> None:
         self.rules, self._has_evaluator, self._seed = rules, has_evaluator, seed
+        self.is_hidden = is_hidden
         self._rng = Random(f"{seed} inspection")
         self.steps = 0
         self.states: dict[Any, Trace] = {}  # the first trace that reached each state
@@ -70,7 +73,7 @@ class StateCheck:
 
     def fresh(self) -> "StateCheck":
         """A check of the same game that has seen no states yet."""
-        return StateCheck(self.rules, self._has_evaluator, self._seed)
+        return StateCheck(self.rules, self._has_evaluator, self.is_hidden, self._seed)
 
     def start(self, deal: int | None) -> Trace:
         """Begin a game, at `initial()` or at the `random_start` that `deal` seeds."""
@@ -102,7 +105,7 @@ class StateCheck:
         if first is trace and trace.player is not None:
             self._check_new_state(trace)
             unchanged("One of the optional members")
-        if self.information.applies and trace.player not in (None, CHANCE):
+        if self.is_hidden and trace.player not in (None, CHANCE):
             self.information.check(trace)
             unchanged("information_state or determinize")
         if self.rules.has_repetition_keys:  # engines ask it about finished games too
