@@ -83,7 +83,7 @@ def _siblings(rules: Rules[Any, Any]) -> Iterator[tuple[set[Any], bool]]:
                 moves, is_partial_deal = rules.legal_actions(state), False
                 moves = rng.sample(moves, min(len(moves), _MOST_MOVES))
             elif rules.has_chance:
-                moves = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
+                moves = rules.possible_moves(state)
                 is_partial_deal = len(moves) > _MOST_OUTCOMES
                 moves = rng.sample(moves, min(len(moves), _MOST_OUTCOMES))
             else:

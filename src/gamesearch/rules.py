@@ -310,6 +310,12 @@ class Rules(Generic[S, A]):
     def legal_actions(self, state: S) -> list[A]:
         return _checked_actions("actions", self.actions(state), state)
 
+    def possible_moves(self, state: S) -> list[A]:
+        """The legal actions, or in a chance state the outcomes that can happen."""
+        if self.mover(state) != CHANCE:
+            return self.legal_actions(state)
+        return [outcome for outcome, odds in self.outcomes(state) if odds > 0]
+
     def legal_options(self, state: S) -> list[A]:
         legal = self.legal_actions(state)
         if self.has_quiescence and len(noisy := self.noisy(state)) > 0:

@@ -164,14 +164,11 @@ def _strategy_text(strategy: Strategy[Any, Any]) -> str:
     while len(lines) < len(strategy):
         if rules.is_terminal(state := waiting.pop()):
             continue
-        if state.player == CHANCE:
-            moves = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
-        else:
-            moves, information = rules.legal_actions(state), rules.information(state)
-            shares = named_probabilities(strategy, state)
+        if state.player != CHANCE:
+            information, shares = rules.information(state), named_probabilities(strategy, state)
             mix = listed([f"{name} {share:.1%}" for name, share in shares if share >= _LEAST_SHOWN])
             lines[information] = wrapped(f"{str(information).rstrip()}\n    {printable(mix)}")
-        waiting += [rules.apply(state, move) for move in moves]
+        waiting += [rules.apply(state, move) for move in rules.possible_moves(state)]
     return "\n".join(sorted(lines.values()))
 
 

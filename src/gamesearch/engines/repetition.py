@@ -92,13 +92,9 @@ class Repetitions(Generic[S, A]):
             return True
         while waiting:
             state = waiting.popleft()
-            if rules.is_terminal(state) or (mover := rules.mover(state)) == self._seat:
+            if rules.is_terminal(state) or rules.mover(state) == self._seat:
                 continue
-            if mover == CHANCE:
-                replies = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
-            else:
-                replies = rules.legal_actions(state)
-            for reply in replies:
+            for reply in rules.possible_moves(state):
                 if (nodes := nodes - 1) < 0:
                     return True
                 waiting.append(apply(state, reply))

@@ -52,7 +52,7 @@ def _play(rules: Rules[Any, Any], state: Any, rng: Random, samples: Samples, wan
         if state.player == CHANCE and not rules.has_chance:
             actions = [rules.game.sample(state, rng)]  # type: ignore[attr-defined]
         elif state.player == CHANCE:
-            actions = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
+            actions = rules.possible_moves(state)
         else:
             actions = list((rules.game.actions if wander else rules.options_function)(state))
         action = rng.choice(actions)

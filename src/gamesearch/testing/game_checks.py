@@ -137,7 +137,7 @@ def perft(game: Game[S, A], depth: int, state: S | None = None) -> int:
         elif steps == MAX_STEPS:
             raise line_too_long(state)
         elif rules.mover(state) == CHANCE:
-            possible = [outcome for outcome, odds in rules.outcomes(state) if odds > 0]
+            possible = rules.possible_moves(state)
             waiting += [(rules.apply(state, outcome), left, steps + 1) for outcome in possible]
         elif left == 1:
             lines += len(rules.legal_actions(state))

@@ -12,7 +12,7 @@ from random import Random
 from time import monotonic
 from typing import Any
 
-from gamesearch.arena.referee import offered_in, roll
+from gamesearch.arena.referee import roll
 from gamesearch.engines.mcts.information_sets import HiddenRules
 from gamesearch.errors import RulesError, first_difference, shown
 from gamesearch.generator import MODULUS
@@ -177,9 +177,7 @@ class InformationCheck:
         with suppress(Exception):
             trace.state = state = rules.apply(parent.state, move)
             if not rules.is_terminal(state):
-                trace.player, trace.legal = rules.mover(state), offered_in(rules, state)
-                if trace.player == CHANCE:
-                    trace.legal = [each for each, odds in rules.outcomes(state) if odds > 0]
+                trace.player, trace.legal = rules.mover(state), rules.possible_moves(state)
                 return trace
         return None
 

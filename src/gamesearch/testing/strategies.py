@@ -36,12 +36,10 @@ def states(
     sample = optional_method(game, "sample")
 
     def move(draw: st.DrawFn, state: S) -> A:
-        if rules.mover(state) != CHANCE:
-            return draw(st.sampled_from(rules.legal_actions(state)))
-        if sample is not None and not rules.has_chance:
+        if rules.mover(state) == CHANCE and sample is not None and not rules.has_chance:
             rolled: A = sample(state, Random(draw(st.integers(0, 2**32))))
             return rolled
-        return draw(st.sampled_from([each for each, odds in rules.outcomes(state) if odds > 0]))
+        return draw(st.sampled_from(rules.possible_moves(state)))
 
     def decides(state: S) -> bool:
         return not rules.is_terminal(state) and state.player != CHANCE

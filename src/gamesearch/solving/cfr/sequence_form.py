@@ -220,9 +220,8 @@ class Walk(Generic[S, A]):
         return histories
 
     def _moves(self, state: S) -> list[A]:
-        if self.rules.mover(state) == CHANCE:
-            return [outcome for outcome, odds in self.rules.outcomes(state) if odds > 0]
-        return list(dict.fromkeys(self.rules.legal_actions(state)))
+        moves = self.rules.possible_moves(state)
+        return moves if state.player == CHANCE else list(dict.fromkeys(moves))
 
     def _too_large(self) -> LimitError:
         return LimitError(
