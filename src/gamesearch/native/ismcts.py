@@ -12,9 +12,10 @@ from gamesearch.generator import Generator, seeded
 from gamesearch.native.build import Blueprint
 from gamesearch.native.compiler.classes import stands_for
 from gamesearch.native.compiler.primitives import set_context
-from gamesearch.native.driver import DEFAULT_BYTES, Driver, of_kernel, reserve_heap
+from gamesearch.native.driver import DEFAULT_BYTES, reserve_heap
 from gamesearch.native.mcts import (
     LARGEST_TREE,
+    MonteCarloDriver,
     NativeStateIndex,
     bytes_per_move,
     outcome_at,
@@ -72,10 +73,10 @@ def _sample(rules: HiddenRules[Any, Any]) -> Samples:
         with suppress(Exception):  # a search that meets this fault will report it
             if state.player != CHANCE:
                 samples.keys.append(rules.information(state))
-    for seed, information in enumerate(rng.sample(samples.keys, len(samples.keys)), 1):
+    shuffled = rng.sample(samples.keys, len(samples.keys))
+    for seed, information in enumerate(shuffled[:_SAMPLED_WORLDS], 1):
         with suppress(Exception):
-            if seed <= _SAMPLED_WORLDS:
-                samples.states.append(rules.world(information, seed))
+            samples.states.append(rules.world(information, seed))
     return samples
 
 
@@ -88,10 +89,8 @@ BLUEPRINT = Blueprint(
 )
 
 
-class CompiledInformationSetSearch(Driver):
+class CompiledInformationSetSearch(MonteCarloDriver):
     """What the engine holds in place of an `InformationSetSearch`."""
-
-    is_paused = of_kernel("is_paused")
 
     def __init__(
         self,
@@ -104,10 +103,6 @@ class CompiledInformationSetSearch(Driver):
         self._hidden_rules, self._tree_size = rules, tree_size
         self._settings = exploration, rollout_steps
         super().__init__(BLUEPRINT, rules, compiled)
-
-    @property
-    def kernels(self) -> list[Any]:
-        return [self.kernel]
 
     def _interpreted_kernel(self) -> InformationSetSearch[Any, Any, Any]:
         size = self._tree_size or DEFAULT_SIZE
@@ -128,21 +123,8 @@ class CompiledInformationSetSearch(Driver):
             allocate(machine, kernel, name, players)
         kernel.floor = machine.context.top
 
-    def start(self, information: object, max_depth: int, seed: int) -> None:
-        self._arguments, self.misfit = (information, max_depth), None
-        if self.machine is not None:
-            self.machine.empty_arena()
-        try:
-            self.kernel.start(information, max_depth, seed)
-        except OutgrownError as error:
-            self.misfit = error  # `advance` will replace the kernel
-
     def _learn(self, outgrown: OutgrownError) -> None:
         if outgrown.source is None:  # it is the root's information state
             self.build.evidence.samples.keys.append(outgrown.value)
         else:
             super()._learn(outgrown)
-
-    def _take_over(self, old: Any) -> None:
-        self.start(*self._arguments, old.random)
-        self.kernel.nodes = old.nodes

@@ -11,7 +11,7 @@ from gamesearch.engines.layout import Int32, Kept
 from gamesearch.engines.mcts.batch import BatchedMonteCarlo, kernel_class
 from gamesearch.engines.mcts.decisive import DecisiveMonteCarlo
 from gamesearch.engines.mcts.policies import MCTSRules
-from gamesearch.engines.mcts.search import SIMULATE, Limits, MonteCarlo, path_size
+from gamesearch.engines.mcts.search import SIMULATE, MonteCarlo, path_size
 from gamesearch.engines.mcts.tree import DEFAULT_SIZE, NONE, SPARE_SHARE, Node, StateIndex
 from gamesearch.generator import FIRST_SEED
 from gamesearch.native.build import Blueprint
@@ -147,10 +147,34 @@ _BATCHED = evolve(
 )
 
 
-class CompiledMonteCarlo(Driver):
+class MonteCarloDriver(Driver):
+    """What the drivers of MCTS and ISMCTS share."""
+
+    is_paused = of_kernel("is_paused")
+
+    @property
+    def kernels(self) -> list[Any]:
+        return [self.kernel]
+
+    def start(self, *arguments: Any) -> None:
+        """As the kernel's own, whose last argument is the seed."""
+        self._arguments, self.misfit = arguments[:-1], None
+        if self.machine is not None:
+            self.machine.empty_arena()
+        try:
+            self.kernel.start(*arguments)
+        except OutgrownError as error:
+            self.misfit = error  # `advance` will replace the kernel
+
+    def _take_over(self, old: Any) -> None:
+        self.start(*self._arguments, old.random)
+        self.kernel.nodes = old.nodes
+
+
+class CompiledMonteCarlo(MonteCarloDriver):
     """What the engine holds in place of a `MonteCarlo`."""
 
-    phase, is_paused = of_kernel("phase"), of_kernel("is_paused")
+    phase = of_kernel("phase")
     threads = 1
 
     def __init__(
@@ -164,10 +188,6 @@ class CompiledMonteCarlo(Driver):
         self._mcts_rules, self._tree_size = rules, tree_size
         self._settings = exploration, rollout_steps
         super().__init__(_BATCHED if rules.has_batch else BLUEPRINT, rules, compiled)
-
-    @property
-    def kernels(self) -> list[Any]:
-        return [self.kernel]
 
     def _interpreted_kernel(self) -> MonteCarlo[Any, Any]:
         rules = self._mcts_rules
@@ -195,16 +215,3 @@ class CompiledMonteCarlo(Driver):
             allocate(machine, kernel, "leaves", 2 * rules.batch_size)
             allocate(machine, kernel, "answers", 2 * rules.batch_size * rules.players)
         kernel.floor = machine.context.top
-
-    def start(self, state: object, limits: Limits, every_action: bool, seed: int) -> None:
-        self._arguments, self.misfit = (state, limits, every_action), None
-        if self.machine is not None:
-            self.machine.empty_arena()
-        try:
-            self.kernel.start(state, limits, every_action, seed)
-        except OutgrownError as error:
-            self.misfit = error  # `advance` will replace the kernel
-
-    def _take_over(self, old: Any) -> None:
-        self.start(*self._arguments, old.random)
-        self.kernel.nodes = old.nodes
