@@ -1,5 +1,6 @@
 import compileall
 import os
+import random
 import signal
 import tempfile
 
@@ -31,3 +32,9 @@ def _private_cache():
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("GAMESEARCH_CACHE_DIR", folder)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    """Some faulty games and agents draw from `random`. Unseeded, they may behave well by luck."""
+    random.seed(0)

@@ -1,7 +1,7 @@
 import math
 import pickle
+import random
 import threading
-from random import Random
 
 import numpy as np
 import pytest
@@ -71,7 +71,7 @@ class Pick(TwoPlayerGame):
             player.score = 0
 
     def possible_moves(self):
-        return Random().sample(self.counters, len(self.counters))
+        return random.sample(self.counters, len(self.counters))
 
     def make_move(self, move):
         self.counters.remove(move)
@@ -117,7 +117,7 @@ def test_shipped_games_pass_the_checker(name):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_values_equal_those_of_negamax(name):
     make, scoring, depth = SHIPPED[name]
-    theirs, rng = make(humans()), Random(0)
+    theirs, rng = make(humans()), random.Random(0)
     for _ in range(12):
         if theirs.is_over():
             break

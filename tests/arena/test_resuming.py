@@ -81,7 +81,7 @@ class Noisy(Own):
     def score(self, s, a): return super().score(s, a) + 3 * random.random()
 
 class Holding(Own):
-    def __init__(self): self.rng = random.Random()
+    def __init__(self): self.rng = random.Random(random.random())
     def score(self, s, a): return super().score(s, a) + 3 * self.rng.random()
 
 class Hasty(Own):
@@ -176,6 +176,13 @@ def test_an_agent_that_does_not_repeat_itself_resumes_with_a_warning(program, pa
     with pytest.warns(UserWarning, match="does not repeat its recorded moves"):
         assert run(program(), kind, path).games == 20
     assert path.read_bytes().startswith(kept)
+
+
+def test_an_agent_whose_own_generator_is_seeded_resumes_in_silence(program, path):
+    seeded = "Random(random.random())", "Random(1)"
+    unbroken = run(program(*seeded), "holding", path)
+    halve(path)
+    assert run(program(*seeded), "holding", path) == unbroken
 
 
 def test_a_search_that_the_clock_cuts_short_resumes(path):
