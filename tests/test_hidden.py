@@ -1,6 +1,6 @@
 """Telling a game that hides something from an older one that only uses the name."""
 
-from itertools import count
+from itertools import cycle
 from random import Random
 
 import pytest
@@ -64,16 +64,44 @@ def random_start(game, rng):
     return Throws((rng.randrange(2),), 0)
 
 
+def hand(game, state, seat):
+    """Of so many deals that no two of those drawn look alike."""
+    return round(state.made[0], 9), state.made[1:]
+
+
+def for_the_mover(view):
+    def checked(game, state, seat):
+        assert seat == state.player
+        return view(game, state, seat)
+
+    return checked
+
+
+def network_input(game, state, seat):
+    return seat, *state
+
+
+SELDOM_HEADS = cycle([0] * 9 + [1])
+OWN_THROW, OPEN_THROWS = for_the_mover(Matrix.information_state), for_the_mover(network_input)
+
+
 @pytest.mark.parametrize(
     "game",
     [
         LateDeal(),
         coin_with(random_start=random_start),
-        coin_with(initial=lambda game, coins=count(): Throws((next(coins),), 0)),  # noqa: B008
+        coin_with(initial=lambda game: Throws((next(SELDOM_HEADS),), 0)),
+        coin_with(
+            random_start=lambda game, rng: Throws((rng.random(),), 0), information_state=hand
+        ),
+        kuhn_with(information_state=for_the_mover(masked), determinize=None),
+        type("Throwing", (Matrix,), {"determinize": None, "information_state": OWN_THROW})(),
         kuhn_with(determinize=None, apply=lambda game, state, action: 1 / 0),
         kuhn_with(information_state=masked),
         kuhn_with(information_state=masked, determinize=None),
-        kuhn_with(determinize=None, outcomes=None, sample=lambda game, state, rng: "JQ"),
+        kuhn_with(
+            determinize=None, outcomes=None, sample=lambda g, s, rng: rng.choice(["JQ", "JK"])
+        ),
         type("Throwing", (Matrix,), {"determinize": None})(),
         OnlyAfterTheDeal(),
     ],
@@ -104,9 +132,17 @@ def test_an_older_game_may_use_the_name_for_something_else(member):
     [
         coin_with(information_state=lambda game, state, seat: state, random_start=random_start),
         coin_with(actions=lambda game, state: range(3, 500)),
+        coin_with(information_state=network_input, random_start=random_start),
+        type("Open", (Matrix,), {"determinize": None, "information_state": OPEN_THROWS})(),
+        kuhn_with(
+            information_state=network_input,
+            determinize=None,
+            outcomes=None,
+            sample=lambda game, state, rng: rng.choice(["JQ", "QJ", "JK"]),
+        ),
     ],
 )
-def test_a_random_start_or_many_moves_need_not_hide_anything(game):
+def test_chance_many_moves_or_a_view_for_the_mover_alone_need_not_hide_anything(game):
     assert not hides_information(game)
 
 

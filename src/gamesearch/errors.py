@@ -3,10 +3,18 @@
 Exceptions from the user's own code pass through unchanged.
 """
 
+import dataclasses
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
 from numbers import Real
+from operator import eq
 from typing import Any
 
+import attrs
+
 NOT_A_NUMBER = TypeError, ValueError, OverflowError  # what `float` raises
+_SHORT = 5  # items, which are worth showing even though both values begin with them
 
 
 class GameSearchError(Exception):
@@ -68,14 +76,32 @@ def shown(value: object, width: int = 300) -> str:
 def first_difference(name: str, found: Any, wanted: Any) -> str:
     """Where two unequal values differ, which `shown` might cut off: "a.b[0] is 1, and not 2"."""
     if type(found) is type(wanted):
-        fields = getattr(found, "__match_args__", ())  # of a NamedTuple, dataclass or attrs class
-        parts = [(f".{n}", getattr(found, n, 0), getattr(wanted, n, 0)) for n in fields]
-        if type(found) is tuple and len(found) == len(wanted):
-            parts = [(f"[{n}]", part, wanted[n]) for n, part in enumerate(found)]
-        for place, one, other in parts:
-            if one != other:
-                return first_difference(name + place, one, other)
+        with suppress(Exception):  # a field may have no plain `!=`, as an array has none
+            for place, one, other in _parts(found, wanted):
+                if one != other:
+                    return first_difference(name + place, one, other)
+        if isinstance(found, frozenset):
+            return f"{name} differs in {shown(set(found ^ wanted))}"
+        if isinstance(found, str | tuple) and (alike := _common_length(found, wanted)) > _SHORT:
+            name, found, wanted = f"{name}[{alike}:]", found[alike:], wanted[alike:]
     return f"{name} is {shown(found)}, and not {shown(wanted)}"
+
+
+def _parts(found: Any, wanted: Any) -> list[tuple[str, Any, Any]]:
+    """The parts that `==` compares in two values of one type, each with its place."""
+    if type(found) is tuple and len(found) == len(wanted):
+        return [(f"[{n}]", part, wanted[n]) for n, part in enumerate(found)]
+    if dataclasses.is_dataclass(found):
+        names = [each.name for each in dataclasses.fields(found) if each.compare]
+    elif attrs.has(type(found)):
+        names = [each.name for each in attrs.fields(type(found)) if each.eq]
+    else:
+        names = getattr(found, "_fields", [])  # of a NamedTuple
+    return [(f".{name}", getattr(found, name), getattr(wanted, name)) for name in names]
+
+
+def _common_length(one: Sequence[Any], other: Sequence[Any]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def missing_extra(feature: str, extra: str, error: ImportError) -> str:

@@ -5,10 +5,11 @@ something else, such as a network's input. So unless it has `determinize` too, w
 look for a move that a player cannot see.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from gamesearch.errors import shown
 from gamesearch.protocols import CHANCE
@@ -47,18 +48,22 @@ def _why_nothing_is_hidden(game: Any) -> str:
     """Where the trial cannot tell, it gives no reason, as a leak is the worse mistake."""
     rules, failure = Rules(game), None
     is_a_view = False  # whether it has given anything but the state itself
+    may_hide = False
     with suppress(Exception):  # whatever plays the game next will report a fault in its rules
-        may_hide = bool(optional_method(game, "random_start")) or game.initial() != game.initial()
-        for siblings, is_partial_deal in _siblings(rules):
-            may_hide |= is_partial_deal
+        for states, by_chance, are_all in _siblings(rules):
+            unfinished = {state for state in states if not rules.is_terminal(state)}
+            may_hide |= by_chance and not are_all
             for seat in range(rules.players):
-                try:
-                    views = {rules.information_function(state, seat) for state in siblings}
-                except Exception as error:  # it need not work in the middle of a deal
-                    may_hide, failure = True, error
-                    continue
-                is_a_view |= views != siblings
-                may_hide |= len(views) < len(siblings)
+                views = {}
+                for state in unfinished:
+                    try:
+                        hash(view := rules.information_function(state, seat))
+                        views[state] = view
+                    except Exception as error:  # it need work only for the mover
+                        may_hide |= by_chance and len(states) > 1
+                        failure = error
+                is_a_view |= any(view != state for state, view in views.items())
+                may_hide |= len(set(views.values())) < len(views)
                 if is_a_view and may_hide:
                     return ""
         if failure is None:
@@ -66,31 +71,46 @@ def _why_nothing_is_hidden(game: Any) -> str:
     return "" if failure is None else f"fails with {shown(failure)}"
 
 
-def _siblings(rules: Rules[Any, Any]) -> Iterator[tuple[set[Any], bool]]:
-    """Along random games, the unfinished states that one step leads to.
+class _Siblings(NamedTuple):
+    """States that one step leads to, or that a game may start in."""
 
-    With each set comes whether chance had further outcomes. A few of a player's moves are enough,
-    since hidden ones all look alike, but deals look alike only if they give a seat the same hand.
-    """
+    states: list[Any]
+    by_chance: bool
+    # A few of a player's moves are enough, since hidden ones all look alike. But deals look alike
+    # only if they give a seat the same hand, so a few of those show nothing.
+    are_all: bool
+
+
+def _siblings(rules: Rules[Any, Any]) -> Iterator[_Siblings]:
+    """Those of each step of some random games."""
     rng, nodes = Random(0), 0
+    deal = optional_method(rules.game, "random_start")
+    starts, are_all = _drawn(partial(deal, rng) if deal else rules.game.initial)
+    yield _Siblings(starts, True, are_all)
     for _ in range(_MOST_GAMES):
-        state = rules.game.initial()
+        state = rng.choice(starts)
         for _ in range(_LONGEST_GAME):
             if rules.is_terminal(state):
                 break
-            moves: Sequence[Any]
-            if state.player != CHANCE:
-                moves, is_partial_deal = rules.legal_actions(state), False
-                moves = rng.sample(moves, min(len(moves), _MOST_MOVES))
-            elif rules.has_chance:
-                moves = rules.possible_moves(state)
-                is_partial_deal = len(moves) > _MOST_OUTCOMES
-                moves = rng.sample(moves, min(len(moves), _MOST_OUTCOMES))
-            else:
-                moves = [rules.game.sample(state, rng)]  # type: ignore[attr-defined]
-                is_partial_deal = True
+            moves, are_all = _some_moves(rules, state, rng)
             children = [rules.apply(state, move) for move in moves]
-            yield {child for child in children if not rules.is_terminal(child)}, is_partial_deal
+            yield _Siblings(children, state.player == CHANCE, are_all)
             state, nodes = children[0], nodes + len(children)
         if nodes >= _ENOUGH_NODES:
             return
+
+
+def _some_moves(rules: Rules[Any, Any], state: Any, rng: Random) -> tuple[list[Any], bool]:
+    """In a random order, and with whether they are all that there are."""
+    game: Any = rules.game
+    if state.player == CHANCE and not rules.has_chance:
+        return _drawn(partial(game.sample, state, rng))
+    moves = rules.possible_moves(state)
+    most = _MOST_OUTCOMES if state.player == CHANCE else _MOST_MOVES
+    return rng.sample(moves, min(len(moves), most)), len(moves) <= most
+
+
+def _drawn(draw: Callable[[], Any]) -> tuple[list[Any], bool]:
+    """What many draws give, and whether they repeat so often that little else is left."""
+    results = list(dict.fromkeys(draw() for _ in range(_MOST_OUTCOMES)))
+    return results, 2 * len(results) <= _MOST_OUTCOMES

@@ -3,13 +3,14 @@
 import json
 import re
 import sys
+from functools import partial
 from io import StringIO
 
 import pytest
 from commands import gamesearch, typed
 from hidden_games import kuhn_with
 
-from gamesearch import AlphaBeta, Budget, Searcher, UsageError
+from gamesearch import ISMCTS, AlphaBeta, Budget, Searcher, UsageError
 from gamesearch.cli import Dialogue
 from gamesearch.cli.agents import ChosenGame, usual_opponent
 from gamesearch.cli.play import analyse, play, replay
@@ -30,7 +31,7 @@ def test_a_saved_strategy_plays_analyses_and_advises(tmp_path):
         play("kuhn", [f"solution:{file}"])
     moves = json.loads(typed("", analyse, "kuhn", ["JK", "bet"], agent=agent, json=True))["moves"]
     assert moves[0] == {"action": "call", "probability": pytest.approx(1)}
-    assert "How often the strategy" in typed("hint, why", play, "kuhn", ["human", agent])
+    assert "How often the strategy" in typed("hint, why", play, "kuhn", ["human", agent], 0)
 
 
 def test_solve_prints_json_and_refuses_what_does_not_apply(tmp_path):
@@ -92,11 +93,22 @@ def test_why_gives_the_value_that_the_hint_did():
     assert float(listed) == pytest.approx(float(value), abs=0.051)
 
 
-def test_no_hint_comes_from_an_engine_that_sees_everything():
-    with pytest.warns(UserWarning, match="cheat"):
-        cheat = Searcher(AlphaBeta(Kuhn()), Budget())
-    output = typed("hint, why, bet", lambda: Dialogue(Kuhn(), [None, cheat], lambda: cheat).play())
-    assert output.count("the adviser would see") == 2
+class Peeking:
+    """It holds an engine that cannot cheat, but does not always ask it."""
+
+    def __init__(self, engine, budget):
+        self.engine, self.budget = engine, budget
+
+    def choose(self, state, rng):
+        return Kuhn().actions(state)["K" in state.cards]
+
+
+@pytest.mark.parametrize(("agent", "engine"), [(Searcher, AlphaBeta), (Peeking, ISMCTS)])
+@pytest.mark.filterwarnings("ignore:AlphaBeta sees")
+def test_no_hint_comes_from_an_agent_that_sees_everything(agent, engine):
+    cheat = agent(engine(Kuhn()), Budget(nodes=50))
+    dialogue = partial(Dialogue, Kuhn(), [None, cheat], lambda: cheat, seed=0)
+    assert typed("hint, why, bet", lambda: dialogue().play()).count("the adviser would see") == 2
 
 
 @pytest.mark.parametrize(

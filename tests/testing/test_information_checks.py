@@ -6,7 +6,7 @@ import pytest
 from hidden_games import Guess, Matrix, kuhn_with
 
 from benchmarks.leduc import Leduc
-from gamesearch import UsageError
+from gamesearch import CHANCE, UsageError
 from gamesearch.examples.kuhn import Hand, Kuhn
 from gamesearch.examples.oh_hell import OhHell
 from gamesearch.examples.pig import Pig
@@ -114,6 +114,27 @@ def test_an_older_game_that_hides_nothing_passes():
 )
 def test_what_only_a_person_would_be_shown_gets_a_note(view, note):
     assert note in " ".join(check_game(seeing(view)).notes)
+
+
+class Interrupted(Kuhn):
+    """Chance moves between the turns, and each seat is wrongly shown the mover's card."""
+
+    determinize = None
+
+    def outcomes(self, state):
+        return [(None, 1.0)] if state.cards else super().outcomes(state)
+
+    def apply(self, state, action):
+        if action is None:
+            return state._replace(player=len(state.moves) % 2)
+        return super().apply(state, action)._replace(player=CHANCE)
+
+    def information_state(self, state, player):
+        return player, state.cards[state.player :][:1], state.moves
+
+
+def test_what_a_waiting_seat_sees_is_noted_though_chance_moves_between_turns():
+    assert "not state.player" in " ".join(check_game(Interrupted()).notes)
 
 
 def test_information_state_must_take_the_player_if_there_is_a_determinize():

@@ -101,7 +101,8 @@ def _game_of(engine: object) -> Game[Any, Any] | None:
 
 def cannot_cheat(agent: object) -> bool:
     """Whether it is one of ours that sees only the mover's information state."""
-    return not getattr(getattr(agent, "engine", agent), "_sees_everything", True)
+    chooser = agent.engine if isinstance(agent, Searcher) else agent
+    return not getattr(chooser, "_sees_everything", True)
 
 
 def agent_name(agent: object) -> str:

@@ -147,9 +147,10 @@ def _play_matches(
         raise _match_error(failure, setup, header.game) from failure.error
 
     matches = [tally.match(board) for tally in tallies.values()]
-    for result, tally in zip(matches, tallies.values(), strict=True):
+    for result, (pairing, tally) in zip(matches, tallies.items(), strict=True):
         # Agents that mix their moves are fairly sampled, even where a game has few ways to go.
-        if 3 * tally.repeated_blocks > tally.blocks and not any(map(cannot_cheat, setup.agents)):
+        mixes = any(cannot_cheat(setup.agents[each]) for each in pairing)
+        if 3 * tally.repeated_blocks > tally.blocks and not mixes:
             warnings.warn(
                 f"Only {result.distinct:,} of the {result.games:,} games between "
                 f"{' and '.join(result.names)} were distinct. The rest repeat them, so the result "

@@ -10,6 +10,7 @@ from typing import Any
 
 from gamesearch.engines.base import Compiled
 from gamesearch.errors import shown
+from gamesearch.hidden import can_determinize
 from gamesearch.native import report, structs
 from gamesearch.native.build import Blueprint, Build, build
 from gamesearch.native.compiler.conversions import OVERFLOW
@@ -206,7 +207,9 @@ class Driver(ABC):
         if not timed and self._owes_rebuild:
             self._rebuild()
         elif isinstance(setback, OutgrownError):
-            cause = f"{shown(setback.value, 120)} does not fit the types that were compiled"
+            # A person who is playing may read this, and the value may be the engine's own hand.
+            value = "a value" if can_determinize(self._rules.game) else shown(setback.value, 120)
+            cause = f"{value} does not fit the types that were compiled"
             remedy = (
                 "A search with no clock and no stop= will compile the game again."
                 if self._owes_rebuild

@@ -90,10 +90,12 @@ class InformationCheck:
 
     def _compare_while_waiting(self, first: Trace, trace: Trace) -> None:
         """What a player cannot tell apart now, they could not tell apart a move ago either."""
-        seat, earlier = trace.player, [each.parent for each in (first, trace) if each.parent]
-        if self._seen_while_waiting or first.length != trace.length or not earlier:
+        if self._seen_while_waiting or first.length != trace.length:
             return
-        if earlier[0].state.player == earlier[1].state.player not in (CHANCE, seat):
+        seat, earlier = trace.player, [each.parent for each in (first, trace) if each.parent]
+        while earlier and all(each.state.player == CHANCE for each in earlier):
+            earlier = [each.parent for each in earlier if each.parent]
+        if earlier and earlier[0].state.player == earlier[1].state.player not in (CHANCE, seat):
             one, other = (self._rules.information_function(each.state, seat) for each in earlier)
             if one != other:
                 self._seen_while_waiting = (

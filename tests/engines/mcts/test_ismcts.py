@@ -19,12 +19,14 @@ from gamesearch import (
     Budget,
     Expectiminimax,
     MaxN,
+    NativeWarning,
     RandomAgent,
     RulesError,
     Searcher,
     UsageError,
     match,
     solve,
+    tournament,
 )
 from gamesearch.examples.kuhn import Hand, Kuhn
 from gamesearch.examples.oh_hell import OhHell
@@ -174,6 +176,31 @@ def test_a_fault_in_the_rules_is_named(members, message):
 def test_a_mistaken_call_is_refused(call, message):
     with pytest.raises(UsageError, match=message):
         call()
+
+
+def test_a_warning_from_compiled_code_does_not_show_the_engines_hand():
+    class Jokers(Guess):
+        def information_state(self, state, player):
+            return state.made
+
+        def determinize(self, information, rng):
+            return Throws(information, 0)
+
+    engine = ISMCTS(Jokers(), native=True)
+    with pytest.warns(NativeWarning, match="does not fit the types") as caught:
+        engine.search(Throws(("joker",), 0), Budget(nodes=20, seconds=60))
+    assert "joker" not in str(caught[0].message)
+
+
+def test_only_the_pairs_that_mix_their_moves_may_repeat_games_without_a_warning():
+    class First:
+        def choose(self, state, rng):
+            return 0
+
+    agents = [First(), First(), Searcher(ISMCTS(Matrix()), Budget(nodes=9))]
+    with pytest.warns(UserWarning, match="Only 1 of the 40 games") as caught:
+        tournament(Matrix(), agents, games=40)
+    assert len(caught) == 1
 
 
 @pytest.mark.parametrize("build", [AlphaBeta, Expectiminimax, MaxN, MCTS, solve])
