@@ -90,7 +90,27 @@ def pairs_from_one_iterator(a, b):
     return list(zip(items, items, strict=False))
 
 
+def changed_under_an_iterator(a, b):
+    items = [a, b]
+    cursor, spent = iter(items), iter(items)
+    seen = [next(cursor), *spent]
+    items[1] = 9
+    items.append(7)
+    return seen, list(cursor), next(spent, None)
+
+
+def dealt_again(a, b):
+    deck, hands = [a, b, 7, 8], []
+    while len(hands) < 3:
+        deck.append(deck.pop(0))
+        cards = iter(deck)
+        hands.append([next(cards) for _ in range(2)])
+    return hands, 7 in cards, list(zip([a], cards, strict=False))
+
+
 COMPILE_WHOLE = [
+    changed_under_an_iterator,
+    dealt_again,
     copies,
     closures,
     wide_division,
@@ -127,13 +147,6 @@ def hidden_change(a, b):
     return [len(seen) for _ in walk(a, seen)]
 
 
-def changed_under_an_iterator(a, b):
-    items = [a, b]
-    cursor = iter(items)
-    items[1] = 9
-    return list(cursor)
-
-
 def read_by_a_later_generator(a, b):
     seen = []
     for _, size in zip((n for n in range(3)), (len(seen) for _ in range(3)), strict=False):
@@ -150,7 +163,6 @@ def divided_by_zero(a, b):
 
 LEFT_TO_PYTHON = [
     hidden_change,
-    changed_under_an_iterator,
     read_by_a_later_generator,
     divided_by_zero,
     lambda a, b: [piece.x for piece in PIECES if piece is not PIECES[a]],

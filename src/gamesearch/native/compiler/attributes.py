@@ -35,7 +35,7 @@ CHANGES_A_CONSTANT = (
 def get(fn: Translation, value: Value, name: str, default: Value | None = None) -> Value:
     def each(owner: Value) -> Value:
         found = _constant(fn, owner, name) if isinstance(owner, Known) else _held(fn, owner, name)
-        return found or default or fn.fail(flow.ILL_TYPED)
+        return found or default or fn.fail(f"a value here has no .{name} that compiles")
 
     return split(fn, value, each)
 

@@ -4,10 +4,10 @@ import copy
 import functools
 import operator
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from types import GeneratorType
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from gamesearch.native.compiler.classes import inline, stands_for
 from gamesearch.native.compiler.primitives import (
@@ -22,10 +22,13 @@ from gamesearch.native.compiler.primitives import (
     is_record,
     same,
     trap,
+    will_change,
     will_run_ahead,
 )
 from gamesearch.native.library.dicts import Absent
-from gamesearch.native.library.lists import Key, List, T
+from gamesearch.native.library.lists import Key, T
+
+Items = TypeVar("Items", bound=Sequence[Any])
 
 _VALUES = int, float, str, tuple, frozenset, Enum
 _TupleIterator: Any = type(iter(()))
@@ -47,7 +50,7 @@ def any_true(items: Iterable[object], /) -> bool:
     return False
 
 
-def occurs_in(items: Iterable[object], wanted: object) -> bool:
+def occurs_in(items: Any, wanted: object) -> bool:
     return any(same(item, wanted) for item in items)
 
 
@@ -114,7 +117,8 @@ def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
         yield (item, *rest)
         index += 1
     if strict and any(
-        len(other) > (0 if isinstance(other, _TupleIterator) else index) for other in others
+        other.has_more() if isinstance(other, _TupleIterator) else len(other) > index
+        for other in others
     ):
         raise ValueError
 
@@ -153,7 +157,7 @@ def filtered(test: Callable[[T], object] | None, items: Iterable[T], /) -> Itera
 @stands_for(reversed)
 @inline
 def backwards(sequence: Any, /) -> Iterator[Any]:
-    if isinstance(sequence, set | frozenset | GeneratorType):
+    if isinstance(sequence, set | frozenset | GeneratorType | _TupleIterator):
         trap("what has no order is reversed")
     items = as_sequence(sequence)
     return _back_from(items, len(items) - 1)
@@ -167,13 +171,27 @@ def _back_from(items: Any, last: int) -> Iterator[Any]:
 
 
 @stands_for(_TupleIterator)
-class Cursor(List[T], Generic[T]):
-    """What `iter` gives: the items that are left."""
+class Cursor(Generic[Items]):
+    """What `iter` gives. It reads a list in place, so that it sees any change, as Python's does."""
 
-    def __next__(self) -> T:
-        if self.size == 0:
+    items: Items
+    place: int
+    is_spent: bool  # it stays so, even if the list grows
+    shared: bool
+
+    def __init__(self, items: Items) -> None:
+        self.items = items
+
+    def __next__(self) -> Any:
+        will_change(self)
+        self.is_spent = not self.has_more()
+        if self.is_spent:
             raise StopIteration
-        return self.pop(0)
+        self.place += 1
+        return self.items[self.place - 1]
+
+    def has_more(self) -> bool:
+        return not self.is_spent and self.place < len(self.items)
 
     def __bool__(self) -> bool:
         return True
@@ -184,9 +202,9 @@ class Cursor(List[T], Generic[T]):
 
 @stands_for(iter)
 def iterator(items: Any, /) -> Any:
-    if isinstance(items, list):
-        read_only(items)
-    return items if isinstance(items, GeneratorType | _TupleIterator) else _TupleIterator(items)
+    if isinstance(items, GeneratorType | _TupleIterator):
+        return items
+    return _TupleIterator(items if isinstance(items, list) else tuple(items))
 
 
 @stands_for(next)
@@ -210,7 +228,7 @@ def drained(items: Any) -> Iterator[Any]:
 
 
 def read_only(value: Any) -> Any:
-    """Make any change a trap: `iter` would not see it, and a cached property would lose it."""
+    """Make any change a trap, since a cached property would lose it."""
     if isinstance(value, list | set | dict):
         value.shared = True  # type: ignore[union-attr]
     return value
