@@ -45,6 +45,11 @@ def test_its_state_can_be_kept_and_copied():
         rng.choices("abc", cum_weights=[1, 2])
 
 
+def test_a_set_is_refused_with_advice_to_sort_it():
+    with pytest.raises(TypeError, match="use sorted"):
+        seeded(5).sample({1, 2}, 1)
+
+
 def test_seeding_it_again_repeats_its_draws():
     rng = seeded(5)
     first, second = ((rng.seed(3), rng.gauss()) for _ in range(2))

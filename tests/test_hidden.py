@@ -156,8 +156,18 @@ class Listed(FixedCoin):
         return list(state.made)
 
 
+class Misnamed(Guess):
+    information_state, info_state = None, Guess.information_state
+
+
 @pytest.mark.parametrize(
-    ("game", "reason"), [(FixedCoin, "hid nothing"), (Misspelt, "maid"), (Listed, "unhashable")]
+    ("game", "reason"),
+    [
+        (FixedCoin, "hid nothing"),
+        (Misspelt, "maid"),
+        (Listed, "unhashable"),
+        (Misnamed, "no information_state"),
+    ],
 )
 def test_the_commands_say_why_they_show_the_whole_state(game, reason):
     assert reason in " ".join(check_game(game()).notes)
@@ -165,3 +175,30 @@ def test_the_commands_say_why_they_show_the_whole_state(game, reason):
         typed("quit", play, f"{__name__}:{game.__name__}")
     with pytest.warns(UserWarning, match=reason):
         typed("", solve, f"{__name__}:{game.__name__}", native=False)
+
+
+class GivenTheState(Guess):
+    def determinize(self, state, player, rng):
+        return state
+
+
+class British(Guess):
+    determinize, determinise = None, Guess.determinize
+
+
+class DealtInMatches(FixedCoin):
+    determinize, random_start = Guess.determinize, random_start
+
+
+@pytest.mark.parametrize(
+    ("game", "note"),
+    [
+        (GivenTheState, "must be written determinize"),
+        (British, "must be written determinize"),
+        (DealtInMatches, "always has the same deal"),
+    ],
+)
+def test_the_commands_say_what_keeps_a_hidden_game_from_being_played_as_meant(game, note):
+    assert note in " ".join(check_game(game()).notes)
+    with pytest.warns(UserWarning, match=note):
+        typed("quit", play, f"{__name__}:{game.__name__}")

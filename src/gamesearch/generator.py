@@ -76,6 +76,8 @@ class Generator:
     def sample(
         self, population: Sequence[T], k: int, *, counts: Sequence[int] | None = None
     ) -> list[T]:
+        if isinstance(population, set | frozenset | dict):
+            raise TypeError("Population must be a sequence. For dicts or sets, use sorted(d).")
         if counts is None:
             return [population[place] for place in self._places(len(population), k)]
         if len(counts) != len(population):

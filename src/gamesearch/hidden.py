@@ -29,15 +29,31 @@ def hides_information(game: Any) -> bool:
     return can_determinize(game) or (_has_information(game) and not _why_nothing_is_hidden(game))
 
 
-def unused_information(game: Any) -> str:
-    """A note if the game has `information_state` but is not taken to hide anything, or nothing."""
-    if can_determinize(game) or not _has_information(game):
-        return ""
-    reason = _why_nothing_is_hidden(game)
-    return reason and (
-        f"{type(game).__name__} is taken to have perfect information, as its information_state "
-        f"{reason}."
-    )
+def information_notes(game: Any) -> Iterator[str]:
+    """What keeps a game that seems meant to hide something from being played as it was meant."""
+    name = type(game).__name__
+    if not can_determinize(game):
+        is_open = f"{name} is taken to have perfect information, as"
+        if not _has_information(game):
+            if fitting_method(game, "determinize", arguments=2):
+                yield f"{is_open} it has determinize but no information_state(state, player)."
+            return
+        if reason := _why_nothing_is_hidden(game):
+            yield f"{is_open} its information_state {reason}."
+            return
+        if any(callable(getattr(game, each, None)) for each in ("determinize", "determinise")):
+            yield f"To be used, {name}'s method must be written determinize(information, rng)."
+    if optional_method(game, "random_start") and _is_dealt(game):
+        yield (
+            f"At the terminal, {name} starts from initial() and not from random_start, so it "
+            "always has the same deal. If it deals anything, make that a chance step."
+        )
+
+
+def _is_dealt(game: Any) -> bool:
+    with suppress(Exception):  # whatever plays the game next will report a fault in its rules
+        return bool(game.initial().player != CHANCE)
+    return False
 
 
 def _has_information(game: object) -> bool:

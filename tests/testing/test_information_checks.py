@@ -97,6 +97,25 @@ def test_a_deal_that_cannot_happen_gets_a_note():
     assert "play never reaches" in check_game(game).notes[0]
 
 
+@pytest.mark.parametrize(
+    ("wrong_card", "note"),
+    [
+        (lambda view: view.hand[0], "twice in state.hands[:][:]"),
+        (lambda view: (*view.table.played, None)[0], "and state.table.played[:]"),
+    ],
+)
+def test_a_card_that_is_dealt_twice_in_a_large_game_gets_a_note(wrong_card, note):
+    class Careless(OhHell):
+        def determinize(self, view, rng):
+            state, card = super().determinize(view, rng), wrong_card(view)
+            hands = list(state.hands)
+            if card is not None and (hand := hands[state.player - 1]):
+                hands[state.player - 1] = card, *hand[1:]
+            return state._replace(hands=tuple(hands))
+
+    assert note in " ".join(check_game(Careless(3, 4), games=50).notes)
+
+
 def test_an_older_game_that_hides_nothing_passes():
     game = type("Older", (Pig,), {"information_state": lambda game, state, seat: str(state)})(
         goal=6

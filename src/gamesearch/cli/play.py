@@ -24,7 +24,7 @@ from gamesearch.cli.moves import after_moves, step_text
 from gamesearch.cli.options import AGENT_HELP, GameText, Json
 from gamesearch.cli.terminal import Quit, Terminal, print_json, print_text
 from gamesearch.errors import UsageError
-from gamesearch.hidden import unused_information
+from gamesearch.hidden import information_notes
 from gamesearch.protocols import CHANCE, Agent, Game
 from gamesearch.rules import Rules, action_name, players_of, render
 from gamesearch.solving.cfr.strategy import Strategy
@@ -51,7 +51,7 @@ def play(
 ) -> None:
     """Play one game yourself, or watch agents play it."""
     chosen = choose_game(game)
-    if note := unused_information(chosen.game):
+    for note in information_notes(chosen.game):
         warnings.warn(note, stacklevel=1)
     names, seated = _seated(agents or [HUMAN], chosen)
     recorder = None if record is None else records.Recorder(record, chosen.game, title=chosen.title)

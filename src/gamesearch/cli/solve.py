@@ -18,7 +18,7 @@ from gamesearch.cli.options import GameText, Json, Native
 from gamesearch.cli.play import line_names
 from gamesearch.cli.terminal import print_json, print_text, progress_bar
 from gamesearch.errors import UsageError
-from gamesearch.hidden import hides_information, unused_information
+from gamesearch.hidden import hides_information, information_notes
 from gamesearch.protocols import CHANCE, Game
 from gamesearch.rules import Rules, players_of
 from gamesearch.solving import solve as solving
@@ -86,7 +86,7 @@ def solve(
         histories = MOST_HISTORIES if max_states is None else max_states
         _equilibrium(Run(rules, iterations, seconds, tolerance, native, histories), save, json)
         return
-    if not see_all and (note := unused_information(rules)):
+    for note in () if see_all else information_notes(rules):
         warnings.warn(note, stacklevel=1)
     if iterations is not None or seconds is not None:
         raise UsageError("--iterations and --seconds are for a game with hidden information.")

@@ -18,7 +18,7 @@ from attrs import frozen
 from gamesearch.arena.referee import dealt, offered_in
 from gamesearch.engines.base import MAX_STEPS, line_too_long
 from gamesearch.errors import positive_count, whole_number
-from gamesearch.hidden import can_determinize, hides_information, unused_information
+from gamesearch.hidden import can_determinize, hides_information, information_notes
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S
 from gamesearch.rules import Rules, action_name, optional_method
 from gamesearch.testing.evaluator_checks import check_evaluator, is_cooperative
@@ -98,8 +98,7 @@ def check_game(
         notes += unused_members(rules, states)
         if check.is_hidden:
             notes += _check_information(check, walk, steps)
-        elif note := unused_information(game):
-            notes.append(note)
+        notes += information_notes(game)
         notes += _check_hooks(check, walk, steps * _NODES_PER_STEP)
         if evaluator is not None:
             shrinkable = False  # from here on, a fault rests on many games and not on one line

@@ -262,8 +262,6 @@ def unused_members(rules: Rules[Any, Any], states: Iterable[Trace]) -> Iterator[
                 f"The game has {name} but no method {partner}({', '.join(wanted)}). Engines use "
                 "the two only together."
             )
-    if fitting_method(rules.game, "determinize", 2) and rules.information_function is None:
-        yield "The game has determinize but no method information_state(state, player)."
     if rules.has_repetition_keys and all(
         len(rules.repetition_keys(trace.state)) == 1 for trace in states
     ):

@@ -5,8 +5,10 @@ only between two states of one set, which random play in a large game never find
 changes a move or two of a game that was played, and plays the rest of it again.
 """
 
-from collections.abc import Collection, Container, Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Hashable, Iterator, Sequence, Sized
 from contextlib import suppress
+from itertools import combinations
 from operator import attrgetter
 from random import Random
 from time import monotonic
@@ -26,6 +28,8 @@ _MISFIT = "A state from determinize does not fit"
 _SETS_DRAWN_OFTEN, _MANY_DRAWS = 60, 30  # for each seat
 _SETS_DRAWN, _DRAWING_SECONDS = 2_000, 10  # a draw that rejects and tries again can be slow
 _WORLDS_PLAYED, _LONGEST_PLAYOUT = 60, 300
+_GAMES_COMPARED, _DEEPEST_PART = 100, 4
+_BEYOND_LUCK = 16  # drawn states against no true ones, which is 1 chance in 65,536
 
 
 class InformationCheck:
@@ -132,7 +136,7 @@ class InformationCheck:
             if len(self._worlds) <= _WORLDS_PLAYED:
                 self._play_out(world)
         except Exception as error:
-            detail = f"{gave}, and play from there raised {shown(error, 300)}."
+            detail = f"Play from it raised {shown(error)}. {gave}."
             raise Fault(_MISFIT, detail, trace) from (
                 None if isinstance(error, RulesError) else error
             )
@@ -187,7 +191,7 @@ class InformationCheck:
         """The checks that come after all the games. Yields notes. `all_states` may be unknown."""
         yield from self._notes_on_other_seats(endings)
         if (rules := self._hidden) is None:
-            yield "The game has information_state but no determinize, which ISMCTS would need."
+            yield "ISMCTS would need a method determinize(information, rng), which the game lacks."
             return
         began, reached = monotonic(), 0
         for trace in sorted(self._some(self._sets.values(), _SETS_DRAWN), key=attrgetter("length")):
@@ -201,14 +205,42 @@ class InformationCheck:
             self._check_variety(rules, [each for each in ambiguous if each.player == seat])
         if not ambiguous:
             self._check_variety(rules, [t for t in self._sets.values() if t.length <= reached])
+        if all_states is None:
+            yield from self._dealt_twice(rules, endings, reached)
+            return
         for world, information in self._worlds.items():
-            if all_states is not None and world not in all_states:
+            if world not in all_states:
                 yield (
                     f"For {shown(information)}, determinize gave {shown(world)}, which play never "
                     "reaches. See that it deals nothing twice, and nothing that has been ruled "
                     "out. It may leave out a hidden part of the past that no longer matters."
                 )
                 break
+
+    def _dealt_twice(
+        self, rules: HiddenRules[Any, Any], endings: Sequence[Trace], latest: int
+    ) -> Iterator[str]:
+        """Look for two places that often hold the same thing in drawn states, but never in play.
+
+        It takes one state from each game, so that the samples are independent.
+        """
+        in_play: set[tuple[str, str]] = set()
+        drawn: defaultdict[tuple[str, str], list[Any]] = defaultdict(list)
+        for ending in self._some(endings, _GAMES_COMPARED):
+            turns = [t for t in ending.history()[: latest + 1] if t.player not in (None, CHANCE)]
+            for trace in self._some(turns, 1):
+                in_play.update(_repeats(trace.state))
+                world = self._draw(rules, trace, self._rng.randrange(1, MODULUS))
+                for places, part in _repeats(world).items():
+                    drawn[places].append(part)
+        for (one, other), parts in sorted(drawn.items(), key=lambda pair: -len(pair[1])):
+            if len(parts) >= _BEYOND_LUCK and (one, other) not in in_play:
+                where = f"twice in {one}" if one == other else f"in both {one} and {other}"
+                yield (
+                    f"determinize gave a state with {shown(parts[0], 60)} {where}. Nothing was "
+                    "repeated like that in play. See that it deals nothing twice."
+                )
+                return
 
     def _check_variety(self, rules: HiddenRules[Any, Any], traces: Sequence[Trace]) -> None:
         for trace in self._some(traces, _SETS_DRAWN_OFTEN):
@@ -248,3 +280,33 @@ class InformationCheck:
             ]
             if rules.players > 1 and all(len(each) == 1 for each in views):
                 yield "information_state gave every seat the same. See that it uses player."
+
+
+def _repeats(state: Any) -> dict[tuple[str, str], Any]:
+    """Each pair of places in a state that hold the same thing, and that thing."""
+    places: defaultdict[Any, Counter[str]] = defaultdict(Counter)
+    for place, part in _parts(state, "state", _DEEPEST_PART):
+        with suppress(TypeError):  # it is not hashable
+            places[part][place] += 1
+    repeats: dict[tuple[str, str], Any] = {}
+    for part, counts in places.items():
+        repeats |= {(place, place): part for place, count in counts.items() if count > 1}
+        repeats |= dict.fromkeys(combinations(sorted(counts), 2), part)
+    return repeats
+
+
+def _parts(value: Any, place: str, depth: int) -> Iterator[tuple[str, Any]]:
+    """All that a value holds. The items of a collection share one place, as "state.hands[:]"."""
+    if fields := getattr(value, "__match_args__", ()):  # a NamedTuple, dataclass or attrs class
+        inner = [(f".{name}", getattr(value, name, None)) for name in fields]
+    elif isinstance(value, tuple | frozenset):
+        inner = [("[:]", item) for item in value]
+        if isinstance(value, tuple) and len(value) == 2:  # it may be a seat and a card
+            inner += [("[0]", value[0]), ("[1]", value[1])]
+    else:
+        return
+    for step, part in inner:
+        if not (part is None or (isinstance(part, Sized) and len(part) == 0)):  # these are no cards
+            yield place + step, part
+            if depth > 1:
+                yield from _parts(part, place + step, depth - 1)

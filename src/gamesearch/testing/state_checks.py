@@ -45,7 +45,8 @@ _MEND_EQUALITY = (
 _MEND_RANDOMNESS = {
     "apply": "Keep no position in the game object, and roll no dice in apply: return a state "
     "whose player is CHANCE, and give the odds in outcomes.",
-    "initial": "Deal in random_start(rng), and keep initial() fixed.",
+    "initial": "Keep initial() fixed, and make the deal a chance step. If you only want varied "
+    "starts in matches, give them in random_start(rng).",
     "random_start": "Draw only from the rng that it is given.",
 }
 

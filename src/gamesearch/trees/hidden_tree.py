@@ -27,7 +27,7 @@ class Information(NamedTuple):
 
     def __str__(self) -> str:
         if self.number == WAITING:
-            return f"Seat {self.player} is not to move."
+            return f"The file does not say what seat {self.player} can see here."
         return f"Seat {self.player}, set {self.number}{f' ({self.name})' if self.name else ''}"
 
 

@@ -52,8 +52,8 @@ class HiddenRules(MCTSRules[S, A]):
         if self.determinize_function is None:
             raise UsageError(
                 f"ISMCTS needs to guess at what is hidden, but {type(game).__name__} has no method "
-                "determinize(information, rng). Add it. Or, for a small game of two players, use "
-                "equilibrium, which does without."
+                "determinize(information, rng), with just those parameters. A small game of two "
+                "players can use equilibrium, which does without."
             )
         self.sample_function: Any = getattr(game, "sample", None)
         self.samples_chance = self.sample_function is not None and not self.has_chance
@@ -97,8 +97,8 @@ class HiddenRules(MCTSRules[S, A]):
                 "If the player cannot see that, leave it out of information_state."
             )
         return RulesError(
-            f"determinize gave {shown(state)} for {shown(information)}, which it does not fit. "
-            f"{cause}"
+            f"determinize gave a state that does not fit. {cause} For {shown(information)} it gave "
+            f"{shown(state)}."
         )
 
 
