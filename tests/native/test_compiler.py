@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import dataclass, replace
+from itertools import count, groupby, zip_longest
 from operator import itemgetter
 
 import attrs
@@ -108,7 +109,30 @@ def dealt_again(a, b):
     return hands, 7 in cards, list(zip([a], cards, strict=False))
 
 
+class Deck:
+    def __init__(self, *cards):
+        self.cards = list(cards)
+
+    def __iter__(self):
+        return iter(self.cards)
+
+
+def changed_while_zipped(a, b):
+    deck, seen = Deck(a, b, 3, 4), []
+    cards = iter(deck)
+    for card, number in zip(cards, count()):
+        deck.cards[2] = 9
+        seen.append(card)
+        if number == a:
+            break
+    return seen, list(cards)
+
+
 COMPILE_WHOLE = [
+    changed_while_zipped,
+    lambda a, b: [(key, len(list(run))) for key, run in groupby([a, b, 2, 2])],
+    lambda a, b: list(zip_longest(*[iter([a, b, 5])] * 2)),
+    lambda a, b: list(zip_longest(range(a), "xy", fillvalue=b)),
     changed_under_an_iterator,
     dealt_again,
     copies,

@@ -6,7 +6,7 @@ import logging
 import operator
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
@@ -97,6 +97,8 @@ class Constants:
     def _compound(self, known: Type | None, cls: type, value: Any, depth: int) -> Type:
         if cls is tuple and (isinstance(known, Seq) or len(value) > _LONGEST_RECORD):
             return Seq(self._all(known.item if isinstance(known, Seq) else NEVER, value, depth))
+        if isinstance(value, Iterator) and classes.is_container(cls):
+            raise UnsupportedError("an iterator is kept between calls", "Keep a tuple.")
         if classes.is_container(cls):
             return self._container(known, cls, value, depth)
         items = record_items(value)

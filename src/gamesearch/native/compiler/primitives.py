@@ -118,6 +118,13 @@ def is_sequence(fn: Translation, value: Value) -> Value:
 
 
 @primitive
+def has_own_iter(fn: Translation, value: Value) -> Value:
+    """Whether the user wrote its `__iter__`."""
+    is_single = not conversions.is_union(value)
+    return Known(is_single and classes.written_by_user(class_of(value), "__iter__") is not None)
+
+
+@primitive
 def same_items(fn: Translation, first: Value, second: Value) -> Value:
     kinds = {fn.read(_array(fn, each)[1]) for each in (first, second)} - {NEVER}
     return Known(len(kinds) <= 1)

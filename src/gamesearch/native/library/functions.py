@@ -16,6 +16,7 @@ from gamesearch.native.compiler.primitives import (
     by_type,
     copied_object,
     each,
+    has_own_iter,
     is_endless,
     is_fixed,
     is_mutable,
@@ -99,38 +100,53 @@ def numbered(iterable: Iterable[T], start: int = 0) -> Iterator[tuple[int, T]]:
 def zipped(*iterables: Any, strict: bool = False) -> Iterator[Any]:
     """Only one generator can drive the loop. Any others are run to their ends first."""
     if is_fixed(iterables) and len(iterables) == 2 and is_endless(iterables[1]) and not strict:
-        for second, first in zip(iterables[1], tuple(iterables[0])):  # noqa: B905
+        items = steppable(iterables[0])
+        for index, second in enumerate(iterables[1]):
+            if (first := step(items, index)) is Absent:
+                return
             yield first, second
         return
     if len(iterables) == 0:
         return
     for other in iterables[1:] if is_fixed(iterables) else ():
         will_run_ahead(other)
-    others, index = each(_steppable, iterables[1:]), 0
+    others, index = each(steppable, iterables[1:]), 0
     for item in iterables[0]:
         try:
-            rest = each(lambda other: _step(other, index), others)  # noqa: B023
+            rest = each(lambda other: _step_or_stop(other, index), others)  # noqa: B023
         except StopIteration:
             if strict:
                 raise ValueError from None
             return
         yield (item, *rest)
         index += 1
-    if strict and any(
-        other.has_more() if isinstance(other, _TupleIterator) else len(other) > index
-        for other in others
-    ):
+    if strict and any(step(other, index) is not Absent for other in others):
         raise ValueError
 
 
 @inline
-def _steppable(items: Any) -> Any:
-    return items if isinstance(items, _TupleIterator) else as_sequence(items)
+def _is_iterator(items: Any) -> bool:
+    """Generators apart, which can only drive a loop."""
+    return not isinstance(items, GeneratorType) and hasattr(items, "__next__")
 
 
 @inline
-def _step(items: Any, index: int) -> Any:
-    if isinstance(items, _TupleIterator):
+def steppable(items: Any) -> Any:
+    return items if _is_iterator(items) else as_sequence(items)
+
+
+@inline
+def step(items: Any, index: int) -> Any:
+    """The item at `index` of something `steppable`, or `Absent` at its end."""
+    try:
+        return _step_or_stop(items, index)
+    except StopIteration:
+        return Absent
+
+
+@inline
+def _step_or_stop(items: Any, index: int) -> Any:
+    if _is_iterator(items):
         return items.__next__()
     if index >= len(items):
         raise StopIteration
@@ -177,21 +193,18 @@ class Cursor(Generic[Items]):
     items: Items
     place: int
     is_spent: bool  # it stays so, even if the list grows
-    shared: bool
+    shared: bool  # as a list's
 
     def __init__(self, items: Items) -> None:
-        self.items = items
+        self.items, self.place, self.is_spent = items, 0, False
 
     def __next__(self) -> Any:
         will_change(self)
-        self.is_spent = not self.has_more()
+        self.is_spent = self.is_spent or self.place >= len(self.items)
         if self.is_spent:
             raise StopIteration
         self.place += 1
         return self.items[self.place - 1]
-
-    def has_more(self) -> bool:
-        return not self.is_spent and self.place < len(self.items)
 
     def __bool__(self) -> bool:
         return True
@@ -204,7 +217,10 @@ class Cursor(Generic[Items]):
 def iterator(items: Any, /) -> Any:
     if isinstance(items, GeneratorType | _TupleIterator):
         return items
-    return _TupleIterator(items if isinstance(items, list) else tuple(items))
+    if has_own_iter(items):
+        own = items.__iter__()
+        return own if _is_iterator(own) else _TupleIterator(tuple(own))
+    return _TupleIterator(items if isinstance(items, list | range) else tuple(items))
 
 
 @stands_for(next)
@@ -229,7 +245,7 @@ def drained(items: Any) -> Iterator[Any]:
 
 def read_only(value: Any) -> Any:
     """Make any change a trap, since a cached property would lose it."""
-    if isinstance(value, list | set | dict):
+    if isinstance(value, list | set | dict | _TupleIterator):
         value.shared = True  # type: ignore[union-attr]
     return value
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from gamesearch.native.compiler.classes import inline, stands_for
-from gamesearch.native.compiler.primitives import as_sequence, each, is_fixed, is_known, same
+from gamesearch.native.compiler.primitives import each, is_fixed, is_known, same
 from gamesearch.native.library.dicts import Absent
+from gamesearch.native.library.functions import step, steppable
 from gamesearch.native.library.lists import Key
 
 T = TypeVar("T")
@@ -126,9 +127,12 @@ def pairwise(items: Iterable[Any], /) -> Tuples:
 
 @stands_for(itertools.zip_longest)
 def zip_longest(*iterables: Any, fillvalue: Any = None) -> Tuples:
-    rows = each(as_sequence, iterables)
-    for index in range(max(each(len, rows), default=0)):
-        yield each(lambda row: row[index] if index < len(row) else fillvalue, rows)  # noqa: B023
+    rows = each(steppable, iterables)
+    for index in count():
+        items = each(lambda row: step(row, index), rows)  # noqa: B023
+        if all(item is Absent for item in items):
+            return
+        yield each(lambda item: fillvalue if item is Absent else item, items)
 
 
 @stands_for(itertools.groupby)
@@ -138,9 +142,9 @@ def groupby(iterable: Iterable[Any], key: Key = None) -> Tuples:
     start = 0
     for stop in range(1, len(items) + 1):
         if stop == len(items) or not same(keys[start], keys[stop]):
-            group = iter(items[start:stop])
+            group: Any = iter(items[start:stop])
             yield keys[start], group
-            group.clear()  # type: ignore[attr-defined]  # as Python's is spent once the next begins
+            group.is_spent = True  # as Python's is, once the next begins
             start = stop
 
 
