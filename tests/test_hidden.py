@@ -85,10 +85,30 @@ SELDOM_HEADS = cycle([0] * 9 + [1])
 OWN_THROW, OPEN_THROWS = for_the_mover(Matrix.information_state), for_the_mover(network_input)
 
 
+class MovingTwice(Matrix):
+    """Seat 1 may not ask what it sees until seat 0 has followed its secret move by another."""
+
+    determinize = None
+
+    def apply(self, state, action):
+        return Throws((*state.made, action), len(state.made) % 2)
+
+    def is_terminal(self, state):
+        return len(state.made) == 3
+
+    @for_the_mover
+    def information_state(self, state, player):
+        return player, state.made[player:]
+
+
 @pytest.mark.parametrize(
     "game",
     [
         LateDeal(),
+        MovingTwice(),
+        kuhn_with(
+            determinize=None, random_start=lambda game, rng: game.apply(game.initial(), "JQ")
+        ),
         coin_with(random_start=random_start),
         coin_with(initial=lambda game: Throws((next(SELDOM_HEADS),), 0)),
         coin_with(
@@ -193,8 +213,8 @@ class DealtInMatches(FixedCoin):
 @pytest.mark.parametrize(
     ("game", "note"),
     [
-        (GivenTheState, "must be written determinize"),
-        (British, "must be written determinize"),
+        (GivenTheState, "determinize is unused"),
+        (British, "determinize is unused"),
         (DealtInMatches, "always has the same deal"),
     ],
 )

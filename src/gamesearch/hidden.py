@@ -8,6 +8,7 @@ look for a move that a player cannot see.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse
 from random import Random
 from typing import Any, NamedTuple
 
@@ -42,17 +43,21 @@ def information_notes(game: Any) -> Iterator[str]:
             yield f"{is_open} its information_state {reason}."
             return
         if any(callable(getattr(game, each, None)) for each in ("determinize", "determinise")):
-            yield f"To be used, {name}'s method must be written determinize(information, rng)."
-    if optional_method(game, "random_start") and _is_dealt(game):
+            yield f"{name}'s determinize is unused, as it is not determinize(information, rng)."
+    if _deals_only_in_matches(game):
         yield (
             f"At the terminal, {name} starts from initial() and not from random_start, so it "
-            "always has the same deal. If it deals anything, make that a chance step."
+            "always has the same deal. Make the deal a chance step."
         )
 
 
-def _is_dealt(game: Any) -> bool:
+def _deals_only_in_matches(game: Any) -> bool:
+    """A random start that only chooses who begins is no deal."""
+    deal = optional_method(game, "random_start")
     with suppress(Exception):  # whatever plays the game next will report a fault in its rules
-        return bool(game.initial().player != CHANCE)
+        if deal and game.initial().player != CHANCE:
+            starts, _ = _drawn(partial(deal, Random(0)))
+            return len(starts) > len({start.player for start in starts})
     return False
 
 
@@ -61,25 +66,20 @@ def _has_information(game: object) -> bool:
 
 
 def _why_nothing_is_hidden(game: Any) -> str:
-    """Where the trial cannot tell, it gives no reason, as a leak is the worse mistake."""
+    """Empty if something is, or if the trial cannot tell, as a leak is the worse mistake."""
     rules, failure = Rules(game), None
     is_a_view = False  # whether it has given anything but the state itself
     may_hide = False
     with suppress(Exception):  # whatever plays the game next will report a fault in its rules
-        for states, by_chance, are_all in _siblings(rules):
-            unfinished = {state for state in states if not rules.is_terminal(state)}
-            may_hide |= by_chance and not are_all
+        for states, mover, are_all in _siblings(rules):
+            may_hide |= mover == CHANCE and not are_all
             for seat in range(rules.players):
-                views = {}
-                for state in unfinished:
-                    try:
-                        hash(view := rules.information_function(state, seat))
-                        views[state] = view
-                    except Exception as error:  # it need work only for the mover
-                        may_hide |= by_chance and len(states) > 1
-                        failure = error
+                views, error = _views(rules, states, seat)
                 is_a_view |= any(view != state for state, view in views.items())
                 may_hide |= len(set(views.values())) < len(views)
+                if error is not None:  # so we cannot tell if the seat saw the step, unless it moved
+                    may_hide |= seat != mover and len(states) > 1
+                    failure = error
                 if is_a_view and may_hide:
                     return ""
         if failure is None:
@@ -87,22 +87,41 @@ def _why_nothing_is_hidden(game: Any) -> str:
     return "" if failure is None else f"fails with {shown(failure)}"
 
 
+def _views(
+    rules: Rules[Any, Any], states: list[Any], seat: int
+) -> tuple[dict[Any, Any], Exception | None]:
+    """What `seat` sees in each unfinished state, and any error. It need work only for the mover."""
+    views, failure = {}, None
+    for state in filterfalse(rules.is_terminal, states):
+        try:
+            hash(view := rules.information_function(state, seat))
+            views[state] = view
+        except Exception as error:
+            failure = error
+    return views, failure
+
+
 class _Siblings(NamedTuple):
     """States that one step leads to, or that a game may start in."""
 
     states: list[Any]
-    by_chance: bool
+    mover: int
     # A few of a player's moves are enough, since hidden ones all look alike. But deals look alike
     # only if they give a seat the same hand, so a few of those show nothing.
     are_all: bool
 
 
 def _siblings(rules: Rules[Any, Any]) -> Iterator[_Siblings]:
-    """Those of each step of some random games."""
-    rng, nodes = Random(0), 0
-    deal = optional_method(rules.game, "random_start")
-    starts, are_all = _drawn(partial(deal, rng) if deal else rules.game.initial)
-    yield _Siblings(starts, True, are_all)
+    """Those of some random games, from `initial()` and from any `random_start`."""
+    rng, deal = Random(0), optional_method(rules.game, "random_start")
+    beginnings = [_drawn(rules.game.initial), *([_drawn(partial(deal, rng))] if deal else [])]
+    for starts, are_all in beginnings:
+        yield _Siblings(starts, CHANCE, are_all)
+        yield from _along_games(rules, starts, rng)
+
+
+def _along_games(rules: Rules[Any, Any], starts: list[Any], rng: Random) -> Iterator[_Siblings]:
+    nodes = 0
     for _ in range(_MOST_GAMES):
         state = rng.choice(starts)
         for _ in range(_LONGEST_GAME):
@@ -110,7 +129,7 @@ def _siblings(rules: Rules[Any, Any]) -> Iterator[_Siblings]:
                 break
             moves, are_all = _some_moves(rules, state, rng)
             children = [rules.apply(state, move) for move in moves]
-            yield _Siblings(children, state.player == CHANCE, are_all)
+            yield _Siblings(children, state.player, are_all)
             state, nodes = children[0], nodes + len(children)
         if nodes >= _ENOUGH_NODES:
             return

@@ -29,7 +29,7 @@ _SETS_DRAWN_OFTEN, _MANY_DRAWS = 60, 30  # for each seat
 _SETS_DRAWN, _DRAWING_SECONDS = 2_000, 10  # a draw that rejects and tries again can be slow
 _WORLDS_PLAYED, _LONGEST_PLAYOUT = 60, 300
 _GAMES_COMPARED, _DEEPEST_PART = 100, 4
-_BEYOND_LUCK = 16  # drawn states against no true ones, which is 1 chance in 65,536
+_BEYOND_LUCK = 16  # drawn states with a repeat that no true state has
 
 
 class InformationCheck:
@@ -225,20 +225,27 @@ class InformationCheck:
         It takes one state from each game, so that the samples are independent.
         """
         in_play: set[tuple[str, str]] = set()
+        real: set[Any] = set()  # what true states hold, so not a placeholder for a hidden past
         drawn: defaultdict[tuple[str, str], list[Any]] = defaultdict(list)
+        deadline = monotonic() + _DRAWING_SECONDS / 2
         for ending in self._some(endings, _GAMES_COMPARED):
+            if monotonic() > deadline:
+                break
             turns = [t for t in ending.history()[: latest + 1] if t.player not in (None, CHANCE)]
             for trace in self._some(turns, 1):
-                in_play.update(_repeats(trace.state))
+                in_play.update(_repeats(places := _places(trace.state)))
+                real.update(places)
                 world = self._draw(rules, trace, self._rng.randrange(1, MODULUS))
-                for places, part in _repeats(world).items():
-                    drawn[places].append(part)
-        for (one, other), parts in sorted(drawn.items(), key=lambda pair: -len(pair[1])):
+                for pair, part in _repeats(_places(world)).items():
+                    drawn[pair].append(part)
+        for (one, other), repeated in sorted(drawn.items(), key=lambda pair: -len(pair[1])):
+            parts = [part for part in repeated if part in real]
             if len(parts) >= _BEYOND_LUCK and (one, other) not in in_play:
                 where = f"twice in {one}" if one == other else f"in both {one} and {other}"
                 yield (
                     f"determinize gave a state with {shown(parts[0], 60)} {where}. Nothing was "
-                    "repeated like that in play. See that it deals nothing twice."
+                    "repeated like that in play. See that it deals nothing twice, unless that only "
+                    "stands in for a hidden part of the past."
                 )
                 return
 
@@ -282,12 +289,17 @@ class InformationCheck:
                 yield "information_state gave every seat the same. See that it uses player."
 
 
-def _repeats(state: Any) -> dict[tuple[str, str], Any]:
-    """Each pair of places in a state that hold the same thing, and that thing."""
+def _places(state: Any) -> dict[Any, Counter[str]]:
+    """All that a state holds, and how often each thing is in each place."""
     places: defaultdict[Any, Counter[str]] = defaultdict(Counter)
     for place, part in _parts(state, "state", _DEEPEST_PART):
         with suppress(TypeError):  # it is not hashable
             places[part][place] += 1
+    return places
+
+
+def _repeats(places: dict[Any, Counter[str]]) -> dict[tuple[str, str], Any]:
+    """Each pair of places that hold the same thing, and that thing."""
     repeats: dict[tuple[str, str], Any] = {}
     for part, counts in places.items():
         repeats |= {(place, place): part for place, count in counts.items() if count > 1}
