@@ -166,6 +166,12 @@ def test_chance_many_moves_or_a_view_for_the_mover_alone_need_not_hide_anything(
     assert not hides_information(game)
 
 
+def assert_check_and_play_say(note, game):
+    assert note in " ".join(check_game(game()).notes)
+    with pytest.warns(UserWarning, match=note):
+        typed("quit", play, f"{__name__}:{game.__name__}")
+
+
 class Misspelt(FixedCoin):
     def information_state(self, state, player):
         return state.maid
@@ -190,9 +196,7 @@ class Misnamed(Guess):
     ],
 )
 def test_the_commands_say_why_they_show_the_whole_state(game, reason):
-    assert reason in " ".join(check_game(game()).notes)
-    with pytest.warns(UserWarning, match=reason):
-        typed("quit", play, f"{__name__}:{game.__name__}")
+    assert_check_and_play_say(reason, game)
     with pytest.warns(UserWarning, match=reason):
         typed("", solve, f"{__name__}:{game.__name__}", native=False)
 
@@ -219,6 +223,4 @@ class DealtInMatches(FixedCoin):
     ],
 )
 def test_the_commands_say_what_keeps_a_hidden_game_from_being_played_as_meant(game, note):
-    assert note in " ".join(check_game(game()).notes)
-    with pytest.warns(UserWarning, match=note):
-        typed("quit", play, f"{__name__}:{game.__name__}")
+    assert_check_and_play_say(note, game)

@@ -3,18 +3,10 @@
 Exceptions from the user's own code pass through unchanged.
 """
 
-import dataclasses
-from collections.abc import Sequence
-from contextlib import suppress
-from itertools import takewhile
 from numbers import Real
-from operator import eq
 from typing import Any
 
-import attrs
-
 NOT_A_NUMBER = TypeError, ValueError, OverflowError  # what `float` raises
-_SHORT = 5  # items, which are worth showing even though both values begin with them
 
 
 class GameSearchError(Exception):
@@ -71,37 +63,6 @@ def shown(value: object, width: int = 300) -> str:
     except Exception:  # a broken or endless repr must not hide the error being reported
         return f"<{type(value).__name__}>"
     return text if len(text) <= width else text[: width - 3] + "..."
-
-
-def first_difference(name: str, found: Any, wanted: Any) -> str:
-    """Where two unequal values differ, which `shown` might cut off: "a.b[0] is 1, and not 2"."""
-    if type(found) is type(wanted):
-        with suppress(Exception):  # a field may have no plain `!=`, as an array has none
-            for place, one, other in _parts(found, wanted):
-                if one != other:
-                    return first_difference(name + place, one, other)
-        if isinstance(found, frozenset):
-            return f"{name} differs in {shown(set(found ^ wanted))}"
-        if isinstance(found, str | tuple) and (alike := _common_length(found, wanted)) > _SHORT:
-            name, found, wanted = f"{name}[{alike}:]", found[alike:], wanted[alike:]
-    return f"{name} is {shown(found)}, and not {shown(wanted)}"
-
-
-def _parts(found: Any, wanted: Any) -> list[tuple[str, Any, Any]]:
-    """The parts that `==` compares in two values of one type, each with its place."""
-    if type(found) is tuple and len(found) == len(wanted):
-        return [(f"[{n}]", part, wanted[n]) for n, part in enumerate(found)]
-    if dataclasses.is_dataclass(found):
-        names = [each.name for each in dataclasses.fields(found) if each.compare]
-    elif attrs.has(type(found)):
-        names = [each.name for each in attrs.fields(type(found)) if each.eq]
-    else:
-        names = getattr(found, "_fields", [])  # of a NamedTuple
-    return [(f".{name}", getattr(found, name), getattr(wanted, name)) for name in names]
-
-
-def _common_length(one: Sequence[Any], other: Sequence[Any]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def missing_extra(feature: str, extra: str, error: ImportError) -> str:

@@ -8,7 +8,6 @@ look for a move that a player cannot see.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import filterfalse
 from random import Random
 from typing import Any, NamedTuple
 
@@ -73,8 +72,9 @@ def _why_nothing_is_hidden(game: Any) -> str:
     with suppress(Exception):  # whatever plays the game next will report a fault in its rules
         for states, mover, are_all in _siblings(rules):
             may_hide |= mover == CHANCE and not are_all
+            unfinished = [state for state in states if not rules.is_terminal(state)]
             for seat in range(rules.players):
-                views, error = _views(rules, states, seat)
+                views, error = _views(rules, unfinished, seat)
                 is_a_view |= any(view != state for state, view in views.items())
                 may_hide |= len(set(views.values())) < len(views)
                 if error is not None:  # so we cannot tell if the seat saw the step, unless it moved
@@ -90,9 +90,9 @@ def _why_nothing_is_hidden(game: Any) -> str:
 def _views(
     rules: Rules[Any, Any], states: list[Any], seat: int
 ) -> tuple[dict[Any, Any], Exception | None]:
-    """What `seat` sees in each unfinished state, and any error. It need work only for the mover."""
+    """What `seat` sees in each state, and any error. It need work only for the mover."""
     views, failure = {}, None
-    for state in filterfalse(rules.is_terminal, states):
+    for state in states:
         try:
             hash(view := rules.information_function(state, seat))
             views[state] = view

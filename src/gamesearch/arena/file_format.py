@@ -5,7 +5,6 @@ classes check the values. `GameFile` reads a file and adds to it. The last part 
 actions into JSON data. Reading builds only plain data, so a file can never run code.
 """
 
-import dataclasses
 import io
 import json
 import math
@@ -24,6 +23,7 @@ from attrs import field, frozen
 
 from gamesearch.arena.referee import ScheduledGame, games_per_block, offered_in
 from gamesearch.arena.statistics import Sprt
+from gamesearch.equality import eq_fields
 from gamesearch.errors import FormatError, UsageError, shown
 from gamesearch.files import AnyPath, as_path
 from gamesearch.protocols import CHANCE, A, S
@@ -388,12 +388,8 @@ def _encode(value: Any) -> Any:
         return {kind: value.hex()}
     if isinstance(value, frozenset):
         return {kind: sorted(map(_encode, value), key=json.dumps)}
-    if attrs.has(type(value)):
-        return {kind: [_encode(getattr(value, f.name)) for f in attrs.fields(type(value)) if f.eq]}
-    if dataclasses.is_dataclass(type(value)):
-        return {
-            kind: [_encode(getattr(value, f.name)) for f in dataclasses.fields(value) if f.compare]
-        }
+    if (names := eq_fields(type(value))) is not None:
+        return {kind: [_encode(getattr(value, name)) for name in names]}
     raise _NotDataError
 
 

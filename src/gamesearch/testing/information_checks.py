@@ -16,7 +16,8 @@ from typing import Any
 
 from gamesearch.arena.referee import roll
 from gamesearch.engines.mcts.information_sets import HiddenRules
-from gamesearch.errors import RulesError, first_difference, shown
+from gamesearch.equality import first_difference
+from gamesearch.errors import RulesError, shown
 from gamesearch.generator import MODULUS
 from gamesearch.hidden import can_determinize
 from gamesearch.protocols import CHANCE

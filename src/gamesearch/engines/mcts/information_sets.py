@@ -21,7 +21,8 @@ from gamesearch.engines.layout import Kept
 from gamesearch.engines.mcts.policies import MCTSRules
 from gamesearch.engines.mcts.search import Step
 from gamesearch.engines.mcts.tree import NONE, Node, Tree
-from gamesearch.errors import RulesError, UsageError, first_difference, shown
+from gamesearch.equality import first_difference
+from gamesearch.errors import RulesError, UsageError, shown
 from gamesearch.generator import MODULUS, MULTIPLIER, seeded
 from gamesearch.protocols import CHANCE, A, Evaluator, Game, S, V
 from gamesearch.rules import fitting_method

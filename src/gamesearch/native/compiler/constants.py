@@ -97,8 +97,6 @@ class Constants:
     def _compound(self, known: Type | None, cls: type, value: Any, depth: int) -> Type:
         if cls is tuple and (isinstance(known, Seq) or len(value) > _LONGEST_RECORD):
             return Seq(self._all(known.item if isinstance(known, Seq) else NEVER, value, depth))
-        if isinstance(value, Iterator) and classes.is_container(cls):
-            raise UnsupportedError("an iterator is kept between calls", "Keep a tuple.")
         if classes.is_container(cls):
             return self._container(known, cls, value, depth)
         items = record_items(value)
@@ -120,6 +118,8 @@ class Constants:
         return instance
 
     def _container(self, known: Type | None, cls: type, value: Any, depth: int) -> Type:
+        if isinstance(value, Iterator):
+            raise UnsupportedError("an iterator is kept between calls", "Keep a tuple.")
         if getattr(value, "maxlen", None) is not None:
             raise UnsupportedError("a deque has a maxlen", "Slice a list or a tuple.")
         kind = known if isinstance(known, Instance) else classes.container(cls)

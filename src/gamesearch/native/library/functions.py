@@ -51,7 +51,7 @@ def any_true(items: Iterable[object], /) -> bool:
     return False
 
 
-def occurs_in(items: Any, wanted: object) -> bool:
+def occurs_in(items: Iterable[object], wanted: object) -> bool:
     return any(same(item, wanted) for item in items)
 
 
@@ -205,12 +205,6 @@ class Cursor(Generic[Items]):
             raise StopIteration
         self.place += 1
         return self.items[self.place - 1]
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __contains__(self, wanted: object) -> bool:
-        return occurs_in(self, wanted)
 
 
 @stands_for(iter)

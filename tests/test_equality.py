@@ -1,11 +1,11 @@
-"""Messages that several modules share."""
+"""Saying where two unequal values differ."""
 
 from dataclasses import dataclass, field
 
 import attrs
 import pytest
 
-from gamesearch.errors import first_difference
+from gamesearch.equality import first_difference
 
 
 @dataclass(frozen=True)
